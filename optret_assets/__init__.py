@@ -1,0 +1,1 @@
+"""Daily option quotes to forecasts of delta-hedged returns, portfolios and evidence."""

@@ -1,0 +1,1 @@
+"""The predictors: their catalogue, their values and their ranks."""

@@ -1,0 +1,1 @@
+"""The Dagster side: assets, partitions, checks and runs. No other package imports Dagster."""

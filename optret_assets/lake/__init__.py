@@ -1,0 +1,1 @@
+"""Parquet partitions, their fingerprints, and the DuckDB connections that read them."""

@@ -1,0 +1,1 @@
+"""Yearly splits, estimators and forecasts."""

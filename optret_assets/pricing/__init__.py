@@ -1,0 +1,1 @@
+"""Option values, implied volatilities and Greeks."""

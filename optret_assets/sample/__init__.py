@@ -1,0 +1,1 @@
+"""Which contracts are held, over which periods, and what they return."""

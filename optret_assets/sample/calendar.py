@@ -1,0 +1,36 @@
+"""The New York Stock Exchange's trading days, and the monthly expiries that follow from them."""
+
+from bisect import bisect_left, bisect_right
+from datetime import date, timedelta
+from functools import cache
+
+FIRST_DAY = date(1960, 1, 4)
+LAST_DAY = date(2059, 12, 31)
+FRIDAY = 4
+
+
+@cache
+def trading_days() -> list[date]:
+    """Every day on which the exchange opens, from FIRST_DAY to LAST_DAY."""
+    import exchange_calendars
+
+    exchange = exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
+    return list(exchange.sessions.date)
+
+
+def trading_days_between(first: date, last: date) -> list[date]:
+    """The trading days from `first` to `last`, both included."""
+    days = trading_days()
+    return days[bisect_left(days, first) : bisect_right(days, last)]
+
+
+def last_trading_day(day: date, back: int = 0) -> date:
+    """The last trading day on or before `day`, or the one `back` trading days before that."""
+    days = trading_days()
+    return days[bisect_right(days, day) - 1 - back]
+
+
+def third_friday(year: int, month: int) -> date:
+    """The nominal expiry of a month's standard contracts; they last trade a day earlier on a holiday."""
+    fifteenth = date(year, month, 15)
+    return fifteenth + timedelta(days=(FRIDAY - fifteenth.weekday()) % 7)

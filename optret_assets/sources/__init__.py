@@ -1,0 +1,1 @@
+"""From vendors' files to the staged tables: quotes, stocks, dividends and rates."""
