@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from datetime import date, timedelta
 from functools import cache
 
-FIRST_DAY = date(1960, 1, 4)
+FIRST_DAY = date(1970, 1, 2)
 LAST_DAY = date(2059, 12, 31)
 FRIDAY = 4
 
