@@ -1,0 +1,61 @@
+"""Calendar months as the simulator steps through them: their trading days and their expiries."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from optret_assets.sample import calendar
+
+FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
+"""Before this, monthly contracts are listed as expiring on the Saturday after they last trade."""
+
+
+def day_number(day: date) -> int:
+    """A trading day's place in the calendar, so that differences count trading days."""
+    return bisect_left(calendar.trading_days(), day)
+
+
+@dataclass(frozen=True)
+class Expiry:
+    """When a contract ends: its month, its last trading day and the date that the vendor prints."""
+
+    month: "Month"
+    last_day: date
+    printed: date
+
+
+@dataclass(frozen=True)
+class Month:
+    """A calendar month, numbered from January of year 0."""
+
+    number: int
+
+    @classmethod
+    def of(cls, day: date) -> "Month":
+        return cls(12 * day.year + day.month - 1)
+
+    def __add__(self, months: int) -> "Month":
+        return Month(self.number + months)
+
+    @property
+    def start(self) -> date:
+        return date(self.number // 12, self.number % 12 + 1, 1)
+
+    @property
+    def days(self) -> list[date]:
+        """The month's trading days."""
+        return calendar.trading_days_between(self.start, (self + 1).start - timedelta(days=1))
+
+    @property
+    def standard_expiry(self) -> Expiry:
+        friday = calendar.third_friday(self.start.year, self.start.month)
+        last_day = calendar.last_trading_day(friday)
+        printed = friday + timedelta(days=1) if friday < FIRST_FRIDAY_EXPIRY else last_day
+        return Expiry(self, last_day, printed)
+
+    @property
+    def weekly_expiry(self) -> Expiry:
+        """The expiry a week after the standard one."""
+        friday = calendar.third_friday(self.start.year, self.start.month) + timedelta(weeks=1)
+        last_day = calendar.last_trading_day(friday)
+        return Expiry(self, last_day, last_day)

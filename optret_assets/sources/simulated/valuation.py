@@ -1,0 +1,92 @@
+"""What each contract is worth on each day of a month: its fair value, and the market's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from optret_assets.config import Premium
+from optret_assets.sources.simulated import black, smile
+from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
+from optret_assets.sources.simulated.listing import Contracts
+from optret_assets.sources.simulated.months import day_number
+from optret_assets.sources.simulated.premium import Tilts, gap, tilts
+from optret_assets.sources.simulated.stocks import StockMonth
+from optret_assets.sources.simulated.traits import Normal
+
+# Leaves no time value on the last day, without a division by zero.
+DEVIATION_AT_EXPIRY = 1e-9
+
+
+@dataclass(frozen=True)
+class Valuation:
+    """Contracts through a month, by trading day and contract, in dollars per share of that day."""
+
+    alive: Flags
+    side: Floats
+    strike: Floats
+    spot: Floats
+    forward: Floats
+    split_factor: Floats
+    days_left: Integers
+    """Trading days, on which the true dynamics run."""
+    years_left: Floats
+    """Calendar days over 365, as vendors count."""
+    fair_deviation: Floats
+    priced_deviation: Floats
+    distance: Floats
+    """The log of strike over forward, in fair deviations."""
+
+    def price(self, deviation: Floats, spot_error: Floats | float = 0.0) -> Floats:
+        """The price at a deviation, with the stock off by a share `spot_error` of its close."""
+        shift = 1 + spot_error
+        return american_price(self.spot * shift, self.forward * shift, self.strike, self.side, deviation)
+
+
+def american_price(spot: Floats, forward: Floats, strike: Floats, side: Floats, deviation: Floats) -> Floats:
+    """Black's price, but at least what exercise pays.
+
+    Without interest, exercise beats holding only for a call deep in the money on a stock that pays dividends.
+    """
+    held = black.payoff(forward, strike, side) + black.time_value(forward, strike, deviation)
+    return np.maximum(held, black.payoff(spot, strike, side))
+
+
+def _daily_tilts(stocks: StockMonth, stock: Integers, premium: Premium) -> Tilts:
+    """Tilts glide from last month's to this month's, so that a premium is earned through the month."""
+    days = len(stocks.close)
+    elapsed = np.arange(1, days + 1)[:, None] / days
+    ends = zip(tilts(stocks.previous_traits, premium), tilts(stocks.traits, premium), strict=True)
+    return Tilts(*(start[stock] + elapsed * (end - start)[stock] for start, end in ends))
+
+
+def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) -> Valuation:
+    """Value `contracts` on every trading day of the month, including days after they end."""
+    stock, days = contracts["stock"], stocks.month.days
+    spot, split_factor = stocks.close.take(stock, axis=1), stocks.split_factor.take(stock, axis=1)
+    strike = contracts["strike"] / split_factor
+    cycle = stocks.dividend_cycle[stock]
+    later_dividends = (contracts["expiry_month"] - cycle) // 3 - (stocks.month.number - cycle) // 3
+    forward = (spot - stocks.owed.take(stock, axis=1)) * (
+        1 - stocks.quarterly_yield[stock]
+    ) ** later_dividends
+
+    days_left = contracts["last_day_number"] - day_number(days[0]) - np.arange(len(days))[:, None]
+    calendar_days_left = contracts["last_day"] - np.array(days, dtype="datetime64[D]")[:, None]
+    log_strike = np.log(strike / forward)
+    fair = smile.fair_deviation(stocks.rung.take(stock, axis=1), np.maximum(days_left, 1), log_strike)
+    distance = log_strike / fair
+    fair[days_left <= 0] = DEVIATION_AT_EXPIRY
+    side = contracts["side"].copy()
+    return Valuation(
+        alive=stocks.listed.take(stock, axis=1) & (days_left >= 0),
+        side=side,
+        strike=strike,
+        spot=spot,
+        forward=forward,
+        split_factor=split_factor,
+        days_left=days_left,
+        years_left=calendar_days_left.astype(np.float64) / 365,
+        fair_deviation=fair,
+        priced_deviation=fair * (1 + gap(_daily_tilts(stocks, stock, premium), side, Normal(distance))),
+        distance=distance,
+    )
