@@ -13,9 +13,9 @@ from optret_assets.sources.simulated.arrays import Complexes, Floats, Integers
 DAYS_PER_YEAR = 252
 
 # Chosen so that implied volatilities and hedged returns are about as dispersed as in the paper's Table 1.
-CENTRAL_VOLATILITY = 0.36
-VOLATILITY_OF_VOLATILITY = 0.45
-REVERSION_PER_YEAR = 0.9
+CENTRAL_VOLATILITY = 0.4
+VOLATILITY_OF_VOLATILITY = 0.7
+REVERSION_PER_YEAR = 1.5
 LEVERAGE_CORRELATION = -0.4
 JUMPS_PER_YEAR = 6
 # A jump's mean and standard deviation, in units of that day's ordinary standard deviation.
@@ -25,8 +25,8 @@ JUMP_DEVIATION = 2.5
 COMMON_RETURN_SHARE = 0.25
 COMMON_VOLATILITY_SHARE = 0.1
 
-RUNG = 0.05
-LOG_LEVELS = RUNG * np.arange(-20, 21)
+RUNG = 0.06
+LOG_LEVELS = RUNG * np.arange(-18, 19)
 VOLATILITIES = CENTRAL_VOLATILITY * np.exp(LOG_LEVELS)
 
 _DAILY_DEVIATION = VOLATILITIES / np.sqrt(DAYS_PER_YEAR)

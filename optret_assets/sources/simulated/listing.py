@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optret_assets.sources.simulated import dynamics
-from optret_assets.sources.simulated.arrays import Floats, Integers
+from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.months import Expiry, Month, day_number
 from optret_assets.sources.simulated.stocks import StockMonth
 
@@ -68,7 +68,7 @@ class Exchange:
         """The month's contracts, in order of secid. Changes to their open interest carry to later months."""
         old = self._contracts
         old = old[(old["expiry_month"] >= stocks.month.number) & (old["secid"] == stocks.secid[old["stock"]])]
-        contracts = np.concatenate([old, *(pairs.ravel() for pairs in self._candidates(stocks))])
+        contracts: Contracts = np.concatenate([old, *(pairs.ravel() for pairs in self._candidates(stocks))])
 
         # The sort is stable, so a contract that is already listed comes before its duplicate.
         terms = np.stack([contracts[term] for term in ("side", "strike", "last_day_number", "secid")])
@@ -103,6 +103,6 @@ class Exchange:
         return [*candidates, weekly, nonstandard]
 
     @staticmethod
-    def _lists(secid: Integers, month: Month, ahead: int) -> NDArray[np.bool_]:
+    def _lists(secid: Integers, month: Month, ahead: int) -> Flags:
         """Every stock has the nearest expiries, and later ones in its own quarterly cycle."""
         return np.asarray((ahead <= NEAR_MONTHS) | ((month + ahead).number % 3 == secid % 3))

@@ -1,6 +1,6 @@
 """The gap between priced and fair volatility, as a share of fair volatility.
 
-The gap is a sum of products of independent factors, each a `step` or a `hump` of one normal quantity. Both
+The gap is a sum of products of independent factors, each a `step` or a `bell` of one normal quantity. Both
 have exact means, so the formulas that give today's gap from known inputs also give the expected gap from
 uncertain ones.
 """
@@ -15,7 +15,7 @@ from optret_assets.sources.simulated.arrays import Floats
 from optret_assets.sources.simulated.traits import Normal, Traits
 
 STEP_SLOPE = 2.0
-HUMP_WIDTH = 0.8
+BELL_WIDTH = 0.8
 
 
 class Strength(NamedTuple):
@@ -26,8 +26,8 @@ class Strength(NamedTuple):
 
 
 STRENGTHS: dict[Premium, Strength] = {
-    "strong": Strength(average=0.01, scale=0.05),
-    "paper": Strength(average=0.02, scale=0.02),
+    "strong": Strength(average=0.01, scale=0.095),
+    "paper": Strength(average=0.02, scale=0.03),
     "none": Strength(average=0.0, scale=0.0),
 }
 
@@ -38,7 +38,7 @@ class Tilts(NamedTuple):
     level: Floats
     """All contracts are dear."""
     puts: Floats
-    """Puts are dear and calls are cheap."""
+    """Near the money, puts are dear and calls are cheap."""
     skew: Floats
     """Low strikes are dear and high strikes are cheap."""
     peak: Floats
@@ -50,28 +50,35 @@ def step(x: Normal) -> Floats:
     return np.asarray(2 * ndtr(STEP_SLOPE * x.mean / np.sqrt(1 + STEP_SLOPE**2 * x.variance)) - 1)
 
 
+def bell(x: Normal) -> Floats:
+    """The mean of a bell that is 1 at zero and 0 far from it."""
+    spread = BELL_WIDTH**2 + x.variance
+    return np.asarray(BELL_WIDTH / np.sqrt(spread) * np.exp(-(x.mean**2) / (2 * spread)))
+
+
 def hump(x: Normal) -> Floats:
-    """The mean of a bell that is 1 at zero and -1 far from it."""
-    spread = HUMP_WIDTH**2 + x.variance
-    return np.asarray(2 * HUMP_WIDTH / np.sqrt(spread) * np.exp(-(x.mean**2) / (2 * spread)) - 1)
+    """The mean of a bell that is stretched to run from -1 to 1."""
+    return 2 * bell(x) - 1
 
 
 def tilts(traits: Traits, premium: Premium) -> Tilts:
     """Each stock's tilts, or their means if its traits are uncertain.
 
-    Most of the gap sets a stock's contracts against each other. Their returns share the stock's volatility
-    shocks, so such differences can be measured on few stocks, whereas differences in level cannot.
+    Most of the weight sets a stock's contracts near the money against each other. Their returns share the
+    stock's volatility shocks, so such differences can be measured on few stocks. Differences in level cannot,
+    nor can those in the wings, where returns have heavy tails.
     """
     average, scale = STRENGTHS[premium]
-    illiquid, watched = step(traits.illiquidity), step(traits.attention)
+    illiquid = step(traits.illiquidity)
     return Tilts(
-        level=average + scale * (0.3 * illiquid - 0.3 * hump(traits.momentum)),
-        puts=scale * step(traits.put_demand) * (1 + 0.4 * illiquid),
-        skew=scale * 0.6 * hump(traits.attention),
-        peak=scale * 0.4 * watched * illiquid,
+        level=average + scale * 0.25 * (illiquid - hump(traits.momentum)),
+        puts=scale * 1.25 * step(traits.put_demand) * (1 + 0.3 * illiquid),
+        skew=scale * 0.3 * hump(traits.attention),
+        peak=scale * 0.7 * step(traits.attention) * illiquid,
     )
 
 
 def gap(tilt: Tilts, side: Floats, distance: Normal) -> Floats:
     """Priced over fair volatility, less one, at `distance` fair deviations from forward to strike."""
-    return tilt.level - side * tilt.puts - step(distance) * tilt.skew + hump(distance) * tilt.peak
+    by_strike = tilt.peak * hump(distance) - tilt.skew * step(distance)
+    return tilt.level + by_strike - side * tilt.puts * bell(distance)

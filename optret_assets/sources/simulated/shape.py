@@ -49,7 +49,7 @@ class MarketShape:
 SHAPES: dict[Size, MarketShape] = {
     "tiny": MarketShape(
         size="tiny",
-        stocks=30,
+        stocks=40,
         first_month=date(2010, 1, 1),
         months=7 * 12,
         first_test_month=date(2015, 1, 1),

@@ -58,7 +58,7 @@ def _smiles_at(days: int, transform: Complexes) -> Floats:
 @cache
 def _table() -> Floats:
     """Fair over plain deviation, by days left (from 1), rung and distance."""
-    down, stay, up = dynamics.transforms(0.5 + 1j * FREQUENCIES)
+    down, stay, up = dynamics.transforms(np.asarray(0.5 + 1j * FREQUENCIES))
     transform = np.ones_like(stay)
     nodes = []
     for days in range(1, LONGEST_DAYS + 1):
