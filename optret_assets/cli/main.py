@@ -1,0 +1,114 @@
+"""The command line's arguments. Each command imports its work on use, so that `--help` answers at once."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from optret_assets.cli.console import warn
+from optret_assets.config import Premium, Size
+from optret_assets.errors import OptretError
+from optret_assets.project import FOLDER_VARIABLE
+
+app = typer.Typer(
+    help="Daily option quotes to forecasts of delta-hedged returns, portfolios and a report.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+HERE = Path()
+Folder = Annotated[
+    Path, typer.Option("--project", envvar=FOLDER_VARIABLE, metavar="DIR", help="The folder with optret.toml.")
+]
+MarketSize = Annotated[Size, typer.Option(help="How many stocks and years.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same market.")]
+
+
+@app.command()
+def demo(project: Folder = HERE, size: MarketSize = "demo", seed: Seed = 0) -> None:
+    """Simulate a market, build everything and print the headline."""
+    from optret_assets.cli import building
+
+    building.demo(project.expanduser(), size, seed)
+
+
+@app.command()
+def simulate(
+    project: Folder = HERE,
+    size: MarketSize = "tiny",
+    seed: Seed = 0,
+    premium: Annotated[Premium, typer.Option(help="How far options are mispriced.")] = "strong",
+    noise: Annotated[float, typer.Option(help="Scales the quote noise; 0 for none.")] = 1.0,
+) -> None:
+    """Write a simulated market's source files and an optret.toml."""
+    from optret_assets.cli import building
+
+    building.simulate(project.expanduser(), size, seed, premium, noise)
+
+
+@app.command()
+def run(
+    project: Folder = HERE,
+    select: Annotated[
+        list[str] | None, typer.Option(metavar="ASSET", help="Only this asset and its upstream. May be repeated.")
+    ] = None,
+) -> None:
+    """Build what is missing or stale."""
+    from optret_assets.cli import building
+
+    building.run(project, select or [])
+
+
+@app.command()
+def status(
+    project: Folder = HERE,
+    as_json: Annotated[bool, typer.Option("--json", help="A list of {asset, partition, reason}.")] = False,
+) -> None:
+    """Say what is stale, and why."""
+    from optret_assets.cli import building
+
+    building.status(project, as_json)
+
+
+@app.command()
+def sql(query: Annotated[str, typer.Argument(help="DuckDB SQL.")], project: Folder = HERE) -> None:
+    """Query the built tables. Into a pipe or a file, the result is CSV."""
+    from optret_assets.cli import reading
+
+    reading.sql(project, query)
+
+
+@app.command()
+def forecast(
+    project: Folder = HERE,
+    model: Annotated[str | None, typer.Option(help="Default: the last of the configured models.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="Contracts to show at each end.")] = 10,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Every position, as CSV.")] = False,
+) -> None:
+    """Show the newest forecasts, ranked."""
+    from optret_assets.cli import reading
+
+    reading.forecast(project, model, top, as_csv)
+
+
+@app.command()
+def ui(project: Folder = HERE, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+    """Serve the Dagster UI on this machine, with the project's run history."""
+    from optret_assets.cli import building
+
+    building.ui(project, port)
+
+
+def main() -> None:
+    """Run a command. A problem that the user can mend ends in one message and exit status 1."""
+    try:
+        app(prog_name="optret")
+    except OptretError as error:
+        warn(f"Error: {error}".strip(), style="red")
+        sys.exit(1)
+    except OSError as error:
+        warn(f"Error: {error}. Check that the folder exists and is writable, and that its disk has room.", style="red")
+        sys.exit(1)

@@ -1,0 +1,178 @@
+"""The settings of `optret.toml`. docs/settings.md is their manual."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from optret_assets.errors import OptretError
+from optret_assets.months import first_day, month_of
+from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY
+
+Horizon = Literal["month", "week"]
+Effort = Literal["quick", "standard", "paper"]
+ModelName = Literal["ridge", "gbr"]
+Size = Literal["tiny", "demo", "paper"]
+Premium = Literal["strong", "paper", "none"]
+
+
+def _month(value: object) -> str:
+    try:
+        month = month_of(first_day(value if isinstance(value, str) else ""))
+    except ValueError:
+        raise ValueError('write a month in quotes, like "2020-01"') from None
+    if not FIRST_DAY.year <= int(month[:4]) <= LAST_DAY.year:
+        raise ValueError(f"the exchange calendar runs from {FIRST_DAY.year} to {LAST_DAY.year}")
+    return month
+
+
+def _rate(value: float) -> float:
+    if not -0.05 <= value <= 0.25:
+        raise ValueError("write a yearly decimal from -0.05 to 0.25, so 0.04 for 4%")
+    return value
+
+
+Month = Annotated[str, BeforeValidator(_month)]
+# One name may stand in for a list of one.
+_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+class Section(BaseModel):
+    """A table of the file. Unknown keys are errors, and no value is converted from another type."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Study(Section):
+    """The sample's span, its horizon, and how much history the first model needs."""
+
+    start: Month | None = None
+    end: Month | None = None
+    horizon: Horizon = "month"
+    first_test_month: Month | None = None
+    min_train_periods: int = Field(60, ge=1)
+    validation_periods: int = Field(24, ge=1)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start and self.end and self.start > self.end:
+            raise ValueError(f"start ({self.start}) must not be after end ({self.end})")
+        return self
+
+
+class FileSource(Section):
+    """Files of one kind, and how to read those whose layout is not recognised."""
+
+    files: Annotated[list[str], _listed] = Field(min_length=1)
+    columns: dict[str, str] = {}
+    units: dict[str, str] = {}
+    date_format: str | None = None
+
+
+class QuoteSource(FileSource):
+    """Option chains. Unless `greeks` says otherwise, only OptionMetrics' own Greeks are kept."""
+
+    greeks: Literal["vendor", "computed"] | None = None
+
+
+class RateSource(Section):
+    """The risk-free rate."""
+
+    constant: Annotated[float, AfterValidator(_rate)]
+
+
+class Sources(Section):
+    """Where the data comes from."""
+
+    quotes: QuoteSource
+    rates: RateSource
+    stocks: FileSource | None = None
+    dividends: FileSource | None = None
+
+
+class Models(Section):
+    """Which estimators to fit, and how long to search for their settings."""
+
+    names: Annotated[list[ModelName], _listed, AfterValidator(lambda names: list(dict.fromkeys(names)))] = Field(
+        list(get_args(ModelName)), min_length=1
+    )
+    effort: Effort = "standard"
+    seed: int = Field(0, ge=0, lt=2**31)
+
+
+class Compute(Section):
+    """Limits on the machine. They change no result."""
+
+    workers: int | None = Field(None, ge=1, le=256)
+    memory_gb: float | None = Field(None, ge=0.5)
+
+
+class Simulation(Section):
+    """Written by `optret simulate`. Its presence marks every result as simulated."""
+
+    size: str
+    seed: int
+    premium: Premium
+    noise: float
+
+
+class Settings(Section):
+    """The whole file."""
+
+    sources: Sources
+    study: Study = Study()
+    models: Models = Models()
+    compute: Compute = Compute()
+    simulation: Simulation | None = None
+
+
+def read_settings(path: Path) -> Settings:
+    """Parse and check the file, reporting all of its mistakes in one error."""
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise OptretError(f"{path} is not UTF-8 text.", "Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise OptretError(f"{path} is not valid TOML: {error}.", "Correct that line.") from None
+    except ValidationError as error:
+        mistakes = "; ".join(_describe(mistake) for mistake in error.errors())
+        raise OptretError(f"{path}: {mistakes}.", "Correct the file; docs/settings.md lists every key.") from None
+
+
+def _describe(mistake: Mapping[str, Any]) -> str:
+    keys = [key for key in mistake["loc"] if isinstance(key, str)]
+    name = ".".join(keys)
+    if mistake["type"] == "extra_forbidden":
+        known = list(_section(keys[:-1]).model_fields)
+        close = get_close_matches(keys[-1], known, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"known there: {', '.join(known)}"
+        return f"unknown setting {name} ({hint})"
+    if mistake["type"] == "missing":
+        if name == "sources.rates":
+            return "a rate source is required (add [sources.rates] with, say, constant = 0.04)"
+        return f"{name} is missing"
+    reason = mistake["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if mistake["type"] == "model_type":
+        reason = f"it should be a table, [{name}]"
+    given = "" if isinstance(mistake["input"], dict) else f" = {mistake['input']!r}"
+    return f"{name}{given} is not valid: {reason}"
+
+
+def _section(keys: list[str]) -> type[Section]:
+    section: Any = Settings
+    for key in keys:
+        annotation = section.model_fields[key].annotation
+        section = (get_args(annotation) or [annotation])[0]
+    assert issubclass(section, Section)
+    return section

@@ -1,0 +1,44 @@
+"""The steps from forecasts and returns to portfolios and scores."""
+
+from functools import partial
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.evaluation import tables
+from optret_assets.evaluation.performance import score_portfolios
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.task import Task
+from optret_assets.plan import Axis
+from optret_assets.sample.dates import at_formation
+
+_step = partial(Step, group="evaluation", code=("evaluation",))
+
+
+def _from_outcomes(name: str, task: Task) -> DuckDBPyRelation:
+    task.define("evaluation/outcomes")
+    return task.sql(f"evaluation/{name}")
+
+
+STEPS = (
+    *(
+        _step(
+            table,
+            axis=Axis.TEST_MONTHS,
+            build=partial(_from_outcomes, table.name),
+            inputs=(Input("option_returns"), at_formation("forecasts"), at_formation("positions")),
+        )
+        for table in (tables.PORTFOLIO_RETURNS, tables.FORECAST_ERRORS)
+    ),
+    _step(
+        tables.FORECAST_SCORES,
+        axis=Axis.OVERALL,
+        build=lambda task: task.sql("evaluation/forecast_scores"),
+        inputs=(Input("forecast_errors"),),
+    ),
+    _step(
+        tables.PORTFOLIO_SCORES,
+        axis=Axis.OVERALL,
+        build=lambda task: task.db.from_df(score_portfolios(task.db.view("portfolio_returns").df())),
+        inputs=(Input("portfolio_returns"),),
+    ),
+)

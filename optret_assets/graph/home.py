@@ -1,0 +1,49 @@
+"""A project's Dagster home, where the command line and the UI keep one run history."""
+
+import os
+
+import dagster as dg
+
+from optret_assets.lake.files import write_text
+from optret_assets.lake.machine import Machine
+from optret_assets.project import FOLDER_VARIABLE, Project
+
+# One event database for all runs: Dagster's default makes a new one for each, which takes longer than most steps.
+INSTANCE = """\
+# Written by optret on every run. Set `workers` under [compute] in optret.toml instead of editing this.
+telemetry:
+  enabled: false
+concurrency:
+  runs:
+    max_concurrent_runs: {workers}
+run_queue:
+  dequeue_interval_seconds: 1
+event_log_storage:
+  module: dagster._core.storage.event_log
+  class: ConsolidatedSqliteEventLogStorage
+  config:
+    base_dir:
+      env: DAGSTER_HOME
+"""
+WORKSPACE = """\
+load_from:
+  - python_module:
+      module_name: optret_assets.definitions
+      location_name: optret
+"""
+
+
+def prepare_home(project: Project) -> None:
+    """Write the home's settings, point this process and its children at it, and create its databases."""
+    workers = Machine.detect(project.settings.compute).workers
+    write_text(project.dagster_home / "dagster.yaml", INSTANCE.format(workers=workers))
+    write_text(project.dagster_home / "workspace.yaml", WORKSPACE)
+    os.environ["DAGSTER_HOME"] = str(project.dagster_home)
+    os.environ[FOLDER_VARIABLE] = str(project.folder)
+    with open_instance(project) as instance:
+        instance.get_runs_count()
+
+
+def open_instance(project: Project) -> dg.DagsterInstance:
+    """The project's run history. Call `prepare_home` first."""
+    return dg.DagsterInstance.from_config(str(project.dagster_home))

@@ -1,0 +1,61 @@
+"""What the UI shows of a table, a materialization and a check."""
+
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import pandas as pd
+
+from optret_assets.lake.builder import Built
+from optret_assets.lake.expectations import Verdict
+from optret_assets.lake.table import Table
+from optret_assets.lake.task import Note
+
+PREVIEW_CELL_CHARACTERS = 80
+
+
+def column_schema(table: Table) -> dict[str, Any]:
+    """The table's declared columns and key."""
+    columns = [dg.TableColumn(column.name, column.type, column.description) for column in table.columns]
+    return {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(table.key)}
+
+
+def materialization(table: Table, built: Built, path: Path) -> dg.MaterializeResult[None]:
+    """The record of a published partition. Its fingerprint is Dagster's data version."""
+    metadata = {
+        "dagster/partition_row_count" if path.stem != "all" else "dagster/row_count": built.record.rows,
+        **({"data": "simulated"} if built.record.simulated else {}),
+        **{name: _value(note) for name, note in built.notes.items()},
+        "preview": _value(built.preview),
+        "path": _value(path),
+    }
+    return dg.MaterializeResult(
+        asset_key=table.name, metadata=metadata, data_version=dg.DataVersion(built.record.fingerprint)
+    )
+
+
+def check_result(table: Table, verdict: Verdict) -> dg.AssetCheckResult:
+    """A suite's outcome, rule by rule."""
+    metadata = {"expectations": _value(verdict.outcomes)}
+    if verdict.failure:
+        metadata |= {"cause": verdict.failure.cause, "where": verdict.place, "remedy": verdict.failure.remedy}
+    return dg.AssetCheckResult(
+        passed=verdict.failure is None, asset_key=table.name, check_name=verdict.suite, metadata=metadata
+    )
+
+
+def _value(note: Note) -> Any:
+    if isinstance(note, Path):
+        return dg.MetadataValue.path(note)
+    if isinstance(note, pd.DataFrame):
+        # A table and not Markdown, so that a ticker or a file name stays text.
+        records = [dg.TableRecord({str(k): _cell(v) for k, v in row.items()}) for row in note.to_dict("records")]
+        schema = dg.TableSchema([dg.TableColumn(str(name)) for name in note.columns])
+        return dg.MetadataValue.table(records, schema)
+    return note
+
+
+def _cell(value: Any) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)[:PREVIEW_CELL_CHARACTERS]

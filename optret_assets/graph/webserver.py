@@ -1,0 +1,28 @@
+"""`optret ui`: Dagster's webserver and daemon for one project, on loopback."""
+
+import os
+import socket
+import sys
+from typing import NoReturn
+
+from optret_assets.errors import OptretError
+from optret_assets.graph.home import prepare_home
+from optret_assets.project import Project
+
+HOST = "127.0.0.1"
+
+
+def require_free(port: int) -> None:
+    """Refuse a port that is taken: the address would show someone else's server."""
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        raise OptretError(f"Port {port} is not available ({error.strerror}).", "Choose another with --port.") from None
+
+
+def serve(project: Project, port: int) -> NoReturn:
+    """Become `dagster dev`, so that Ctrl-C and signals reach it directly."""
+    prepare_home(project)
+    os.chdir(project.dagster_home)
+    options = ["--workspace", "workspace.yaml", "--host", HOST, "--port", str(port), "--log-level", "warning"]
+    os.execv(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options])

@@ -1,0 +1,117 @@
+"""Building one partition: read its inputs, run its step, check the rows, publish them."""
+
+from dataclasses import dataclass, field
+
+import duckdb
+import pandas as pd
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.code import digest
+from optret_assets.lake.database import connect
+from optret_assets.lake.expectations import Verdict
+from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.lake.machine import Machine
+from optret_assets.lake.pipeline import Node, Pipeline
+from optret_assets.lake.store import Lake, Record
+from optret_assets.lake.table import Table, quote
+from optret_assets.lake.task import Note, Task
+from optret_assets.lake.views import attach
+from optret_assets.plan import Plan
+
+PREVIEW_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Built:
+    """A published partition."""
+
+    record: Record
+    verdicts: list[Verdict]
+    notes: dict[str, Note]
+    preview: pd.DataFrame = field(compare=False)
+
+
+class RejectedError(OptretError):
+    """The rows failed a suite. The partition keeps what it held."""
+
+    def __init__(self, cause: str, remedy: str, verdicts: list[Verdict]) -> None:
+        super().__init__(cause, remedy)
+        self.verdicts = verdicts
+
+
+class Builder:
+    """Builds the partitions of one plan. The UI and the command line both go through it."""
+
+    def __init__(self, plan: Plan, pipeline: Pipeline) -> None:
+        self.plan = plan
+        self.pipeline = pipeline
+        self.lake = Lake(plan.project.lake)
+        self.machine = Machine.detect(plan.settings.compute)
+        self._freshness = Freshness(plan, pipeline)
+
+    def is_fresh(self, node: Node) -> bool:
+        self._freshness.look_again()
+        return self._freshness.state(node).reason is None
+
+    def build(self, node: Node) -> Built:
+        self._require_fresh_inputs(node)
+        try:
+            with connect(self.machine, self.lake.folder) as db:
+                return self._build(db, node)
+        except duckdb.OutOfMemoryException as error:
+            raise OptretError(
+                f"{node} ran out of memory: {str(error).splitlines()[0]}.",
+                "Lower `workers` or raise `memory_gb` under [compute], and check that the disk has room.",
+            ) from error
+        except (duckdb.IOException, OSError) as error:
+            raise OptretError(
+                f"{node} could not be built: {str(error).splitlines()[0]}.",
+                "Check that the project's folder is writable and its disk has room, then run again.",
+            ) from error
+
+    def _require_fresh_inputs(self, node: Node) -> None:
+        if node.partition not in self.plan.partitions(self.pipeline[node.table].axis):
+            raise OptretError(f"{node} is outside the study's data and settings.", "Reload the definitions.")
+        self._freshness.look_again()
+        state = self._freshness.state(node)
+        if state.obstacle:
+            raise state.obstacle
+        if state.waits_for:
+            reasons = [f"{source} ({self._freshness.state(source).reason})" for source in state.waits_for]
+            raise OptretError(
+                f"{node} reads partitions that are not up to date: {name_some(reasons)}.",
+                "Materialize those first, or let `optret run` build everything in order.",
+            )
+
+    def _build(self, db: DuckDBPyConnection, node: Node) -> Built:
+        step = self.pipeline[node.table]
+        basis = self._freshness.basis(node)
+        for source in step.inputs:
+            attach(db, self.lake, self.pipeline, source.table, self.pipeline.read_through(self.plan, node, source))
+        task = Task(self.plan, node.partition, db, self.machine.threads)
+        candidate = _conform(db, step.build(task), step.table)
+
+        verdicts = [suite.validate(task) for suite in step.suites]
+        for verdict in verdicts:
+            if verdict.failure:
+                example = f" ({verdict.place})" if verdict.place else ""
+                cause = f"{node} was not published: {verdict.failure.cause}{example}."
+                raise RejectedError(cause, verdict.failure.remedy, verdicts)
+
+        # A sum of row hashes does not depend on the order in which threads reach the rows.
+        [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
+        record = Record(digest([step.table.names, rows, row_hashes]), rows, basis, self.plan.project.is_simulated)
+        self.lake.publish(db, candidate.limit(0) if step.view else candidate, *node, record)
+        shown = [quote(column.name) for column in step.table.columns if column.type != "blob"]
+        preview = candidate.limit(PREVIEW_ROWS).select(", ".join(shown)).to_arrow_table().to_pandas()
+        return Built(record, verdicts, task.notes, preview)
+
+
+def _conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table) -> DuckDBPyRelation:
+    """Store the rows as `candidate`, with the table's declared columns, types and order."""
+    if set(rows.columns) != set(table.names):
+        raise AssertionError(f"{table.name} and its query differ in {set(rows.columns) ^ set(table.names)}")
+    conformed = rows.select(", ".join(column.conformed for column in table.columns))
+    conformed.order(", ".join(map(quote, table.key))).to_table("candidate")
+    return db.table("candidate")

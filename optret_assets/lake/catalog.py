@@ -1,0 +1,56 @@
+"""Everything that a project has built, open for queries."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.database import connect, read_parquet
+from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.lake.machine import Machine
+from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.store import Lake
+from optret_assets.lake.views import attach
+from optret_assets.plan import Plan
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """`db` has a view for each table in `built`, over its published partitions within the plan."""
+
+    plan: Plan
+    pipeline: Pipeline
+    db: DuckDBPyConnection
+    built: list[str]
+
+    def require(self, *tables: str) -> None:
+        for table in tables:
+            if table not in self.built:
+                raise OptretError(f"{table} has not been built.", "Build it with `optret run`.")
+
+    def stale(self, tables: Iterable[str]) -> str | None:
+        """A sentence that names the partitions of those tables which are out of date, if there are any."""
+        names = set(tables)
+        freshness = Freshness(self.plan, self.pipeline)
+        nodes = [node for node in self.pipeline.nodes(self.plan) if node.table in names]
+        stale = [str(node) for node in nodes if freshness.state(node).reason]
+        return f"Not up to date: {name_some(stale)}. See `optret status`." if stale else None
+
+
+@contextmanager
+def open_catalog(plan: Plan, pipeline: Pipeline) -> Iterator[Catalog]:
+    """Open the lake for reading. A simulated project also has the view `truth`, which no step can see."""
+    lake, built = Lake(plan.project.lake), []
+    with connect(Machine.detect(plan.settings.compute).alone()) as db:
+        for step in pipeline:
+            stored = [step.name, *(source.table for source in step.inputs if step.view)]
+            keys = [key for key in plan.partitions(step.axis) if all(lake.record(table, key) for table in stored)]
+            if keys:
+                built.append(step.name)
+                attach(db, lake, pipeline, step.name, keys)
+        if plan.project.is_simulated and plan.project.truth.is_file():
+            read_parquet(db, [plan.project.truth]).create_view("truth")
+            built.append("truth")
+        yield Catalog(plan, pipeline, db, built)

@@ -1,0 +1,30 @@
+"""The package's own SQL files, and the version of its code."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+# The wheel carries sql/ inside the package; a checkout has it beside the package.
+SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
+SOURCE_SUFFIXES = (".py", ".sql", ".html", ".css")
+
+
+def digest(value: object) -> str:
+    """A short, stable hash of anything that JSON can hold or `str` can describe."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+@cache
+def read_sql(name: str) -> str:
+    """The text of `sql/<name>.sql`."""
+    return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+@cache
+def code_version(layers: tuple[str, ...]) -> str:
+    """A hash of the Python and the SQL in the folders of those names."""
+    folders = [root / layer for layer in layers for root in (PACKAGE, SQL)]
+    files = [file for folder in folders for file in sorted(folder.glob("*")) if file.suffix in SOURCE_SUFFIXES]
+    return digest([file.read_text(encoding="utf-8") for file in files])

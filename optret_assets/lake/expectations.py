@@ -1,0 +1,89 @@
+"""Great Expectations suites, run on a partition before it is published."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from optret_assets.lake.task import Task
+
+PLACE = "place"  # the column of a suite's frame that tells a user where to find the row
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An expectation, by its class name and arguments, with what its failure means and what mends it."""
+
+    name: str
+    expectation: str
+    arguments: Mapping[str, object]
+    cause: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A suite's outcome. `failure` is the first broken rule, and `place` the first row that broke it."""
+
+    suite: str
+    outcomes: pd.DataFrame = field(compare=False)
+    failure: Rule | None
+    place: str | None
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Rules over a frame drawn from the task's connection, where `candidate` holds the unpublished rows."""
+
+    name: str
+    description: str
+    frame: Callable[[Task], pd.DataFrame]
+    rules: tuple[Rule, ...]
+
+    def validate(self, task: Task) -> Verdict:
+        return self.validate_frame(self.frame(task))
+
+    def validate_frame(self, frame: pd.DataFrame) -> Verdict:
+        import great_expectations as gx
+
+        batch = _dataframe_batches().get_batch({"dataframe": frame})
+        expectations = [
+            getattr(gx.expectations, rule.expectation)(**rule.arguments, meta={"rule": rule.name})
+            for rule in self.rules
+        ]
+        validation = batch.validate(gx.ExpectationSuite(self.name, expectations=expectations))
+        results = {result.expectation_config.meta["rule"]: result for result in validation.results}
+        outcomes = pd.DataFrame(
+            {
+                "rule": rule.name,
+                "passed": bool(results[rule.name].success),
+                "rows checked": len(frame),
+                "rows failed": results[rule.name].result.get("unexpected_count", 0),
+            }
+            for rule in self.rules
+        )
+        failure = next((rule for rule in self.rules if not results[rule.name].success), None)
+        rows = results[failure.name].result.get("partial_unexpected_index_list") if failure else None
+        return Verdict(self.name, outcomes, failure, str(frame[PLACE][rows[0]]) if rows else None)
+
+
+def between(column: str, low: float | None = None, high: float | None = None) -> tuple[str, Mapping[str, object]]:
+    """The commonest expectation. Nulls pass it."""
+    return "ExpectColumnValuesToBeBetween", {"column": column, "min_value": low, "max_value": high}
+
+
+@cache
+def _dataframe_batches() -> Any:
+    """A context that lives in memory, draws no progress bars and sends no usage statistics."""
+    import great_expectations as gx
+    from great_expectations.data_context.types import base
+
+    config = base.DataContextConfig(
+        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        analytics_enabled=False,
+        progress_bars=base.ProgressBarsConfig(globally=False),
+    )
+    source = gx.get_context(mode="ephemeral", project_config=config).data_sources.add_pandas("optret")
+    return source.add_dataframe_asset("candidate").add_batch_definition_whole_dataframe("whole")

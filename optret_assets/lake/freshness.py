@@ -1,0 +1,81 @@
+"""Which partitions are stale, and why."""
+
+from dataclasses import dataclass
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.code import code_version, digest
+from optret_assets.lake.pipeline import Node, Pipeline
+from optret_assets.lake.store import Lake, Record
+from optret_assets.plan import Plan
+
+NAMED_CHANGES = 3
+
+
+@dataclass(frozen=True)
+class State:
+    """A partition's condition. It is fresh when there is no `reason` to build it.
+
+    `waits_for` lists its inputs that are not fresh. `obstacle` is why it cannot be built at all.
+    """
+
+    record: Record | None
+    reason: str | None
+    waits_for: tuple[Node, ...] = ()
+    obstacle: OptretError | None = None
+
+
+class Freshness:
+    """Compares each partition's record with what it would be built from now."""
+
+    def __init__(self, plan: Plan, pipeline: Pipeline) -> None:
+        self.plan = plan
+        self.pipeline = pipeline
+        self._lake = Lake(plan.project.lake)
+        self._states: dict[Node, State] = {}
+
+    def state(self, node: Node) -> State:
+        if node not in self._states:
+            self._states[node] = self._examine(node)
+        return self._states[node]
+
+    def stale(self) -> dict[Node, str]:
+        """Every partition that is not fresh, with the reason, in dependency order."""
+        return {node: reason for node in self.pipeline.nodes(self.plan) if (reason := self.state(node).reason)}
+
+    def look_again(self) -> None:
+        """Notice what has been built since. Under one plan, what is fresh stays fresh."""
+        self._states = {node: state for node, state in self._states.items() if not state.reason}
+
+    def basis(self, node: Node) -> dict[str, str]:
+        """A hash of each thing that the partition's rows depend on, under the name that a user is told."""
+        step = self.pipeline[node.table]
+        records = {str(source): self.state(source).record for source in self.pipeline.upstream(self.plan, node)}
+        return {
+            **{name: digest(value) for name, value in step.uses(self.plan, node.partition).items()},
+            **{name: record.fingerprint if record else "" for name, record in records.items()},
+            "optret's code": digest([code_version(step.code), step.table]),
+            "[simulation]": digest(self.plan.project.is_simulated),
+        }
+
+    def _examine(self, node: Node) -> State:
+        record = self._lake.record(*node)
+        try:
+            basis = self.basis(node)
+            sources = self.pipeline.upstream(self.plan, node)
+        except OptretError as obstacle:
+            return State(record, str(obstacle), obstacle=obstacle)
+        waits_for = tuple(source for source in sources if self.state(source).reason)
+        file = self.pipeline[node.table].file
+        if record is None or (file and not file(self.plan.project).is_file()):
+            return State(record, "not built", waits_for)
+        if changed := [name for name in basis | record.basis if basis.get(name) != record.basis.get(name)]:
+            return State(record, f"changed: {name_some(changed)}", waits_for)
+        if waits_for:
+            return State(record, f"waits for {name_some([str(source) for source in waits_for])}", waits_for)
+        return State(record, None)
+
+
+def name_some(names: list[str]) -> str:
+    """The first few names, and a count of the rest."""
+    rest = len(names) - NAMED_CHANGES
+    return ", ".join(names[:NAMED_CHANGES]) + (f" and {rest} more" if rest > 0 else "")

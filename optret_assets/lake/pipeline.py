@@ -1,0 +1,68 @@
+"""Steps in dependency order, and the relations between their partitions."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.step import Input, Step
+from optret_assets.plan import WHOLE, Plan
+
+
+class Node(NamedTuple):
+    """One partition of one table."""
+
+    table: str
+    partition: str
+
+    def __str__(self) -> str:
+        return self.table if self.partition == WHOLE else f"{self.table} {self.partition}"
+
+
+class Pipeline:
+    """Each step comes after all that it reads."""
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self._steps = {step.name: step for step in steps}
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self._steps.values())
+
+    def __getitem__(self, name: str) -> Step:
+        return self._steps[name]
+
+    def nodes(self, plan: Plan) -> list[Node]:
+        return [Node(step.name, partition) for step in self for partition in plan.partitions(step.axis)]
+
+    def read_through(self, plan: Plan, node: Node, source: Input) -> list[str]:
+        """The partitions of one input that `node` reads."""
+        return source.partitions(plan, self[node.table].axis, node.partition, self[source.table].axis)
+
+    def upstream(self, plan: Plan, node: Node) -> list[Node]:
+        """The partitions that `node` reads."""
+        return [
+            Node(source.table, partition)
+            for source in self[node.table].inputs
+            for partition in self.read_through(plan, node, source)
+        ]
+
+    def leading_to(self, names: Iterable[str]) -> "Pipeline":
+        """The named steps and all that they depend on."""
+        needed = set(names)
+        if unknown := needed - self._steps.keys():
+            raise OptretError(f"There is no asset named {min(unknown)}.", f"Choose from {', '.join(self._steps)}.")
+        for step in reversed(self._steps.values()):
+            if step.name in needed:
+                needed.update(source.table for source in step.inputs)
+        return Pipeline(step for step in self if step.name in needed)
+
+    def stages(self) -> list[list[Step]]:
+        """Runs of steps whose partitions do not read each other, so that they can be built side by side."""
+        stages: list[list[Step]] = []
+        for step in self:
+            current = stages[-1] if stages else []
+            looks_aside = {source.table for source in step.inputs if source.span != (0, 0)}
+            if current and current[0].axis is step.axis and not any(s.name in looks_aside for s in current):
+                current.append(step)
+            else:
+                stages.append([step])
+        return stages

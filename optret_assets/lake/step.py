@@ -1,0 +1,72 @@
+"""A step: how one table is built, and everything that its rows depend on.
+
+The command line, the staleness check and the Dagster assets are all derived from these declarations.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.lake.expectations import Suite
+from optret_assets.lake.table import Table
+from optret_assets.lake.task import Task
+from optret_assets.months import months_between, shift
+from optret_assets.plan import Axis, Plan
+from optret_assets.project import Project
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table that a step reads.
+
+    `span` reaches back and ahead in the reading step's own units, months or years, as Dagster's offsets do.
+    `only` names the exact partitions where the calendar decides them.
+    """
+
+    table: str
+    span: tuple[int, int] = (0, 0)
+    only: Callable[[Plan, str], Iterable[str]] | None = None
+
+    def partitions(self, plan: Plan, reader: Axis, partition: str, axis: Axis) -> list[str]:
+        """Which partitions, on `axis`, the given partition of a step on the axis `reader` reads."""
+        available = plan.partitions(axis)
+        if self.only:
+            wanted = set(self.only(plan, partition))
+        elif Axis.OVERALL in (reader, axis):
+            return available
+        else:
+            back, ahead = self.span
+            if reader.is_yearly:
+                months = months_between(f"{int(partition) + back}-01", f"{int(partition) + ahead}-12")
+            else:
+                months = months_between(shift(partition, back), shift(partition, ahead))
+            wanted = {month[:4] if axis.is_yearly else month for month in months}
+        return [key for key in available if key in wanted]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`build` returns one partition's rows, and sees only the declared inputs.
+
+    A partition is stale when one of three things changes: the rows of its `inputs`, the Python and SQL in the
+    folders named in `code`, or a value from `uses`, which lists the settings and dates that `build` reads.
+    A `view` stores no rows: that SQL file is run over its inputs whenever it is read. `file` is something that
+    `build` writes outside the lake.
+    """
+
+    table: Table
+    group: str
+    axis: Axis
+    build: Callable[[Task], DuckDBPyRelation]
+    code: tuple[str, ...]
+    inputs: tuple[Input, ...] = ()
+    uses: Callable[[Plan, str], Mapping[str, object]] = lambda plan, partition: {}
+    suites: tuple[Suite, ...] = ()
+    view: str | None = None
+    file: Callable[[Project], Path] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.table.name

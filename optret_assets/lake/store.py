@@ -1,0 +1,65 @@
+"""The lake: one Parquet file per table and partition, with its record in the file's own footer.
+
+Rows and record are published by one rename, so they cannot disagree.
+"""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.files import replacing
+
+FORMAT = 1
+RECORD_KEY = "optret"
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a partition holds (`fingerprint`, a hash of its rows) and what it was built from (`basis`)."""
+
+    fingerprint: str
+    rows: int
+    basis: dict[str, str]
+    simulated: bool
+    format: int = FORMAT
+
+
+def check_format(found: int, path: Path) -> None:
+    """Refuse what a later release wrote, rather than misread or overwrite it."""
+    if found > FORMAT:
+        raise OptretError(f"{path} has lake format {found}, and this optret reads format {FORMAT}.", "Upgrade optret.")
+
+
+@dataclass(frozen=True)
+class Lake:
+    """The published partitions under one folder."""
+
+    folder: Path
+
+    def path(self, table: str, partition: str) -> Path:
+        return self.folder / table / f"{partition}.parquet"
+
+    def record(self, table: str, partition: str) -> Record | None:
+        """The partition's record; None if its file is absent or damaged, so that it is built again."""
+        path = self.path(table, partition)
+        try:
+            fields = json.loads((pyarrow.parquet.read_metadata(path).metadata or {})[RECORD_KEY.encode()])
+        except (OSError, KeyError, pyarrow.ArrowInvalid):
+            return None
+        check_format(fields["format"], path)
+        return Record(**fields)
+
+    def publish(
+        self, db: DuckDBPyConnection, rows: DuckDBPyRelation, table: str, partition: str, record: Record
+    ) -> None:
+        rows.create_view("published")
+        with replacing(self.path(table, partition)) as scratch:
+            db.execute(
+                f"copy published to $path (format parquet, compression zstd, kv_metadata {{{RECORD_KEY}: $record}})",
+                {"path": str(scratch), "record": json.dumps(asdict(record))},
+            )

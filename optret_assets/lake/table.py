@@ -1,0 +1,59 @@
+"""A table's grain, key, types and units, declared once. Files, the UI and the docs all follow it."""
+
+from dataclasses import dataclass
+
+
+def quote(identifier: str) -> str:
+    """The name as a SQL identifier, whatever characters it has."""
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column with its DuckDB type. The description gives its unit."""
+
+    name: str
+    type: str
+    description: str
+
+    @property
+    def conformed(self) -> str:
+        """SQL for the column in its declared type. Missing is null, never NaN or infinite."""
+        value = f"cast({quote(self.name)} as {self.type})"
+        if self.type in ("double", "float"):
+            value = f"case when isfinite({value}) then {value} end"
+        return f"{value} as {quote(self.name)}"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows are unique in `key`, and stored in its order."""
+
+    name: str
+    description: str
+    key: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def empty(self) -> str:
+        """A query for no rows of this shape."""
+        nulls = ", ".join(f"cast(null as {column.type}) as {quote(column.name)}" for column in self.columns)
+        return f"select {nulls} limit 0"
+
+
+DATE = Column("date", "date", "Trading day.")
+FORMATION_DATE = Column("formation_date", "date", "Day at whose close the position is formed.")
+UNDERLYING = Column("underlying", "varchar", "Ticker, or OptionMetrics' secid.")
+CONTRACT_ID = Column("contract_id", "varchar", "The vendor's id, or else a symbol made from the terms.")
+MODEL = Column("model", "varchar", "Name of the model.")
+TERMS = (
+    UNDERLYING,
+    CONTRACT_ID,
+    Column("expiry", "date", "Last trading day."),
+    Column("is_call", "boolean", "True for a call, false for a put."),
+    Column("strike", "double", "Dollars per share."),
+)

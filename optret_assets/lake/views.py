@@ -1,0 +1,26 @@
+"""The lake's tables as DuckDB views."""
+
+from collections.abc import Sequence
+
+from duckdb import DuckDBPyConnection
+
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import read_parquet
+from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.store import Lake
+
+
+def attach(db: DuckDBPyConnection, lake: Lake, pipeline: Pipeline, table: str, partitions: Sequence[str]) -> None:
+    """Make those partitions a view under the table's name; an empty one if there are none."""
+    step = pipeline[table]
+    if step.view:
+        attached = {name for (name,) in db.sql("show tables").fetchall()}
+        for source in step.inputs:
+            if source.table not in attached:
+                attach(db, lake, pipeline, source.table, partitions)
+        rows = db.sql(read_sql(step.view))
+    elif partitions:
+        rows = read_parquet(db, [lake.path(table, partition) for partition in partitions])
+    else:
+        rows = db.sql(step.table.empty)
+    rows.create_view(table)

@@ -1,0 +1,179 @@
+"""What a project's settings and data imply: its partitions, holding periods and yearly splits."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum
+from functools import cached_property
+
+from optret_assets.config import Settings
+from optret_assets.errors import OptretError
+from optret_assets.months import first_day, last_day, month_of, months_between, shift
+from optret_assets.project import Project
+from optret_assets.sample.calendar import trading_days
+from optret_assets.sample.periods import Period, holding_periods
+from optret_assets.sources.manifest import Manifest
+
+WHOLE = "all"  # the one partition of an overall table
+LOOK_BACK_MONTHS = 13  # the longest that any characteristic needs; data this far before `start` is used
+
+
+class Axis(Enum):
+    """The partitions that a table has."""
+
+    OVERALL = "overall"
+    MONTHS = "every month"
+    TEST_MONTHS = "every month from the first forecast on"
+    YEARS = "every year that a model learns from"
+    TEST_YEARS = "every year that is forecast"
+
+    @property
+    def is_yearly(self) -> bool:
+        return self in (Axis.YEARS, Axis.TEST_YEARS)
+
+
+@dataclass(frozen=True)
+class Split:
+    """The periods from which one year's models learn."""
+
+    train: list[Period]
+    validation: list[Period]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A project as of one scan of its sources."""
+
+    project: Project
+    manifest: Manifest
+
+    @property
+    def settings(self) -> Settings:
+        return self.project.settings
+
+    def partitions(self, axis: Axis) -> list[str]:
+        return self._partitions[axis]
+
+    @cached_property
+    def data_days(self) -> set[date]:
+        """The trading days that have both quotes and stock prices."""
+        return self.manifest.days("quotes") & self.manifest.days(self.stock_source) & set(trading_days())
+
+    @property
+    def stock_source(self) -> str:
+        return "stocks" if self.settings.sources.stocks else "quotes"
+
+    @cached_property
+    def span(self) -> tuple[str, str]:
+        """The study's first and last month: those of the data, narrowed by `start` and `end`."""
+        study = self.settings.study
+        if not self.data_days:
+            # Before the first scan. Dagster still needs a partition to load the definitions.
+            last = study.end or month_of(date.today())
+            return min(study.start or last, last), last
+        first, last = month_of(min(self.data_days)), month_of(max(self.data_days))
+        if (study.start or first) > last or (study.end or last) < first:
+            raise OptretError(
+                f"The data runs from {first} to {last}, outside the study's start and end.",
+                "Change or remove `start` and `end` under [study].",
+            )
+        return max(study.start or first, first), min(study.end or last, last)
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        first, last = self.span
+        return holding_periods(self.settings.study.horizon, self.data_days, first_day(first), last_day(last))
+
+    def formed_in(self, month: str) -> list[Period]:
+        return self._by_month[0].get(month, [])
+
+    def ended_in(self, month: str) -> list[Period]:
+        return self._by_month[1].get(month, [])
+
+    @cached_property
+    def first_test_month(self) -> str:
+        """The first month whose returns are forecast. Raises if the history is too short to have one."""
+        study = self.settings.study
+        needed = study.min_train_periods + study.validation_periods
+        need = (
+            f"the first model needs {needed} (min_train_periods = {study.min_train_periods}, "
+            f"validation_periods = {study.validation_periods})"
+        )
+        ends = [max(period.end_date, period.due_date) for period in self.periods if period.end_date]
+        earliest = shift(month_of(ends[needed - 1]), 1) if len(ends) >= needed else None
+        latest = month_of(self.periods[-1].due_date) if self.periods else ""
+        if earliest is None or earliest > latest:
+            usable = sum(month_of(end) < latest for end in ends)
+            weekly = ', set horizon = "week"' if study.horizon == "month" else ""
+            raise OptretError(
+                f"Too little history: {usable} {study.horizon}ly holding periods end before the month of the "
+                f"newest forecast, and {need}.",
+                f"Add data{weekly}, or lower those two settings under [study]. "
+                "`optret run --select option_returns` builds the returns without a model.",
+            )
+        chosen = study.first_test_month or earliest
+        remedy = f"Set it between {earliest} and {latest} under [study], or remove it."
+        if chosen < earliest:
+            usable = sum(month_of(end) < chosen for end in ends)
+            raise OptretError(
+                f"Too little history: {usable} holding periods end before first_test_month = {chosen}, and {need}.",
+                remedy,
+            )
+        if chosen > latest:
+            raise OptretError(f"first_test_month = {chosen} lies after the data's newest holding period.", remedy)
+        return chosen
+
+    def tested(self, periods: list[Period]) -> list[Period]:
+        """Those of `periods` that are forecast, each by the models of its due date's year."""
+        start = first_day(self.first_test_month)
+        return [period for period in periods if period.due_date >= start]
+
+    def split(self, year: int) -> Split:
+        """Year Y learns from the periods that ended before Y, or before a `first_test_month` inside Y."""
+        cutoff = max(date(year, 1, 1), first_day(self.first_test_month))
+        known = [period for period in self.periods if period.ended_before(cutoff)]
+        held_out = self.settings.study.validation_periods
+        return Split(known[:-held_out], known[-held_out:])
+
+    @cached_property
+    def learned(self) -> list[Period]:
+        """The periods from which any model learns."""
+        split = self.split(self.periods[-1].due_date.year if self.periods else 1)
+        return split.train + split.validation
+
+    @cached_property
+    def _by_month(self) -> tuple[dict[str, list[Period]], dict[str, list[Period]]]:
+        formed: dict[str, list[Period]] = {}
+        ended: dict[str, list[Period]] = {}
+        for period in self.periods:
+            formed.setdefault(month_of(period.formation_date), []).append(period)
+            if period.end_date:
+                ended.setdefault(month_of(period.end_date), []).append(period)
+        return formed, ended
+
+    @cached_property
+    def _partitions(self) -> dict[Axis, list[str]]:
+        first, last = self.span
+        oldest = min(self.manifest.months("quotes") | self.manifest.months("stocks") | {first})
+        months = months_between(max(oldest, shift(first, -LOOK_BACK_MONTHS)), last)
+        try:
+            tested = self.tested(self.periods)
+        except OptretError:
+            # Nothing can be forecast, as each of these partitions will say. What was built stays in view.
+            test_months = months
+            years = test_years = _years(int(months[0][:4]), int(shift(last, 1)[:4]))
+        else:
+            test_months = months_between(month_of(tested[0].formation_date), last)
+            test_years = _years(tested[0].due_date.year, tested[-1].due_date.year)
+            ends = [period.end_date.year for period in self.learned if period.end_date]
+            years = _years(ends[0], ends[-1])
+        return {
+            Axis.OVERALL: [WHOLE],
+            Axis.MONTHS: months,
+            Axis.TEST_MONTHS: test_months,
+            Axis.YEARS: years,
+            Axis.TEST_YEARS: test_years,
+        }
+
+
+def _years(first: int, last: int) -> list[str]:
+    return [str(year) for year in range(first, last + 1)]

@@ -1,0 +1,33 @@
+"""What a reader must know before trusting a result. The report and the command line say the same."""
+
+from optret_assets.evaluation.performance import MIN_PERIODS
+from optret_assets.plan import Plan
+
+NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+SIMULATED = "All data here is simulated. These results say nothing about real markets."
+
+
+def about_data(plan: Plan) -> list[str]:
+    """Notices that hold for any use of the project's forecasts."""
+    sources = plan.settings.sources
+    notices = [SIMULATED] if plan.project.is_simulated else []
+    if sources.dividends is None:
+        notices.append(
+            "There is no dividend source. Stocks about to pay stay in the sample and their hedges miss the "
+            "payment, which biases the returns of calls and puts in opposite directions. Add [sources.dividends]."
+        )
+    return notices
+
+
+def about_length(periods: int) -> list[str]:
+    """A notice if the test sample is too short to conclude anything."""
+    if periods == 0:
+        return ["No test period has ended yet, so there are forecasts but no scores."]
+    if periods >= MIN_PERIODS:
+        return []
+    count = NUMBER_WORDS[periods] if periods < len(NUMBER_WORDS) else periods
+    support = "period supports" if periods == 1 else "periods support"
+    return [
+        f"The test sample is short: {count} {support} no inference. "
+        f"Sharpe ratios and t-statistics are left out below {MIN_PERIODS} periods."
+    ]

@@ -1,0 +1,107 @@
+"""The tables that people read, as text ready to print. The connection holds the lake's tables."""
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from optret_assets.lake.code import read_sql
+from optret_assets.report.formats import count, number, percent
+from optret_assets.sample.filters import FILTERS, funnel
+
+
+def headline(db: DuckDBPyConnection) -> pd.DataFrame:
+    """A row per model: forecast quality and the H-L portfolio."""
+    rows = db.sql(read_sql("report/headline")).df()
+    return pd.DataFrame(
+        {
+            "Model": rows["model"],
+            "Periods": rows["periods"].map(count),
+            "R²": rows["r2_os"].map(percent),
+            "Cross-sectional R²": rows["r2_os_xs"].map(percent),
+            "H-L mean": rows["mean"].map(percent),
+            "H-L s.d.": rows["sd"].map(percent),
+            "Sharpe": rows["sharpe"].map(number),
+            "t": rows["t"].map(number),
+        }
+    )
+
+
+def test_periods(db: DuckDBPyConnection) -> int:
+    """How many test periods have ended."""
+    [(periods,)] = db.sql("select coalesce(max(periods), 0) from forecast_scores").fetchall()
+    return int(periods)
+
+
+def deciles(scores: pd.DataFrame) -> pd.DataFrame:
+    """One model's rows of `portfolio_scores`, from the lowest decile to H-L."""
+    rows = scores.sort_values("portfolio", key=lambda names: pd.to_numeric(names, errors="coerce"))
+    return pd.DataFrame(
+        {
+            "Portfolio": rows["portfolio"],
+            "Forecast": rows["forecast"].map(percent),
+            "Return": rows["mean"].map(percent),
+            "S.d.": rows["sd"].map(percent),
+            "Sharpe": rows["sharpe"].map(number),
+            "t": rows["t"].map(number),
+            "Vanished": rows["vanished"].map(count),
+        }
+    )
+
+
+def extremes(forecasts: pd.DataFrame, each_side: int) -> pd.DataFrame:
+    """The highest and lowest of one model's rows of `sql/evaluation/newest_forecasts.sql`."""
+    rows = forecasts[(forecasts["rank"] <= each_side) | (forecasts["rank"] > len(forecasts) - each_side)]
+    return pd.DataFrame(
+        {
+            "Rank": rows["rank"].map(count),
+            "Underlying": rows["underlying"],
+            "Expiry": rows["expiry"].dt.strftime("%Y-%m-%d"),
+            "Type": rows["is_call"].map({True: "call", False: "put"}),
+            "Strike": rows["strike"].map(number),
+            "Bid": rows["bid"].map(number),
+            "Ask": rows["ask"].map(number),
+            "Delta": rows["delta"].map(number),
+            "Forecast": rows["forecast"].map(percent),
+        }
+    )
+
+
+def filters(db: DuckDBPyConnection) -> pd.DataFrame:
+    """The funnel over all formation dates."""
+    rows = funnel(db)
+    return pd.DataFrame(
+        {
+            "Filter": rows["filter"],
+            "A contract stays with": rows["filter"].map(FILTERS).fillna(""),
+            "Dropped": rows["dropped"].map(count),
+            "Left": rows["left"].map(count),
+        }
+    )
+
+
+def exits(db: DuckDBPyConnection) -> pd.DataFrame:
+    """How positions ended, and how many leaned on the model."""
+    rows = db.sql(read_sql("report/exits")).df()
+    return pd.DataFrame(
+        {
+            "Exit": rows["exit_reason"],
+            "Positions": rows["positions"].map(count),
+            "With a filled day": rows["filled"].map(lambda share: percent(share, 1)),
+            "Mean return": rows["mean"].map(percent),
+            "S.d.": rows["sd"].map(percent),
+        }
+    )
+
+
+def sources(db: DuckDBPyConnection) -> pd.DataFrame:
+    """What was read."""
+    rows = db.sql(read_sql("report/sources")).df()
+    return pd.DataFrame(
+        {
+            "Source": rows["source"],
+            "Layout": rows["layout"],
+            "Months": rows["first_month"] + " to " + rows["last_month"],
+            "Files": rows["files"].map(count),
+            "Rows": rows["row_count"].map(count),
+            "Dropped: exchange closed": rows["closed_day_rows"].map(count),
+        }
+    )

@@ -1,0 +1,92 @@
+"""The ten filters: applying them, counting what each drops, and checking the positions that remain."""
+
+import numpy as np
+import pandas as pd
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.expectations import PLACE, Rule, Suite, between
+from optret_assets.lake.task import Task
+
+# In the order of sql/sample/filter_verdicts.sql, each with the condition on which a contract stays.
+FILTERS = {
+    "nonstandard": "standard settlement and size, no index, and a common stock where known",
+    "greeks": "a delta, and an implied volatility of at least 0.01",
+    "dividend": "no declared cash dividend goes ex in the holding period",
+    "volume": "traded in the last 7 calendar days",
+    "quote": "0 < bid < ask, a mid of at least 0.125, and a spread of at most half the mid",
+    "frozen": "the quote has not stood still while the stock moved by more than the spread",
+    "bounds": "a mid between intrinsic value and the stock price (call) or the strike (put)",
+    "expiry": "a standard monthly contract with at least 14 days to run",
+    "monotonicity": "a mid not above (call) or below (put) that of the next lower strike",
+    "capital": "abs(delta * spot - mid) is at least a tenth of the mid",
+}
+# The SQL compares prices as decimals of six places; the suite repeats it in floating point.
+ROUNDING = 4e-6
+
+
+def apply_filters(task: Task) -> DuckDBPyRelation:
+    """Give each contract quoted on the month's formation dates its verdict."""
+    periods = task.plan.formed_in(task.partition)
+    task.provide_periods(periods)
+    dates = [f"{period.formation_date}{' (early: the data skips the close)' * period.is_early}" for period in periods]
+    task.notes["formation dates"] = ", ".join(dates) or "none"
+    return task.sql("sample/filter_verdicts")
+
+
+def select_positions(task: Task) -> DuckDBPyRelation:
+    """The contracts that no filter dropped."""
+    task.notes["filter funnel"] = funnel(task.db)
+    return task.sql("sample/positions")
+
+
+def funnel(db: DuckDBPyConnection) -> pd.DataFrame:
+    """For each filter in order, the contracts that it was the first to drop and those left after it."""
+    counts = dict(db.sql(read_sql("sample/filter_counts")).fetchall())
+    dropped = pd.Series([0, *(counts.get(name, 0) for name in FILTERS)])
+    return pd.DataFrame(
+        {"filter": ["(quoted)", *FILTERS], "dropped": dropped, "left": sum(counts.values()) - dropped.cumsum()}
+    )
+
+
+def margins(positions: pd.DataFrame) -> pd.DataFrame:
+    """How far inside each filter every position lies; negative is outside. Worked out apart from the SQL."""
+    p = positions
+    mid, spread, side = (p.bid + p.ask) / 2, p.ask - p.bid, np.where(p.is_call, 1, -1)
+
+    def holds(condition: "pd.Series[bool]") -> "pd.Series[float]":
+        return condition.fillna(False).astype(float) - 1
+
+    def least(*values: "pd.Series[float]") -> "pd.Series[float]":
+        return pd.concat(values, axis=1).min(axis=1, skipna=False)
+
+    is_unchanged = (p.bid == p.previous_bid) & (p.ask == p.previous_ask)
+    found = {
+        "nonstandard": holds(p.is_standard),
+        "greeks": least(holds(p.delta.notna()), p.iv - 0.01),
+        "dividend": holds(p.declared_ex_date.isna()),
+        "volume": p.week_volume.astype(float) - 1,
+        "quote": least(holds((p.bid > 0) & (spread > 0)), mid - 0.125, mid / 2 - spread),
+        "frozen": (spread - (p.delta * (p.spot - p.previous_spot)).abs()).where(is_unchanged, 0),
+        "bounds": least(mid - side * (p.spot - p.strike), p.spot.where(p.is_call, p.strike) - mid),
+        "expiry": least(holds(p.is_monthly), (p.expiry - p.formation_date).dt.days - 14),
+        "monotonicity": (side * (p.lower_strike_mid - mid)).fillna(0),
+        "capital": (p.delta * p.spot - mid).abs() - 0.1 * mid,
+    }
+    return pd.DataFrame(found).astype(float).fillna(-1).assign(**{PLACE: p[PLACE]})
+
+
+OBEYS_FILTERS = Suite(
+    "filters",
+    "Every position obeys each of the ten filters.",
+    lambda task: margins(task.sql("sample/position_evidence").df()),
+    tuple(
+        Rule(
+            name,
+            *between(name, low=-ROUNDING),
+            f"a position breaks the {name} filter, which asks for: {condition}",
+            "This is a fault in optret. Please report it with that row of filter_verdicts.",
+        )
+        for name, condition in FILTERS.items()
+    ),
+)

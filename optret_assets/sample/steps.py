@@ -1,0 +1,57 @@
+"""The steps from quotes to positions and their returns."""
+
+from datetime import timedelta
+
+from optret_assets.lake.step import Input, Step
+from optret_assets.months import months_between, shift
+from optret_assets.plan import Axis, Plan
+from optret_assets.sample import dates, filters, returns, tables
+from optret_assets.sources.fields import NOTICE_MONTHS
+from optret_assets.sources.steps import KNOWN_DIVIDENDS
+
+GROUP = "sample"
+CODE = ("sample", "macros")
+
+
+def _last_week(table: str) -> Input:
+    return dates.before_formation(table, 1, lambda plan, day: day - timedelta(days=7))
+
+
+def _dividend_months(plan: Plan, month: str) -> list[str]:
+    first = min(dates.formation_months(plan.ended_in(month)), default=month)
+    return months_between(shift(first, -NOTICE_MONTHS), month)
+
+
+FILTER_VERDICTS = Step(
+    tables.FILTER_VERDICTS,
+    GROUP,
+    Axis.MONTHS,
+    filters.apply_filters,
+    CODE,
+    inputs=(_last_week("quotes"), _last_week("stocks"), KNOWN_DIVIDENDS),
+    uses=dates.formation_dates,
+)
+
+POSITIONS = Step(
+    tables.POSITIONS,
+    GROUP,
+    Axis.MONTHS,
+    filters.select_positions,
+    CODE,
+    inputs=(Input("filter_verdicts"),),
+    suites=(filters.OBEYS_FILTERS,),
+)
+
+OPTION_RETURNS = Step(
+    tables.OPTION_RETURNS,
+    GROUP,
+    Axis.MONTHS,
+    returns.hedged_returns,
+    CODE,
+    inputs=(
+        dates.at_formation("positions"),
+        *map(dates.while_held, ("quotes", "stocks", "rates")),
+        Input("dividends", (-NOTICE_MONTHS - 1, 0), _dividend_months),
+    ),
+    uses=dates.holding_periods,
+)

@@ -1,0 +1,55 @@
+"""The sample's tables."""
+
+from optret_assets.lake.table import FORMATION_DATE, TERMS, Column, Table
+from optret_assets.sources.tables import MARKET
+
+POSITION_KEY = ("formation_date", "contract_id")
+SPOT = Column("spot", "double", "The stock's close, dollars.")
+
+FILTER_VERDICTS = Table(
+    "filter_verdicts",
+    "Every contract quoted on a formation date, the first filter that dropped it, and what the filters saw.",
+    POSITION_KEY,
+    (
+        FORMATION_DATE,
+        *TERMS,
+        Column("dropped_by", "varchar", "Name of the filter; null if the contract stayed."),
+        SPOT,
+        *MARKET,
+        Column("declared_ex_date", "date", "Ex-date of a cash dividend already declared for the holding period."),
+        Column("week_volume", "bigint", "Contracts traded in the 7 calendar days ending at formation."),
+        Column("previous_bid", "double", "Of its previous quote, if at most 7 calendar days old."),
+        Column("previous_ask", "double", "Of the same quote."),
+        Column("previous_spot", "double", "The stock's close on the day of that quote."),
+        Column("lower_strike_mid", "double", "Mid of the next lower strike that reached the monotonicity filter."),
+    ),
+)
+
+POSITIONS = Table(
+    "positions",
+    "The contracts that passed all ten filters on a formation date, with their quotes on that day.",
+    POSITION_KEY,
+    (
+        FORMATION_DATE,
+        *TERMS,
+        SPOT,
+        *(column for column in MARKET if column.name not in ("volume", "is_standard", "is_monthly")),
+        Column("mid", "double", "Mean of bid and ask."),
+        Column("dollar_open_interest", "double", "Open interest times mid times 100: the portfolio weight."),
+    ),
+)
+
+OPTION_RETURNS = Table(
+    "option_returns",
+    "Each position's daily delta-hedged excess return, in the month in which its holding period ends.",
+    POSITION_KEY,
+    (
+        FORMATION_DATE,
+        *TERMS,
+        Column("exit_date", "date", "Day on which the position was closed."),
+        Column("exit_reason", "varchar", "period_end, expiry, exercise, delisted, adjusted or vanished."),
+        Column("filled_days", "integer", "Days on which a needed value or delta came from Black-Scholes."),
+        Column("gain", "double", "Dollars per formation-day share, after the hedge and interest."),
+        Column("ret", "double", "Gain over abs(delta * spot - mid) at formation, a decimal."),
+    ),
+)

@@ -1,0 +1,90 @@
+"""The manifest: which source files were read, where their rows lie in the lake, and a hash of each month."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from optret_assets.lake.files import write_text
+from optret_assets.lake.store import FORMAT, check_format
+
+MANIFEST_FILE = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One month of one file: the sum of its rows' hashes, and its number of rows on each date."""
+
+    row_hashes: int
+    rows_by_day: dict[str, int]
+
+    @property
+    def rows(self) -> int:
+        return sum(self.rows_by_day.values())
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A scanned file. `stamp` changes with the file, with its settings and with the reader's code."""
+
+    source: str
+    file: str
+    layout: str
+    stamp: str
+    batch: str
+    months: dict[str, Slice]
+
+    def folder(self, lake: Path) -> Path:
+        """Where the rows of this file's batch lie, in a folder per month."""
+        return lake / "raw" / self.batch
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """The outcome of a scan."""
+
+    entries: list[Entry] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        """The manifest in `folder`; empty if there is none."""
+        path = folder / MANIFEST_FILE
+        try:
+            content = json.loads(path.read_text(encoding="utf-8"))
+        except (FileNotFoundError, ValueError):
+            return cls()
+        check_format(content["format"], path)
+        return cls(
+            [
+                Entry(**entry | {"months": {month: Slice(**rows) for month, rows in entry["months"].items()}})
+                for entry in content["entries"]
+            ]
+        )
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / MANIFEST_FILE, json.dumps({"format": FORMAT, **asdict(self)}))
+
+    def months(self, source: str) -> set[str]:
+        return set(self._by_month[source])
+
+    def holding(self, source: str, month: str) -> list[Entry]:
+        """The source's files that have rows in the month."""
+        return self._by_month[source].get(month, [])
+
+    def row_hashes(self, source: str, month: str) -> int:
+        """A hash of the month's rows, whichever files they are in."""
+        return sum(entry.months[month].row_hashes for entry in self.holding(source, month))
+
+    def days(self, source: str) -> set[date]:
+        slices = (rows for entry in self.entries if entry.source == source for rows in entry.months.values())
+        return {date.fromisoformat(day) for day in {day for rows in slices for day in rows.rows_by_day}}
+
+    @cached_property
+    def _by_month(self) -> dict[str, dict[str, list[Entry]]]:
+        index: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
+        for entry in self.entries:
+            for month in entry.months:
+                index[entry.source].setdefault(month, []).append(entry)
+        return index

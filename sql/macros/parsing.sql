@@ -1,0 +1,76 @@
+-- Parsers for the cells of a source file. A blank cell is null. Any other cell that does not parse stops the
+-- scan, with the field and the value as JSON for the reader to explain.
+
+create macro unreadable(field, cell) as
+error(json_object('field', field, 'value', left(cell::varchar, 80))::varchar);
+
+create macro as_text(cell, field := null) as nullif(trim(cell, ' ' || chr(9) || chr(160)), '');
+
+create macro blank_or_unreadable(cell, field) as
+case
+    when coalesce(lower(as_text(cell::varchar)), '') in (
+        '', '.', '-', '--', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '<na>'
+    ) then null
+    else unreadable(field, cell)
+end;
+
+-- Exports write the id 109820 as 109820.0.
+create macro as_id(cell, field) as
+case
+    when cell like '%.%' then regexp_replace(as_text(cell), '^(\d+)\.0+$', '\1')
+    else as_text(cell)
+end;
+
+-- -99.99 is OptionMetrics' code for a missing value.
+create macro as_number(cell, field) as
+case
+    when try_cast(cell as double) = -99.99 or not isfinite(try_cast(cell as double)) then null
+    else coalesce(try_cast(cell as double), blank_or_unreadable(cell, field))
+end;
+
+create macro as_count(cell, field) as
+case
+    when as_number(cell, field) % 1 != 0 or abs(as_number(cell, field)) > 1e15 then unreadable(field, cell)
+    else as_number(cell, field)::bigint
+end;
+
+-- A two-digit year would otherwise be read as a date in the first century.
+create macro recent(moment) as case when year(moment) between 1900 and 2200 then moment::date end;
+
+-- 01/02/2024 is in none of these forms: it needs the user's date_format.
+create macro as_date(cell, field) as
+coalesce(
+    recent(try_cast(cell as date)),
+    recent(try_strptime(as_id(cell, field), getvariable('date_format'))),
+    recent(try_strptime(
+        as_id(cell, field),
+        [
+            '%Y%m%d', '%d%b%Y', '%d-%b-%y', '%d-%b-%Y', '%d %b %Y', '%d %B %Y', '%b %d, %Y', '%B %d, %Y',
+            '%Y.%m.%d', '%d.%m.%Y',
+        ]
+    )),
+    blank_or_unreadable(cell, field)
+);
+
+create macro as_side(cell, field) as
+case
+    when lower(as_text(cell)) in ('c', 'call', 'calls', 'true') then true
+    when lower(as_text(cell)) in ('p', 'put', 'puts', 'false') then false
+    else blank_or_unreadable(cell, field)
+end;
+
+-- The digits are OptionMetrics' distr_type. Its 0, unclassified, is treated with the caution of a special.
+create macro as_distribution(cell, field) as
+case
+    when lower(as_id(cell, field)) in ('1', '4', 'regular') then 'regular'
+    when lower(as_id(cell, field)) in ('0', '5', 'special') then 'special'
+    when lower(as_id(cell, field)) in ('6', '7', '8', '9', 'spinoff') then 'spinoff'
+    when lower(as_id(cell, field)) in ('2', '3', 'split') then 'split'
+    when as_text(cell) = '%' then 'projection'
+    else blank_or_unreadable(cell, field)
+end;
+
+create macro known_date(declare_date, ex_date, notice_months) as
+greatest(least(declare_date, ex_date), (ex_date - to_months(notice_months))::date);
+
+create macro name_files(files) as array_to_string(list_sort(list_distinct(files)), ' and ');

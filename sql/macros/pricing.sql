@@ -1,0 +1,38 @@
+-- Prices and Black-Scholes. Rates and volatilities are yearly decimals.
+
+-- A price as the decimal that was quoted, so that 0.50 - 0.30 is exactly 0.20 in a comparison.
+create macro exact(price) as try_cast(price as decimal(16, 6));
+
+create macro intrinsic_value(is_call, spot, strike) as
+greatest(case when is_call then spot - strike else strike - spot end, spot * 0);
+
+-- The quote has not moved although the stock has, by more than the spread can hide.
+create macro is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, stock_change) as
+coalesce(
+    bid = previous_bid and ask = previous_ask and round(abs(delta * stock_change) - (ask - bid), 9) > 0,
+    false
+);
+
+create macro normal_density(x) as exp(-x * x / 2) / sqrt(2 * pi());
+
+-- The normal distribution's upper tail for x >= 0: Hart's (1968) rational form, good to 1e-14 of absolute error.
+create macro normal_tail(x) as
+case
+    when x > 37 then 0
+    else
+        exp(-x * x / 2) * (
+            220.206867912376 + x * (221.213596169931 + x * (112.079291497871 + x * (33.912866078383
+            + x * (6.37396220353165 + x * (0.700383064443688 + x * 3.52624965998911e-2)))))
+        ) / (
+            440.413735824752 + x * (793.826512519948 + x * (637.333633378831 + x * (296.564248779674
+            + x * (86.7807322029461 + x * (16.064177579207 + x * (1.75566716318264 + x * 8.83883476483184e-2))))))
+        )
+end;
+
+create macro normal_cdf(x) as case when x > 0 then 1 - normal_tail(x) else normal_tail(-x) end;
+
+create macro black_scholes_d1(spot, strike, years, rate, iv) as
+case
+    when spot > 0 and strike > 0 and years > 0 and iv > 0
+        then (ln(spot / strike) + (rate + iv * iv / 2) * years) / (iv * sqrt(years))
+end;

@@ -1,0 +1,27 @@
+-- Grain: one row per position whose period ended in the year. The target is the return, cut at its own
+-- period's 0.1% and 99.9% quantiles so that a few extreme ones cannot steer a squared-error fit.
+with learned as (
+    select
+        formation_date,
+        contract_id,
+        ret,
+    from option_returns
+    semi join periods using (formation_date)
+    where ret is not null
+),
+
+limits as (
+    select
+        formation_date,
+        quantile_cont(ret, 0.001) as lowest,
+        quantile_cont(ret, 0.999) as highest,
+    from learned
+    group by formation_date
+)
+
+select
+    features.*,
+    least(greatest(learned.ret, limits.lowest), limits.highest) as target,
+from learned
+inner join limits using (formation_date)
+inner join features using (formation_date, contract_id)

@@ -1,0 +1,53 @@
+-- Grain: one row per position and day with a stock price, from formation to expiry or the period's end.
+-- Reads nothing dated after the period's end. Prices are per formation-day share.
+with stock_days as (
+    select
+        periods.formation_date,
+        periods.end_date,
+        priced_days.*,
+        first_value(priced_days.split_factor) over stock_in_period as first_factor,
+    from periods
+    inner join priced_days on priced_days.date between periods.formation_date and periods.end_date
+    window stock_in_period as (partition by periods.formation_date, priced_days.underlying order by priced_days.date)
+),
+
+per_first_share as (
+    select
+        formation_date,
+        end_date,
+        underlying,
+        date,
+        price,
+        changes_terms,
+        delisting_value is not null as is_delisting,
+        split_factor / first_factor as shares,
+        price * (split_factor / first_factor) as spot,
+        dividend * (split_factor / first_factor) as dividend,
+    from stock_days
+),
+
+looking_ahead as (
+    select
+        * exclude (dividend, changes_terms),
+        lead(date) over stock_in_period as next_date,
+        lead(spot) over stock_in_period as next_spot,
+        lead(dividend) over stock_in_period as next_dividend,
+        lead(changes_terms) over stock_in_period as next_changes_terms,
+    from per_first_share
+    window stock_in_period as (partition by formation_date, underlying order by date)
+)
+
+select
+    looking_ahead.*,
+    positions.contract_id,
+    positions.expiry,
+    positions.is_call,
+    positions.strike,
+    rates.rate,
+from positions
+inner join looking_ahead
+    on
+        positions.formation_date = looking_ahead.formation_date
+        and positions.underlying = looking_ahead.underlying
+        and positions.expiry >= looking_ahead.date
+inner join rates on looking_ahead.date = rates.date

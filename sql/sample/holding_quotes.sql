@@ -1,0 +1,83 @@
+-- Grain: one row per holding day on which the position's contract was quoted. Reads nothing after that day.
+with same_contract as (
+    select
+        holding_days.formation_date,
+        holding_days.contract_id,
+        holding_days.date,
+        holding_days.is_call,
+        holding_days.price,
+        quotes.bid,
+        quotes.ask,
+        quotes.iv,
+        quotes.delta,
+        holding_days.strike / holding_days.shares as strike,
+        quotes.strike as quoted_strike,
+    from holding_days
+    inner join quotes using (contract_id, date)
+    where holding_days.shares = 1
+),
+
+-- A split divides the strike, rounded to a cent or, long ago, to an eighth. A permanent id survives it; an id
+-- made from the terms does not, and the old one may pass to another contract.
+after_split as (
+    select
+        holding_days.formation_date,
+        holding_days.contract_id,
+        holding_days.date,
+        holding_days.is_call,
+        holding_days.price,
+        quotes.bid,
+        quotes.ask,
+        quotes.iv,
+        quotes.delta,
+        holding_days.strike / holding_days.shares as strike,
+        holding_days.strike / holding_days.shares as quoted_strike,
+    from holding_days
+    inner join quotes using (underlying, date, expiry, is_call)
+    where
+        holding_days.shares != 1
+        and abs(quotes.strike - holding_days.strike / holding_days.shares)
+        <= if(quotes.contract_id = holding_days.contract_id, 0.125, 0.01)
+    qualify row_number() over (
+        partition by holding_days.formation_date, holding_days.contract_id, holding_days.date
+        order by quotes.contract_id != holding_days.contract_id, quotes.contract_id
+    ) = 1
+),
+
+matched as (
+    select * from same_contract
+    union all
+    select * from after_split
+),
+
+beside_previous as (
+    select
+        *,
+        lag(date) over contract as previous_date,
+        lag(bid) over contract as previous_bid,
+        lag(ask) over contract as previous_ask,
+        lag(price) over contract as previous_price,
+    from matched
+    window contract as (partition by formation_date, contract_id order by date)
+)
+
+select
+    formation_date,
+    contract_id,
+    date,
+    iv,
+    delta,
+    (bid + ask) / 2 as mid,
+    abs(quoted_strike - strike) > 0.001 as has_other_strike,
+    coalesce(delta is not null and iv >= 0.01, false) as has_greeks,
+    coalesce(
+        bid between 0 and ask
+        and ask > 0
+        and exact(ask) >= intrinsic_value(is_call, exact(price), exact(strike))
+        and not (
+            is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, price - previous_price)
+            and date - previous_date <= 7
+        ),
+        false
+    ) as is_usable,
+from beside_previous

@@ -1,0 +1,35 @@
+-- Grain: one row per position whose holding period has ended. Reads nothing dated after that end.
+-- Equations 11 and 12 of Bali, Beckmeyer, Moerke and Weigert, with interest for the true number of days.
+with legs as (
+    select
+        formation_date,
+        underlying,
+        contract_id,
+        expiry,
+        is_call,
+        strike,
+        max(date) as exit_date,
+        max(exit_reason) as exit_reason,
+        count_if(is_filled) as filled_days,
+        arg_max(option_value, date) - arg_min(option_value, date) as option_gain,
+        abs(arg_min(delta * spot - option_value, date)) as capital,
+        -- Summed in date order, so that the result does not depend on the number of threads.
+        sum(delta * stock_change + calendar_days * rate / 365 * (option_value - delta * spot) order by date)
+        filter (where exit_reason is null) as hedge_and_interest,
+    from hedge_ledger
+    group by formation_date, underlying, contract_id, expiry, is_call, strike
+)
+
+select
+    formation_date,
+    underlying,
+    contract_id,
+    expiry,
+    is_call,
+    strike,
+    exit_date,
+    exit_reason,
+    filled_days,
+    option_gain - coalesce(hedge_and_interest, 0) as gain,
+    (option_gain - coalesce(hedge_and_interest, 0)) / capital as ret,
+from legs

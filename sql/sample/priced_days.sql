@@ -1,0 +1,34 @@
+-- Grain: one row per stock and day with a price, with the distributions that went ex since its previous one.
+-- Reads nothing dated after that day.
+with priced as (
+    select
+        *,
+        coalesce(delisting_value, close) as price,
+        last_value(split_factor ignore nulls) over (partition by underlying order by date) as last_factor,
+    from stocks
+    where coalesce(delisting_value, close) is not null
+),
+
+paid as (
+    select
+        priced.underlying,
+        priced.date,
+        sum(dividends.amount order by dividends.amount) filter (where dividends.kind != 'spinoff') as cash,
+        bool_or(dividends.kind != 'regular') as changes_terms,
+    from dividends
+    asof join priced on dividends.underlying = priced.underlying and dividends.ex_date <= priced.date
+    group by priced.underlying, priced.date
+)
+
+select
+    priced.* exclude (split_factor, last_factor),
+    coalesce(paid.cash, 0) as dividend,
+    coalesce(paid.changes_terms, false) as changes_terms,
+    -- Days before the first known factor take it, which says that no split happened among them.
+    coalesce(
+        priced.last_factor,
+        arg_min(priced.last_factor, priced.date) over (partition by priced.underlying),
+        1
+    ) as split_factor,
+from priced
+left join paid using (underlying, date)

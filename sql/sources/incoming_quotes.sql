@@ -1,0 +1,39 @@
+-- Grain: one row per source row dated on a trading day; repeats remain. Reads only that row.
+select
+    raw_quotes.file,
+    raw_quotes.date,
+    raw_quotes.underlying,
+    expiries.expiry,
+    raw_quotes.is_call,
+    raw_quotes.strike,
+    raw_quotes.bid,
+    raw_quotes.ask,
+    raw_quotes.volume,
+    raw_quotes.open_interest,
+    raw_quotes.vendor_greeks,
+    raw_quotes.iv,
+    raw_quotes.delta,
+    raw_quotes.gamma,
+    raw_quotes.vega,
+    raw_quotes.theta,
+    -- Without a vendor's id, a symbol in the manner of the Options Clearing Corporation.
+    coalesce(
+        raw_quotes.contract_id,
+        raw_quotes.underlying || strftime(expiries.expiry, '%y%m%d') || if(raw_quotes.is_call, 'C', 'P')
+        || printf('%08d', round(raw_quotes.strike * 1000)::bigint)
+    ) as contract_id,
+    (
+        coalesce(raw_quotes.ss_flag, '0') = '0'
+        and coalesce(raw_quotes.contract_size, 100) = 100
+        and coalesce(raw_quotes.issue_type, '0') = '0'
+        and coalesce(raw_quotes.index_flag, '0') != '1'
+        and coalesce(raw_quotes.am_settlement, '0') != '1'
+        and left(raw_quotes.underlying, 1) not in ('^', '$', '_')
+        and upper(raw_quotes.underlying) not in (
+            'DJX', 'NDX', 'NDXP', 'OEX', 'RUT', 'RUTW', 'SPX', 'SPXW', 'VIX', 'VIXW', 'XEO', 'XSP'
+        )
+    ) as is_standard,
+    expiries.is_monthly and coalesce(lower(raw_quotes.expiry_indicator), '') not in ('w', 'd', 'm') as is_monthly,
+from raw_quotes
+inner join expiries on raw_quotes.expiry = expiries.listed
+where raw_quotes.date in (select trading_days.date from trading_days)
