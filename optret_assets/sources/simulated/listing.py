@@ -68,7 +68,7 @@ class Exchange:
         """The month's contracts, in order of secid. Changes to their open interest carry to later months."""
         old = self._contracts
         old = old[(old["expiry_month"] >= stocks.month.number) & (old["secid"] == stocks.secid[old["stock"]])]
-        contracts: Contracts = np.concatenate([old, *(pairs.ravel() for pairs in self._candidates(stocks))])
+        contracts = np.concatenate([old, *(pairs.ravel() for pairs in self._candidates(stocks))])
 
         # The sort is stable, so a contract that is already listed comes before its duplicate.
         terms = np.stack([contracts[term] for term in ("side", "strike", "last_day_number", "secid")])
@@ -79,7 +79,7 @@ class Exchange:
         contracts["optionid"][new] = self._next_optionid + np.arange(len(new))
         self._next_optionid += len(new)
         self._contracts = contracts
-        return contracts
+        return self._contracts
 
     def _candidates(self, stocks: StockMonth) -> list[Contracts]:
         month, price = stocks.month, stocks.opening_price

@@ -1,6 +1,6 @@
 """The gap between priced and fair volatility, as a share of fair volatility.
 
-The gap is a sum of products of independent factors, each a `step` or a `bell` of one normal quantity. Both
+The gap is a sum of products of a `step` and a `bell`, each taken of a normal quantity. The products
 have exact means, so the formulas that give today's gap from known inputs also give the expected gap from
 uncertain ones.
 """
@@ -16,6 +16,9 @@ from optret_assets.sources.simulated.traits import Normal, Traits
 
 STEP_SLOPE = 2.0
 BELL_WIDTH = 0.8
+# Above this volatility the gap stays the same in volatility points. Otherwise a few wild stocks would
+# carry most of the predictability, and its measured strength would swing with their luck.
+FULL_GAP_VOLATILITY = 0.4
 
 
 class Strength(NamedTuple):
@@ -26,8 +29,8 @@ class Strength(NamedTuple):
 
 
 STRENGTHS: dict[Premium, Strength] = {
-    "strong": Strength(average=0.01, scale=0.095),
-    "paper": Strength(average=0.02, scale=0.03),
+    "strong": Strength(average=0.02, scale=0.12),
+    "paper": Strength(average=0.04, scale=0.04),
     "none": Strength(average=0.0, scale=0.0),
 }
 
@@ -38,11 +41,11 @@ class Tilts(NamedTuple):
     level: Floats
     """All contracts are dear."""
     puts: Floats
-    """Near the money, puts are dear and calls are cheap."""
+    """Puts are dear and calls are cheap."""
     skew: Floats
     """Low strikes are dear and high strikes are cheap."""
     peak: Floats
-    """Strikes near the money are dear and the wings are cheap."""
+    """Strikes near the money are dear and those a deviation away are cheap."""
 
 
 def step(x: Normal) -> Floats:
@@ -64,21 +67,26 @@ def hump(x: Normal) -> Floats:
 def tilts(traits: Traits, premium: Premium) -> Tilts:
     """Each stock's tilts, or their means if its traits are uncertain.
 
-    Most of the weight sets a stock's contracts near the money against each other. Their returns share the
-    stock's volatility shocks, so such differences can be measured on few stocks. Differences in level cannot,
-    nor can those in the wings, where returns have heavy tails.
+    Most of the weight sets a stock's contracts against each other. Their returns share the stock's
+    volatility shocks, so such differences can be measured on few stocks, whereas differences in level cannot.
     """
     average, scale = STRENGTHS[premium]
     illiquid = step(traits.illiquidity)
     return Tilts(
         level=average + scale * 0.25 * (illiquid - hump(traits.momentum)),
-        puts=scale * 1.25 * step(traits.put_demand) * (1 + 0.3 * illiquid),
-        skew=scale * 0.3 * hump(traits.attention),
-        peak=scale * 0.7 * step(traits.attention) * illiquid,
+        puts=scale * 1.3 * step(traits.put_demand) * (1 + 0.3 * illiquid),
+        skew=scale * 0.6 * hump(traits.attention),
+        peak=scale * 0.5 * step(traits.attention) * illiquid,
     )
 
 
-def gap(tilt: Tilts, side: Floats, distance: Normal) -> Floats:
-    """Priced over fair volatility, less one, at `distance` fair deviations from forward to strike."""
-    by_strike = tilt.peak * hump(distance) - tilt.skew * step(distance)
-    return tilt.level + by_strike - side * tilt.puts * bell(distance)
+def gap(tilt: Tilts, side: Floats, volatility: Floats, distance: Normal) -> Floats:
+    """Priced over fair volatility, less one, at `distance` fair deviations from forward to strike.
+
+    It fades to zero in the wings, where hedged returns have heavy tails.
+    """
+    # A normal density times the bell is another normal, over which the other factors are averaged.
+    shrinkage = BELL_WIDTH**2 / (BELL_WIDTH**2 + distance.variance)
+    weighted = Normal(shrinkage * distance.mean, shrinkage * distance.variance)
+    shape = tilt.level - side * tilt.puts - tilt.skew * step(weighted) + tilt.peak * hump(weighted)
+    return np.minimum(FULL_GAP_VOLATILITY / volatility, 1) * bell(distance) * shape

@@ -31,7 +31,7 @@ def expected_exit_price(stocks: StockMonth, contracts: Contracts, now: Valuation
     life_left = np.maximum(1 - len((stocks.month + 1).days) / np.maximum(now.days_left[-1], 1), 0)
     distance = Normal(now.distance[-1] * np.sqrt(life_left), 1 - life_left)
     tilt = Tilts(*(values[contracts["stock"]] for values in tilts(stocks.next_traits, premium)))
-    deviation = now.fair_deviation[-1] * (1 + life_left * gap(tilt, now.side, distance))
+    deviation = now.fair_deviation[-1] * (1 + life_left * gap(tilt, now.side, now.volatility[-1], distance))
     return american_price(now.spot[-1], now.forward[-1], now.strike[-1], now.side, deviation)
 
 

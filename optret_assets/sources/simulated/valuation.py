@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optret_assets.config import Premium
-from optret_assets.sources.simulated import black, smile
+from optret_assets.sources.simulated import black, dynamics, smile
 from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.listing import Contracts
 from optret_assets.sources.simulated.months import day_number
@@ -31,6 +31,8 @@ class Valuation:
     """Trading days, on which the true dynamics run."""
     years_left: Floats
     """Calendar days over 365, as vendors count."""
+    volatility: Floats
+    """The stock's true yearly volatility on the day, without its jumps."""
     fair_deviation: Floats
     priced_deviation: Floats
     distance: Floats
@@ -73,10 +75,12 @@ def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) 
     days_left = contracts["last_day_number"] - day_number(days[0]) - np.arange(len(days))[:, None]
     calendar_days_left = contracts["last_day"] - np.array(days, dtype="datetime64[D]")[:, None]
     log_strike = np.log(strike / forward)
-    fair = smile.fair_deviation(stocks.rung.take(stock, axis=1), np.maximum(days_left, 1), log_strike)
+    rung = stocks.rung.take(stock, axis=1)
+    fair = smile.fair_deviation(rung, np.maximum(days_left, 1), log_strike)
     distance = log_strike / fair
     fair[days_left <= 0] = DEVIATION_AT_EXPIRY
-    side = contracts["side"].copy()
+    side, volatility = contracts["side"].copy(), dynamics.VOLATILITIES[rung]
+    daily_gap = gap(_daily_tilts(stocks, stock, premium), side, volatility, Normal(distance))
     return Valuation(
         alive=stocks.listed.take(stock, axis=1) & (days_left >= 0),
         side=side,
@@ -86,7 +90,8 @@ def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) 
         split_factor=split_factor,
         days_left=days_left,
         years_left=calendar_days_left.astype(np.float64) / 365,
+        volatility=volatility,
         fair_deviation=fair,
-        priced_deviation=fair * (1 + gap(_daily_tilts(stocks, stock, premium), side, Normal(distance))),
+        priced_deviation=fair * (1 + daily_gap),
         distance=distance,
     )
