@@ -70,9 +70,7 @@ def implied_deviation(forward: Floats, strike: Floats, target: Floats, guess: Fl
     return solved.reshape(target.shape)
 
 
-def greeks(
-    spot: Floats, forward: Floats, strike: Floats, side: Floats, deviation: Floats, years: Floats
-) -> Greeks:
+def greeks(spot: Floats, forward: Floats, strike: Floats, side: Floats, deviation: Floats, years: Floats) -> Greeks:
     """Sensitivities to the spot price, which the forward follows in proportion."""
     d1 = _d1(forward, strike, deviation)
     per_deviation = forward * _density(d1)

@@ -48,9 +48,7 @@ def _is_simulated(settings: Path) -> bool:
 
 
 def _sizes(source: Path) -> dict[str, int]:
-    return {
-        path.name: path.lstat().st_size for path in sorted(source.iterdir()) if path.name != INVENTORY_FILE
-    }
+    return {path.name: path.lstat().st_size for path in sorted(source.iterdir()) if path.name != INVENTORY_FILE}
 
 
 def _foreign_sources(source: Path) -> list[str]:
@@ -82,8 +80,7 @@ def _require_space(folder: Path, needed_bytes: int) -> None:
     free_bytes = shutil.disk_usage(existing).free
     if free_bytes < needed_bytes:
         raise OptretError(
-            f"This market needs about {needed_bytes / 1e9:.2f} GB, "
-            f"and {existing} has {free_bytes / 1e9:.2f} GB free.",
+            f"This market needs about {needed_bytes / 1e9:.2f} GB, and {existing} has {free_bytes / 1e9:.2f} GB free.",
             "Free some space, or choose a smaller size or a folder on another disk.",
         )
 

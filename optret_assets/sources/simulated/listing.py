@@ -7,6 +7,7 @@ from optret_assets.sources.simulated import dynamics
 from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.months import Expiry, Month, day_number
 from optret_assets.sources.simulated.stocks import StockMonth
+from optret_assets.sources.simulated.traits import Drivers, Traits
 
 CONTRACT = np.dtype(
     [
@@ -41,6 +42,11 @@ ODD_CONTRACT_CHANCE = 0.05
 NONSTANDARD_STRIKE_OFFSET = 0.1
 
 
+def traits_of(contracts: Contracts, drivers: Drivers) -> Traits:
+    """Each contract's traits in the month of `drivers`."""
+    return drivers.traits(contracts["stock"], contracts["expiry_month"], contracts["side"])
+
+
 def _pairs(stocks: StockMonth, stock: Integers, strike: Floats, expiry: Expiry) -> Contracts:
     """A call and a put for each stock and strike, given in today's dollars."""
     pairs = np.zeros((2, len(stock)), dtype=CONTRACT)
@@ -68,18 +74,18 @@ class Exchange:
         """The month's contracts, in order of secid. Changes to their open interest carry to later months."""
         old = self._contracts
         old = old[(old["expiry_month"] >= stocks.month.number) & (old["secid"] == stocks.secid[old["stock"]])]
-        contracts = np.concatenate([old, *(pairs.ravel() for pairs in self._candidates(stocks))])
+        wanted = np.concatenate([old, *(pairs.ravel() for pairs in self._candidates(stocks))])
 
         # The sort is stable, so a contract that is already listed comes before its duplicate.
-        terms = np.stack([contracts[term] for term in ("side", "strike", "last_day_number", "secid")])
+        terms = np.stack([wanted[term] for term in ("side", "strike", "last_day_number", "secid")])
         order = np.lexsort(terms)
-        contracts = contracts[order[np.append(True, np.diff(terms[:, order]).any(axis=0))]]
+        contracts: Contracts = wanted[order[np.append(True, np.diff(terms[:, order]).any(axis=0))]]
 
         new = np.flatnonzero(contracts["optionid"] == 0)
         contracts["optionid"][new] = self._next_optionid + np.arange(len(new))
         self._next_optionid += len(new)
         self._contracts = contracts
-        return self._contracts
+        return contracts
 
     def _candidates(self, stocks: StockMonth) -> list[Contracts]:
         month, price = stocks.month, stocks.opening_price

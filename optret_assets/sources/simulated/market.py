@@ -86,9 +86,7 @@ def _check_arguments(seed: int, premium: Premium, noise: float) -> None:
     if premium not in STRENGTHS:
         raise OptretError(f"There is no premium {premium!r}.", f"Choose one of {', '.join(STRENGTHS)}.")
     if not math.isfinite(noise) or noise < 0:
-        raise OptretError(
-            f"The noise is {noise}.", "Use a finite number: 0 for none, or 1 for the usual amount."
-        )
+        raise OptretError(f"The noise is {noise}.", "Use a finite number: 0 for none, or 1 for the usual amount.")
 
 
 def _option_tables(

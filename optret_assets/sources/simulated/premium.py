@@ -16,6 +16,9 @@ from optret_assets.sources.simulated.traits import Normal, Traits
 
 STEP_SLOPE = 2.0
 BELL_WIDTH = 0.8
+HUMP_MEAN = 2 * BELL_WIDTH / np.sqrt(BELL_WIDTH**2 + 1) - 1
+"""The mean of `hump` over a standard normal."""
+
 # Above this volatility the gap stays the same in volatility points. Otherwise a few wild stocks would
 # carry most of the predictability, and its measured strength would swing with their luck.
 FULL_GAP_VOLATILITY = 0.4
@@ -29,14 +32,14 @@ class Strength(NamedTuple):
 
 
 STRENGTHS: dict[Premium, Strength] = {
-    "strong": Strength(average=0.02, scale=0.12),
+    "strong": Strength(average=0.02, scale=0.135),
     "paper": Strength(average=0.04, scale=0.04),
     "none": Strength(average=0.0, scale=0.0),
 }
 
 
 class Tilts(NamedTuple):
-    """The four ways in which a stock's smile departs from the fair one."""
+    """The four ways in which a series' smile departs from the fair one."""
 
     level: Floats
     """All contracts are dear."""
@@ -65,18 +68,21 @@ def hump(x: Normal) -> Floats:
 
 
 def tilts(traits: Traits, premium: Premium) -> Tilts:
-    """Each stock's tilts, or their means if its traits are uncertain.
+    """Each contract's tilts, or their means if its traits are uncertain.
 
     Most of the weight sets a stock's contracts against each other. Their returns share the stock's
-    volatility shocks, so such differences can be measured on few stocks, whereas differences in level cannot.
+    volatility shocks, so such differences can be measured on few stocks, whereas those between stocks cannot.
+    The standing premium on puts leads greedy trees to split by type, below which put demand has an effect.
     """
     average, scale = STRENGTHS[premium]
     illiquid = step(traits.illiquidity)
+    unusual_spread = HUMP_MEAN - hump(traits.spread)
+    unusual_momentum = HUMP_MEAN - hump(traits.momentum)
     return Tilts(
-        level=average + scale * 0.25 * (illiquid - hump(traits.momentum)),
-        puts=scale * 1.3 * step(traits.put_demand) * (1 + 0.3 * illiquid),
-        skew=scale * 0.6 * hump(traits.attention),
-        peak=scale * 0.5 * step(traits.attention) * illiquid,
+        level=average + scale * (1.15 * unusual_spread + 0.15 * unusual_momentum + 0.15 * illiquid),
+        puts=scale * (0.45 + 0.8 * step(traits.put_demand)),
+        skew=scale * 0.3 * hump(traits.attention),
+        peak=scale * 0.3 * step(traits.attention) * illiquid,
     )
 
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from optret_assets.sources.simulated import black
 from optret_assets.sources.simulated.arrays import Flags, Floats
-from optret_assets.sources.simulated.listing import Contracts
+from optret_assets.sources.simulated.listing import Contracts, traits_of
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.valuation import Valuation
 
 CENTS = 100
 # A typical spread is this share of the price, plus this share of the stock's price.
-SPREAD_PER_PRICE, SPREAD_PER_SPOT = 0.06, 0.0005
-# The change in the log of the spread per unit of a stock's illiquidity.
-SPREAD_PER_ILLIQUIDITY = 0.45
+SPREAD_PER_PRICE, SPREAD_PER_SPOT = 0.07, 0.0003
+# The change in the log of the spread per unit of a series' spread trait.
+SPREAD_PER_TRAIT = 0.55
 WIDEST_SPREAD_PER_PRICE = 2.0
 
 # At a noise of 1, the standard deviation of a mid's own error as a share of its spread, and that of the
@@ -62,7 +62,7 @@ def quote_contracts(
     """Quote `contracts` around their market value, with errors that are independent from day to day."""
     stock = contracts["stock"]
     price = valuation.price(valuation.priced_deviation, spot_errors.take(stock, axis=1))
-    width = np.exp(SPREAD_PER_ILLIQUIDITY * stocks.traits.illiquidity.mean[stock])
+    width = np.exp(SPREAD_PER_TRAIT * traits_of(contracts, stocks.drivers).spread.mean)
     spread = width * (SPREAD_PER_PRICE * price + SPREAD_PER_SPOT * valuation.spot)
     spread = np.minimum(spread, WIDEST_SPREAD_PER_PRICE * price)
     # Limiting the error on both sides keeps the mid positive without biasing it.

@@ -44,9 +44,7 @@ def _smiles_at(days: int, transform: Complexes) -> Floats:
 
     forward, strike, guess = np.broadcast_arrays(1.0, np.exp(log_strikes), plain)
     value = black.time_value(forward, strike, guess) + np.sqrt(strike) * integral / np.pi
-    ratios = (
-        black.implied_deviation(forward, strike, np.where(value > RELIABLE_VALUE, value, 0), guess) / plain
-    )
+    ratios = black.implied_deviation(forward, strike, np.where(value > RELIABLE_VALUE, value, 0), guess) / plain
     return np.array(
         [
             np.interp(DISTANCES, distance[known], ratio[known])
@@ -63,9 +61,7 @@ def _table() -> Floats:
     nodes = []
     for days in range(1, LONGEST_DAYS + 1):
         # Rolling wraps around the ladder's ends, where the chance of moving outward is zero.
-        transform = (
-            down * np.roll(transform, 1, axis=0) + stay * transform + up * np.roll(transform, -1, axis=0)
-        )
+        transform = down * np.roll(transform, 1, axis=0) + stay * transform + up * np.roll(transform, -1, axis=0)
         # Arithmetic on numbers near underflow is very slow.
         transform[np.abs(transform.real) < 1e-30] = 0
         if days in NODE_DAYS:

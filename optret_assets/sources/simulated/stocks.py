@@ -1,16 +1,16 @@
 """The stock market, month by month: prices, dividends, splits, listings and delistings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
-from optret_assets.sources.simulated import dynamics, traits
+from optret_assets.sources.simulated import dynamics
 from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.months import Month
-from optret_assets.sources.simulated.traits import Traits
+from optret_assets.sources.simulated.traits import Drivers, unknown_drivers
 
 FIRST_SECID = 100_001
 # Medians at listing, with the standard deviations of their logs.
@@ -71,9 +71,9 @@ class StockMonth:
     dividend_cycle: Integers
     """The remainder by three of the numbers of the months in which dividends go ex."""
     distributions: list[Distribution]
-    previous_traits: Traits
-    traits: Traits
-    next_traits: Traits
+    previous_drivers: Drivers
+    drivers: Drivers
+    next_drivers: Drivers
 
 
 class _Companies:
@@ -91,10 +91,8 @@ class _Companies:
         self.quarterly_yield = np.zeros(count)
         self.dividend_cycle = np.zeros(count, dtype=np.int64)
         self.rung = np.zeros(count, dtype=np.int64)
-        self.past_returns = np.zeros((traits.MOMENTUM_MONTHS, count))
-        self.trading_traits = rng.standard_normal((3, count))
+        self.drivers = self.next_drivers = unknown_drivers(count)
         self.list_new(np.ones(count, dtype=bool))
-        self.traits = traits.known_traits(self.trading_traits, self.past_returns)
 
     def list_new(self, places: Flags) -> None:
         rng, count = self.rng, int(places.sum())
@@ -107,14 +105,13 @@ class _Companies:
         self.quarterly_yield[places] = QUARTERLY_YIELD * (rng.random(count) < DIVIDEND_PAYER_SHARE)
         self.dividend_cycle[places] = rng.integers(3, size=count)
         self.rung[places] = dynamics.draw_rungs(rng, count)
-        self.past_returns[:, places] = 0
+        self.next_drivers = replace(self.next_drivers, past_returns=~places * self.next_drivers.past_returns)
 
     def live_through(self, month: Month) -> StockMonth:
         rng, days = self.rng, month.days
         day = np.arange(len(days))[:, None]
-        opening_price, opening_rung, previous_traits = self.price, self.rung, self.traits
-        self.trading_traits = traits.draw_trading_traits(rng, self.trading_traits)
-        self.traits = traits.known_traits(self.trading_traits, self.past_returns)
+        opening_price, opening_rung, previous_drivers = self.price, self.rung, self.drivers
+        self.drivers = self.next_drivers.realize(rng)
 
         event_day = rng.integers(FIRST_EVENT_DAY, len(days) - 1, size=self.count)
         delists = (self.price < DELISTING_PRICE) | (rng.random(self.count) < DELISTING_CHANCE)
@@ -125,14 +122,12 @@ class _Companies:
         # A declared dividend is certain, so only the rest of the price is at risk.
         log_returns, rung = self._draw_days(len(days))
         owed = self.dividend * (day < EX_DIVIDEND_DAY)
-        price = (
-            (self.price - self.dividend) * np.exp(log_returns.cumsum(axis=0)) + owed
-        ) / split_since_opening
+        price = ((self.price - self.dividend) * np.exp(log_returns.cumsum(axis=0)) + owed) / split_since_opening
         close = price.round(2)
         bars = self._draw_bars(close, split_factor, rung, paid=self.dividend * (day == EX_DIVIDEND_DAY))
 
         self.price, self.rung, self.split_factor = price[-1].copy(), rung[-1].copy(), split_factor[-1].copy()
-        self.past_returns = np.vstack([self.past_returns[1:], log_returns.sum(axis=0)])
+        self.next_drivers = self.drivers.forecast(log_returns.sum(axis=0))
         pays_next = ~delists & (self.dividend_cycle == (month + 1).number % 3)
         self.dividend = (pays_next * self.quarterly_yield * self.price).round(2)
 
@@ -158,9 +153,9 @@ class _Companies:
             quarterly_yield=self.quarterly_yield.copy(),
             dividend_cycle=self.dividend_cycle.copy(),
             distributions=distributions,
-            previous_traits=previous_traits,
-            traits=self.traits,
-            next_traits=traits.next_traits(self.trading_traits, self.past_returns),
+            previous_drivers=previous_drivers,
+            drivers=self.drivers,
+            next_drivers=self.next_drivers,
         )
 
     def _draw_days(self, days: int) -> tuple[Floats, Integers]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optret_assets.sources.simulated.arrays import Floats
-from optret_assets.sources.simulated.listing import Contracts
+from optret_assets.sources.simulated.listing import Contracts, traits_of
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.valuation import Valuation
 
@@ -36,12 +36,11 @@ def trade_contracts(
     remoteness = np.square(np.square(valuation.distance / TRADED_DISTANCE))
     trades = rng.standard_exponential(shape) > remoteness - np.log(chance)
 
-    call_demand = CALL_PREFERENCE - VOLUME_PER_PUT_DEMAND * stocks.traits.put_demand.mean[stock]
-    appetite = np.exp(
-        VOLUME_PER_ATTENTION * stocks.traits.attention.mean[stock] + valuation.side * call_demand
-    )
+    traits = traits_of(contracts, stocks.drivers)
+    call_demand = CALL_PREFERENCE - VOLUME_PER_PUT_DEMAND * traits.put_demand.mean
+    appetite = np.exp(VOLUME_PER_ATTENTION * traits.attention.mean + valuation.side * call_demand)
     typical = CONTRACTS_PER_SHARE_TRADED * stocks.bars.volume.take(stock, axis=1) * appetite
-    volume = trades * np.ceil(typical * rng.standard_exponential(shape))
+    volume = np.where(trades, np.ceil(typical * rng.standard_exponential(shape)), 0.0)
 
     # Counted in contracts before the month's splits, each of which multiplies the contracts held.
     splits = valuation.split_factor / valuation.split_factor[0]

@@ -10,8 +10,8 @@ import numpy as np
 from optret_assets.config import Premium
 from optret_assets.sources.simulated import black
 from optret_assets.sources.simulated.arrays import Floats
-from optret_assets.sources.simulated.listing import Contracts
-from optret_assets.sources.simulated.premium import Tilts, gap, tilts
+from optret_assets.sources.simulated.listing import Contracts, traits_of
+from optret_assets.sources.simulated.premium import gap, tilts
 from optret_assets.sources.simulated.quotes import CENTS, Quotes
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.traits import Normal
@@ -30,7 +30,7 @@ def expected_exit_price(stocks: StockMonth, contracts: Contracts, now: Valuation
     """
     life_left = np.maximum(1 - len((stocks.month + 1).days) / np.maximum(now.days_left[-1], 1), 0)
     distance = Normal(now.distance[-1] * np.sqrt(life_left), 1 - life_left)
-    tilt = Tilts(*(values[contracts["stock"]] for values in tilts(stocks.next_traits, premium)))
+    tilt = tilts(traits_of(contracts, stocks.next_drivers), premium)
     deviation = now.fair_deviation[-1] * (1 + life_left * gap(tilt, now.side, now.volatility[-1], distance))
     return american_price(now.spot[-1], now.forward[-1], now.strike[-1], now.side, deviation)
 

@@ -7,7 +7,7 @@ import numpy as np
 from optret_assets.config import Premium
 from optret_assets.sources.simulated import black, dynamics, smile
 from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
-from optret_assets.sources.simulated.listing import Contracts
+from optret_assets.sources.simulated.listing import Contracts, traits_of
 from optret_assets.sources.simulated.months import day_number
 from optret_assets.sources.simulated.premium import Tilts, gap, tilts
 from optret_assets.sources.simulated.stocks import StockMonth
@@ -53,12 +53,13 @@ def american_price(spot: Floats, forward: Floats, strike: Floats, side: Floats, 
     return np.maximum(held, black.payoff(spot, strike, side))
 
 
-def _daily_tilts(stocks: StockMonth, stock: Integers, premium: Premium) -> Tilts:
+def _daily_tilts(stocks: StockMonth, contracts: Contracts, premium: Premium) -> Tilts:
     """Tilts glide from last month's to this month's, so that a premium is earned through the month."""
     days = len(stocks.close)
     elapsed = np.arange(1, days + 1)[:, None] / days
-    ends = zip(tilts(stocks.previous_traits, premium), tilts(stocks.traits, premium), strict=True)
-    return Tilts(*(start[stock] + elapsed * (end - start)[stock] for start, end in ends))
+    before = tilts(traits_of(contracts, stocks.previous_drivers), premium)
+    after = tilts(traits_of(contracts, stocks.drivers), premium)
+    return Tilts(*(start + elapsed * (end - start) for start, end in zip(before, after, strict=True)))
 
 
 def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) -> Valuation:
@@ -68,9 +69,7 @@ def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) 
     strike = contracts["strike"] / split_factor
     cycle = stocks.dividend_cycle[stock]
     later_dividends = (contracts["expiry_month"] - cycle) // 3 - (stocks.month.number - cycle) // 3
-    forward = (spot - stocks.owed.take(stock, axis=1)) * (
-        1 - stocks.quarterly_yield[stock]
-    ) ** later_dividends
+    forward = (spot - stocks.owed.take(stock, axis=1)) * (1 - stocks.quarterly_yield[stock]) ** later_dividends
 
     days_left = contracts["last_day_number"] - day_number(days[0]) - np.arange(len(days))[:, None]
     calendar_days_left = contracts["last_day"] - np.array(days, dtype="datetime64[D]")[:, None]
@@ -80,7 +79,7 @@ def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) 
     distance = log_strike / fair
     fair[days_left <= 0] = DEVIATION_AT_EXPIRY
     side, volatility = contracts["side"].copy(), dynamics.VOLATILITIES[rung]
-    daily_gap = gap(_daily_tilts(stocks, stock, premium), side, volatility, Normal(distance))
+    daily_gap = gap(_daily_tilts(stocks, contracts, premium), side, volatility, Normal(distance))
     return Valuation(
         alive=stocks.listed.take(stock, axis=1) & (days_left >= 0),
         side=side,
