@@ -26,7 +26,7 @@ from optret_assets.sources.simulated.valuation import value_contracts
 # A month of this many contracts is about 170,000 quotes: tens of megabytes, and a good Parquet row group.
 CONTRACTS_PER_BATCH = 8192
 # Measured disk use per stock, month and strike in the shape, rounded up.
-BYTES_PER_STRIKE_MONTH = 20_000
+BYTES_PER_STRIKE_MONTH = 16_000
 # The largest integer that TOML can hold.
 LARGEST_SEED = 2**63 - 1
 

@@ -32,8 +32,8 @@ class Strength(NamedTuple):
 
 
 STRENGTHS: dict[Premium, Strength] = {
-    "strong": Strength(average=0.02, scale=0.135),
-    "paper": Strength(average=0.04, scale=0.04),
+    "strong": Strength(average=0.02, scale=0.13),
+    "paper": Strength(average=0.04, scale=0.035),
     "none": Strength(average=0.0, scale=0.0),
 }
 

@@ -17,14 +17,13 @@ SPREAD_PER_PRICE, SPREAD_PER_SPOT = 0.07, 0.0003
 SPREAD_PER_TRAIT = 0.55
 WIDEST_SPREAD_PER_PRICE = 2.0
 
-# At a noise of 1, the standard deviation of a mid's own error as a share of its spread, and that of the
-# stock price which all of a stock's quotes reflect, since they are not taken at the instant of its close.
-MID_ERROR = 0.1
-SPOT_ERROR = 0.0035
-LARGEST_SPOT_ERROR = 0.2
+# Standard deviations at a noise of 1, each with the limit that keeps prices sane at any noise.
+# The ask strays from the bid by a lognormal factor of the spread, and takes the mid half as far.
+ASK_ERROR, LARGEST_ASK_ERROR = 0.4, 1.5
+# All of a stock's quotes reflect a price that is off its close, since they are not taken at that instant.
+SPOT_ERROR, LARGEST_SPOT_ERROR = 0.0025, 0.05
 # At a noise of 1, the chance of each defect: frozen, crossed, empty, without Greeks, and absent.
-DEFECT_CHANCE = 0.002
-LARGEST_DEFECT_CHANCE = 0.05
+DEFECT_CHANCE, LARGEST_DEFECT_CHANCE = 0.002, 0.05
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,7 @@ class Quotes:
 
 def draw_spot_errors(rng: np.random.Generator, stocks: StockMonth, noise: float) -> Floats:
     """By day and stock, how far the price behind the option quotes is from the close, as a share of it."""
-    errors = noise * SPOT_ERROR * rng.standard_normal(stocks.close.shape)
-    return np.clip(errors, -LARGEST_SPOT_ERROR, LARGEST_SPOT_ERROR)
+    return rng.normal(0, min(noise * SPOT_ERROR, LARGEST_SPOT_ERROR), stocks.close.shape)
 
 
 def bid_and_ask(mid: Floats, spread: Floats) -> tuple[Floats, Floats]:
@@ -59,15 +57,15 @@ def quote_contracts(
     spot_errors: Floats,
     noise: float,
 ) -> Quotes:
-    """Quote `contracts` around their market value, with errors that are independent from day to day."""
+    """Quote `contracts` around their market value, with errors of mean zero and no memory."""
     stock = contracts["stock"]
     price = valuation.price(valuation.priced_deviation, spot_errors.take(stock, axis=1))
     width = np.exp(SPREAD_PER_TRAIT * traits_of(contracts, stocks.drivers).spread.mean)
     spread = width * (SPREAD_PER_PRICE * price + SPREAD_PER_SPOT * valuation.spot)
     spread = np.minimum(spread, WIDEST_SPREAD_PER_PRICE * price)
-    # Limiting the error on both sides keeps the mid positive without biasing it.
-    error = np.clip(noise * MID_ERROR * spread * rng.standard_normal(price.shape), -price, price)
-    bid, ask = bid_and_ask(price + error, spread)
+    deviation = min(noise * ASK_ERROR, LARGEST_ASK_ERROR)
+    ask_error = spread * np.expm1(rng.normal(-(deviation**2) / 2, deviation, price.shape))
+    bid, ask = bid_and_ask(price + ask_error / 2, spread + ask_error)
 
     chance = min(noise * DEFECT_CHANCE, LARGEST_DEFECT_CHANCE)
     lot = rng.random(price.shape)

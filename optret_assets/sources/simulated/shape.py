@@ -74,6 +74,6 @@ SHAPES: dict[Size, MarketShape] = {
         # The paper's five training years, less the period that would end in the first January.
         min_train_periods=59,
         validation_periods=24,
-        strikes=15,
+        strikes=13,
     ),
 }
