@@ -1,0 +1,102 @@
+import shutil
+from dataclasses import replace
+from datetime import date
+from types import SimpleNamespace
+
+import pytest
+
+from optret_assets.errors import OptretError
+from optret_assets.sources.simulated import MarketShape, simulate, simulate_market
+
+SHAPE = MarketShape(
+    stocks=2,
+    first_month=date(2014, 12, 1),
+    months=2,
+    first_test_month=date(2015, 1, 1),
+    min_train_periods=1,
+    validation_periods=1,
+)
+
+
+def write(folder, shape=SHAPE, **options):
+    simulate_market(folder, shape, seed=0, premium="none", noise=0, **options)
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_simulating_again_replaces_its_own_files_and_no_others(tmp_path):
+    later = replace(SHAPE, first_month=date(2016, 1, 1))
+    write(tmp_path / "fresh", later)
+    write(tmp_path / "used")
+    (tmp_path / "used/notes.txt").write_text("mine")
+
+    write(tmp_path / "used", later)
+
+    assert contents(tmp_path / "used") == contents(tmp_path / "fresh") | {"notes.txt": b"mine"}
+
+
+@pytest.mark.parametrize(
+    ("is_simulated", "name", "text"),
+    [
+        (False, "optret.toml", "[sources.rates]\nconstant = 0.04"),
+        (False, "optret.toml", "[simulation"),
+        (False, "source/opprcd2014.parquet", "real quotes"),
+        (False, "source/simulated.json", "[]"),
+        (False, "truth.parquet", "something else"),
+        (True, "optret.toml", "[sources.rates]\nconstant = 0.04"),
+        (True, "source/opprcd2021.parquet", "real quotes"),
+        (True, "source/opprcd2014.parquet", "real quotes"),
+        (True, "source/more/chains.csv", "real quotes"),
+    ],
+)
+def test_a_file_that_it_did_not_write_stops_it(tmp_path, is_simulated, name, text):
+    if is_simulated:
+        write(tmp_path)
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(text)
+    before = contents(tmp_path)
+
+    with pytest.raises(OptretError, match="another folder"):
+        write(tmp_path)
+
+    assert contents(tmp_path) == before
+
+
+def test_an_interruption_leaves_the_earlier_market_whole(tmp_path):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    write(tmp_path)
+    before = contents(tmp_path)
+
+    with pytest.raises(KeyboardInterrupt):
+        write(tmp_path, replace(SHAPE, stocks=3), on_progress=interrupt)
+
+    assert contents(tmp_path) == before
+
+
+def test_the_remains_of_a_killed_run_are_cleared(tmp_path):
+    (tmp_path / ".simulating/source").mkdir(parents=True)
+    (tmp_path / ".simulating/source/opprcd1999.parquet").write_text("half")
+
+    write(tmp_path)
+
+    assert not any("1999" in name for name in contents(tmp_path))
+
+
+def test_a_market_that_cannot_fit_is_refused_before_it_starts(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=20e9))
+
+    with pytest.raises(OptretError, match=r"has 20\.00 GB free"):
+        simulate(tmp_path / "new/project", size="paper", seed=0, premium="paper", noise=1)
+
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_file_in_place_of_the_folder_is_an_error(tmp_path):
+    (tmp_path / "project").write_text("a file")
+
+    with pytest.raises(OptretError, match="could not be written"):
+        write(tmp_path / "project")
