@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, cast, get_args
 
 from pydantic import (
     AfterValidator,
@@ -61,8 +61,8 @@ class Study(Section):
     end: Month | None = None
     horizon: Horizon = "month"
     first_test_month: Month | None = None
-    min_train_periods: int = Field(60, ge=1)
-    validation_periods: int = Field(24, ge=1)
+    min_train_periods: int = Field(default=60, ge=1)
+    validation_periods: int = Field(default=24, ge=1)
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -104,18 +104,18 @@ class Sources(Section):
 class Models(Section):
     """Which estimators to fit, and how long to search for their settings."""
 
-    names: Annotated[list[ModelName], _listed, AfterValidator(lambda names: list(dict.fromkeys(names)))] = Field(
+    names: Annotated[list[ModelName], _listed, AfterValidator(lambda names: list(dict.fromkeys(names)))] = Field(default=
         list(get_args(ModelName)), min_length=1
     )
     effort: Effort = "standard"
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
 
 class Compute(Section):
     """Limits on the machine. They change no result."""
 
-    workers: int | None = Field(None, ge=1, le=256)
-    memory_gb: float | None = Field(None, ge=0.5)
+    workers: int | None = Field(default=None, ge=1, le=256)
+    memory_gb: float | None = Field(default=None, ge=0.5)
 
 
 class Simulation(Section):
@@ -174,5 +174,4 @@ def _section(keys: list[str]) -> type[Section]:
     for key in keys:
         annotation = section.model_fields[key].annotation
         section = (get_args(annotation) or [annotation])[0]
-    assert issubclass(section, Section)
-    return section
+    return cast(type[Section], section)

@@ -54,9 +54,9 @@ def write_csv(rows: "DuckDBPyRelation") -> None:
     texts = [index for index, kind in enumerate(rows.types) if str(kind) == "VARCHAR"]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(rows.columns)
-    as_text = rows.select(", ".join(f"#{index + 1}::varchar" for index in range(len(rows.columns))))
-    while batch := as_text.fetchmany(10_000):
-        for row in map(list, batch):
+    as_text = rows.select(", ".join(f"#{index + 1}::varchar as c{index}" for index in range(len(rows.columns))))
+    for batch in as_text.to_arrow_reader(10_000):
+        for row in map(list, zip(*(column.to_pylist() for column in batch.columns), strict=True)):
             for index in texts:
                 if row[index] and FORMULA.match(row[index]):
                     row[index] = f"'{row[index]}"

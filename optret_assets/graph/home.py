@@ -8,7 +8,6 @@ from optret_assets.lake.files import write_text
 from optret_assets.lake.machine import Machine
 from optret_assets.project import FOLDER_VARIABLE, Project
 
-# One event database for all runs: Dagster's default makes a new one for each, which takes longer than most steps.
 INSTANCE = """\
 # Written by optret on every run. Set `workers` under [compute] in optret.toml instead of editing this.
 telemetry:
@@ -19,8 +18,8 @@ concurrency:
 run_queue:
   dequeue_interval_seconds: 1
 event_log_storage:
-  module: dagster._core.storage.event_log
-  class: ConsolidatedSqliteEventLogStorage
+  module: optret_assets.graph.history
+  class: EventLog
   config:
     base_dir:
       env: DAGSTER_HOME

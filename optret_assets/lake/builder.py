@@ -1,6 +1,7 @@
 """Building one partition: read its inputs, run its step, check the rows, publish them."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import duckdb
 import pandas as pd
@@ -8,7 +9,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
-from optret_assets.lake.database import connect
+from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.machine import Machine
@@ -50,6 +51,10 @@ class Builder:
         self.machine = Machine.detect(plan.settings.compute)
         self._freshness = Freshness(plan, pipeline)
 
+    @cached_property
+    def _db(self) -> DuckDBPyConnection:
+        return connect(self.machine, self.lake.folder)
+
     def is_fresh(self, node: Node) -> bool:
         self._freshness.look_again()
         return self._freshness.state(node).reason is None
@@ -57,7 +62,7 @@ class Builder:
     def build(self, node: Node) -> Built:
         self._require_fresh_inputs(node)
         try:
-            with connect(self.machine, self.lake.folder) as db:
+            with blank_slate(self._db) as db:
                 return self._build(db, node)
         except duckdb.OutOfMemoryException as error:
             raise OptretError(

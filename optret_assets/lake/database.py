@@ -14,21 +14,31 @@ from optret_assets.lake.code import SQL, read_sql
 from optret_assets.lake.machine import Machine
 
 
-@contextmanager
-def connect(machine: Machine, spill_under: Path | None = None) -> Iterator[DuckDBPyConnection]:
-    """A connection within one worker's share of the machine, with the macros of `sql/macros` loaded."""
+def connect(machine: Machine, spill_under: Path | None = None) -> DuckDBPyConnection:
+    """A database within one worker's share of the machine, with the macros of `sql/macros` loaded."""
     spill = (spill_under or Path(tempfile.gettempdir())) / f".spill-{uuid.uuid4().hex}"
     config: dict[str, str | bool | int | float | list[str]] = {
         "threads": machine.threads,
         "memory_limit": f"{machine.duckdb_memory}B",
         "temp_directory": str(spill),
         "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
     }
-    with duckdb.connect(config=config) as db:
-        db.execute("set timezone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false")
-        for file in sorted((SQL / "macros").glob("*.sql")):
-            db.execute(read_sql(f"macros/{file.stem}"))
+    db = duckdb.connect(config=config)
+    db.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
+    for file in sorted((SQL / "macros").glob("*.sql")):
+        db.execute(read_sql(f"macros/{file.stem}"))
+    return db
+
+
+@contextmanager
+def blank_slate(db: DuckDBPyConnection) -> Iterator[DuckDBPyConnection]:
+    """The database with its macros, and no table or view from before. This is far quicker than a new one."""
+    db.execute("create schema slate; set search_path = 'slate,main'")
+    try:
         yield db
+    finally:
+        db.execute("reset search_path; drop schema slate cascade")
 
 
 def literally(path: Path) -> str:

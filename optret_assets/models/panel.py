@@ -93,7 +93,7 @@ class Star:
         if names:
             query = f"select {', '.join(map(quote, names))} {rows} order by formation_date, {key}"
             start = 0
-            for batch in self.db.execute(query, [dates]).to_arrow_reader():
+            for batch in self.db.sql(query, params=[dates]).to_arrow_reader():
                 matrix[start : start + len(batch)] = np.column_stack(batch.columns)
                 start += len(batch)
         return matrix

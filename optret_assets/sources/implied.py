@@ -1,5 +1,8 @@
 """The American-option solver as a SQL function, for quotes whose Greeks are not the vendor's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -8,11 +11,16 @@ from duckdb.func import PythonUDFType
 from optret_assets.sources.fields import GREEKS
 
 
-def define_implied_greeks(db: DuckDBPyConnection) -> None:
+@contextmanager
+def implied_greeks_in_sql(db: DuckDBPyConnection) -> Iterator[None]:
     """Define `implied_greeks(mid, spot, strike, years, rate, is_call, dividend_years, dividend_amounts)`."""
-    parameters = [duckdb.sqltype(name) for name in ("double",) * 5 + ("boolean", "double[]", "double[]")]
+    parameters = ["double"] * 5 + ["boolean", "double[]", "double[]"]
     result = duckdb.struct_type(dict.fromkeys(GREEKS, duckdb.sqltype("double")))
-    db.create_function("implied_greeks", _solve, parameters, result, type=PythonUDFType.ARROW)
+    db.create_function("implied_greeks", _solve, [*parameters], result, type=PythonUDFType.ARROW)
+    try:
+        yield
+    finally:
+        db.remove_function("implied_greeks")
 
 
 def _solve(

@@ -15,7 +15,7 @@ from optret_assets.months import first_day, last_day, shift
 from optret_assets.plan import Axis, Plan
 from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days, trading_days_between
 from optret_assets.sources import fields
-from optret_assets.sources.implied import define_implied_greeks
+from optret_assets.sources.implied import implied_greeks_in_sql
 from optret_assets.sources.reader import raw_columns
 
 
@@ -47,13 +47,16 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     _provide_raw(task, fields.QUOTES, [task.partition])
     _provide_trading_days(task)
     _provide_expiries(task)
-    define_implied_greeks(task.db)
     task.define("sources/incoming_quotes")
     task.sql("sources/distinct_quotes").to_table("distinct_quotes")
     incoming = count_rows(task.db, "incoming_quotes")
     task.notes["rows dropped: exchange closed"] = count_rows(task.db, "raw_quotes") - incoming
     task.notes["rows dropped: repeated"] = incoming - count_rows(task.db, "distinct_quotes")
-    return task.sql("sources/quotes")
+    if task.db.sql("select 1 from distinct_quotes where not vendor_greeks limit 1").fetchall():
+        with implied_greeks_in_sql(task.db):
+            task.sql("sources/computed_greeks").to_table("solved_quotes")
+        return task.db.table("solved_quotes")
+    return task.db.table("distinct_quotes").select("* exclude (vendor_greeks)")
 
 
 def stage_stocks(task: Task) -> DuckDBPyRelation:

@@ -14,8 +14,7 @@ PANDAS_TYPES = {"double": "float64", "bigint": "int64", "boolean": "bool"}
 
 
 def _complete_quotes(task: Task) -> pd.DataFrame:
-    rows = task.db.sql("select * from candidate where volume is not null and open_interest is not null limit 1000")
-    return rows.df()
+    return task.db.execute("from candidate where volume is not null and open_interest is not null limit 1000").df()
 
 
 QUOTE_SCHEMA = Suite(

@@ -24,8 +24,8 @@ select
     iv,
     delta,
     mid,
-    is_call::int as "C",
-    (not is_call)::int as "P",
+    is_call::int as "C",  -- noqa: RF06
+    (not is_call)::int as "P",  -- noqa: RF06
     (expiry <= due_date)::int as expiration_month,
     expiry - formation_date as ttm,
     strike / spot as moneyness,

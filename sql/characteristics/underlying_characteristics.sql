@@ -33,7 +33,7 @@ over_month as (
         sum(stocks.volume order by activity.date)
         / nullif(100 * sum(activity.volume) filter (where stocks.volume is not null), 0) as so,
         sum(stocks.volume * stocks.close order by activity.date) / nullif(
-            100 * sum(activity.premium order by activity.date) filter (where stocks.volume * stocks.close is not null), 0
+            100 * sum(activity.premium order by activity.date) filter (where stocks.volume * stocks.close >= 0), 0
         ) as dso,
     from option_activity as activity
     inner join windows on activity.date between windows.first_day and windows.last_day

@@ -25,7 +25,8 @@ end;
 create macro as_number(cell, field) as
 case
     when try_cast(cell as double) = -99.99 or not isfinite(try_cast(cell as double)) then null
-    else coalesce(try_cast(cell as double), blank_or_unreadable(cell, field))
+    when try_cast(cell as double) is not null then try_cast(cell as double)
+    else blank_or_unreadable(cell, field)
 end;
 
 create macro as_count(cell, field) as
@@ -35,22 +36,27 @@ case
 end;
 
 -- A two-digit year would otherwise be read as a date in the first century.
-create macro recent(moment) as case when year(moment) between 1900 and 2200 then moment::date end;
+create macro is_recent(moment) as year(moment) between 1900 and 2200;
 
--- 01/02/2024 is in none of these forms: it needs the user's date_format.
-create macro as_date(cell, field) as
-coalesce(
-    recent(try_cast(cell as date)),
-    recent(try_strptime(as_id(cell, field), getvariable('date_format'))),
-    recent(try_strptime(
-        as_id(cell, field),
-        [
-            '%Y%m%d', '%d%b%Y', '%d-%b-%y', '%d-%b-%Y', '%d %b %Y', '%d %B %Y', '%b %d, %Y', '%B %d, %Y',
-            '%Y.%m.%d', '%d.%m.%Y',
-        ]
-    )),
-    blank_or_unreadable(cell, field)
+create macro spelled_date(cell) as
+try_strptime(
+    cell,
+    [
+        '%Y%m%d', '%Y.%m.%d', '%d.%m.%Y',
+        '%d%b%Y', '%d-%b-%y', '%d-%b-%Y', '%d %b %Y', '%d %B %Y', '%b %d, %Y', '%B %d, %Y'
+    ]
 );
+
+-- 01/02/2024 is in none of these forms: it needs the user's date_format. A failed attempt is slow, so the ISO form
+-- comes first, and then date_format, whose default is OptionMetrics' 20240102.
+create macro as_date(cell, field) as
+case
+    when cell like '____-__-__%' and is_recent(try_cast(cell as date)) then cell::date
+    when is_recent(try_strptime(cell, getvariable('date_format'))) then strptime(cell, getvariable('date_format'))::date
+    when is_recent(try_cast(cell as date)) then cell::date
+    when is_recent(spelled_date(as_id(cell, field))) then spelled_date(as_id(cell, field))::date
+    else blank_or_unreadable(cell, field)
+end;
 
 create macro as_side(cell, field) as
 case

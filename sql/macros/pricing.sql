@@ -13,21 +13,17 @@ coalesce(
     false
 );
 
-create macro normal_density(x) as exp(-x * x / 2) / sqrt(2 * pi());
+-- The normal distribution's upper tail for x >= 0: Hart's rational form, within 1e-14 of the true value.
+create macro hart_numerator(x) as
+220.206867912376 + x * (221.213596169931 + x * (112.079291497871 + x * 33.912866078383))
++ x * x * x * x * (6.37396220353165 + x * (0.700383064443688 + x * 3.52624965998911e-2));
 
--- The normal distribution's upper tail for x >= 0: Hart's (1968) rational form, good to 1e-14 of absolute error.
+create macro hart_denominator(x) as
+440.413735824752 + x * (793.826512519948 + x * (637.333633378831 + x * 296.564248779674))
++ x * x * x * x * (86.7807322029461 + x * (16.064177579207 + x * (1.75566716318264 + x * 8.83883476483184e-2)));
+
 create macro normal_tail(x) as
-case
-    when x > 37 then 0
-    else
-        exp(-x * x / 2) * (
-            220.206867912376 + x * (221.213596169931 + x * (112.079291497871 + x * (33.912866078383
-            + x * (6.37396220353165 + x * (0.700383064443688 + x * 3.52624965998911e-2)))))
-        ) / (
-            440.413735824752 + x * (793.826512519948 + x * (637.333633378831 + x * (296.564248779674
-            + x * (86.7807322029461 + x * (16.064177579207 + x * (1.75566716318264 + x * 8.83883476483184e-2))))))
-        )
-end;
+case when x > 37 then 0 else exp(-x * x / 2) * hart_numerator(x) / hart_denominator(x) end;
 
 create macro normal_cdf(x) as case when x > 0 then 1 - normal_tail(x) else normal_tail(-x) end;
 

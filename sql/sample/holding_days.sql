@@ -4,10 +4,12 @@ with stock_days as (
     select
         periods.formation_date,
         periods.end_date,
-        priced_days.*,
+        priced_days.* exclude (changes_terms),
+        priced_days.changes_terms or undeclared_splits.date is not null as changes_terms,
         first_value(priced_days.split_factor) over stock_in_period as first_factor,
     from periods
     inner join priced_days on priced_days.date between periods.formation_date and periods.end_date
+    left join undeclared_splits using (underlying, date)
     window stock_in_period as (partition by periods.formation_date, priced_days.underlying order by priced_days.date)
 ),
 

@@ -10,4 +10,5 @@ select
 from raw_dividends
 where
     coalesce(cancel_flag, '0') = '0'
-    and (raw_dividends.kind = 'spinoff' or (amount > 0 and coalesce(raw_dividends.kind, '') not in ('split', 'projection')))
+    and coalesce(raw_dividends.kind, '') not in ('split', 'projection')
+    and (amount > 0 or raw_dividends.kind = 'spinoff')

@@ -35,8 +35,7 @@ shares as (
         avg((iv > 10)::int) filter (where iv > 0) as iv_over_10,
         avg((iv < 0.02)::int) filter (where iv > 0) as iv_low,
         avg((abs(delta) > 1.01)::int) filter (where delta != 0) as delta_high,
-        avg((if(is_call, delta, -delta) < 0.02)::int) filter (where is_comparable and delta != 0 and not is_call)
-            as delta_off,
+        avg((delta > -0.02)::int) filter (where is_comparable and not is_call and delta != 0) as delta_off,
         avg((gamma * spot * spot * iv * years / model_vega not between 0.1 and 10)::int)
         filter (where is_comparable and gamma != 0) as gamma_off,
         avg((vega / model_vega not between 0.1 and 10)::int) filter (where is_comparable and vega != 0) as vega_off,
