@@ -104,8 +104,8 @@ class Sources(Section):
 class Models(Section):
     """Which estimators to fit, and how long to search for their settings."""
 
-    names: Annotated[list[ModelName], _listed, AfterValidator(lambda names: list(dict.fromkeys(names)))] = Field(default=
-        list(get_args(ModelName)), min_length=1
+    names: Annotated[list[ModelName], _listed, AfterValidator(lambda names: list(dict.fromkeys(names)))] = Field(
+        default=list(get_args(ModelName)), min_length=1
     )
     effort: Effort = "standard"
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -135,6 +135,10 @@ class Settings(Section):
     models: Models = Models()
     compute: Compute = Compute()
     simulation: Simulation | None = None
+
+
+# The defaults, for showing the graph and its tables where there is no project.
+NO_PROJECT = Settings(sources=Sources(quotes=QuoteSource(files=["*.csv"]), rates=RateSource(constant=0.0)))
 
 
 def read_settings(path: Path) -> Settings:

@@ -37,7 +37,7 @@ def sql(folder: Path, query: str) -> None:
             tables = ", ".join(catalog.built) or "none yet"
             raise OptretError(f"{str(error).strip()}\n", f"Correct the query. The built tables: {tables}.") from None
         _warn_if_stale(catalog, named)
-        if catalog.plan.project.is_simulated and sys.stderr.isatty():
+        if catalog.plan.project.is_simulated:
             warn(notices.SIMULATED)
 
 

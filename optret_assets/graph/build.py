@@ -5,16 +5,13 @@ from pathlib import Path
 
 import dagster as dg
 
-from optret_assets.config import QuoteSource, RateSource, Settings, Sources
+from optret_assets.config import NO_PROJECT
 from optret_assets.graph.assets import stage_assets
 from optret_assets.graph.resources import LiveProject, Workshop
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.sources.manifest import Manifest
 from optret_assets.steps import pipeline
-
-# Shows the graph in a folder that is not yet a project. A run there fails, and says so.
-NO_PROJECT = Settings(sources=Sources(quotes=QuoteSource(files=["*.csv"]), rates=RateSource(constant=0.0)))
 
 
 def build_definitions(plan: Plan, workshop: Workshop | None = None) -> dg.Definitions:

@@ -61,9 +61,7 @@ def european_volatility(contract: Contract, price: float) -> float:
 
     # Start from the sum of the limits at the money and far from it.
     scaled = time_value / math.sqrt(spot * strike)
-    deviation = scaled * math.sqrt(2 * math.pi) + abs(math.log(spot / strike)) / math.sqrt(
-        -2 * math.log(scaled)
-    )
+    deviation = scaled * math.sqrt(2 * math.pi) + abs(math.log(spot / strike)) / math.sqrt(-2 * math.log(scaled))
     for _ in range(MAX_NEWTON_STEPS):
         if not low < deviation < high:
             deviation = math.sqrt(low * high)

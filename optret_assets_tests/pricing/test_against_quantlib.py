@@ -83,9 +83,7 @@ def european(case):
 
 
 def american(case, time_steps=1000, nodes=600):
-    dividends = QuantLib.DividendVector(
-        [TODAY + day for day in case.ex_days], [case.dividend] * len(case.ex_days)
-    )
+    dividends = QuantLib.DividendVector([TODAY + day for day in case.ex_days], [case.dividend] * len(case.ex_days))
     engine = QuantLib.FdBlackScholesVanillaEngine.make(
         process(case),
         dividends=dividends,
@@ -99,9 +97,7 @@ def american(case, time_steps=1000, nodes=600):
 
 def solve(case, price):
     count = len(case.ex_days)
-    dividends = Dividends(
-        np.array([0]), np.array([count]), np.array(case.ex_days) / 365, np.full(count, case.dividend)
-    )
+    dividends = Dividends(np.array([0]), np.array([count]), np.array(case.ex_days) / 365, np.full(count, case.dividend))
     columns = implied_greeks(
         price=price,
         spot=SPOT,

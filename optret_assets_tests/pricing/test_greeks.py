@@ -17,9 +17,7 @@ GOOD_ROW = {"price": 5.0, "spot": SPOT, "strike": 100.0, "years": 0.25, "rate": 
 
 
 def one_schedule(years, amount, quotes=1):
-    return Dividends(
-        np.zeros(quotes, np.int64), np.full(quotes, len(years)), np.array(years), np.array(amount)
-    )
+    return Dividends(np.zeros(quotes, np.int64), np.full(quotes, len(years)), np.array(years), np.array(amount))
 
 
 def value(contract, volatility):
@@ -65,9 +63,7 @@ class Market:
             years=self.years[rows],
             rate=self.rate[rows],
             is_call=self.is_call[rows],
-            dividends=replace(
-                self.dividends, start=self.dividends.start[rows], stop=self.dividends.stop[rows]
-            ),
+            dividends=replace(self.dividends, start=self.dividends.start[rows], stop=self.dividends.stop[rows]),
         )
 
 
@@ -112,9 +108,7 @@ def test_prices_at_or_beyond_the_bounds_are_unsolved(market):
 
 def test_each_row_depends_on_itself_alone(market):
     rows = np.random.default_rng(3).permutation(ROWS)[:300]
-    np.testing.assert_array_equal(
-        market.solve(market.price, rows), np.array(market.solve(market.price))[:, rows]
-    )
+    np.testing.assert_array_equal(market.solve(market.price, rows), np.array(market.solve(market.price))[:, rows])
 
 
 def test_dividends_after_the_expiry_are_ignored():

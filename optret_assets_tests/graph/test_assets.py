@@ -1,0 +1,72 @@
+"""The assets as the UI runs them: with the project's live settings and files."""
+
+import dagster as dg
+import pytest
+
+from optret_assets.graph.build import build_definitions
+from optret_assets.lake.store import Lake
+from optret_assets_tests.harness import edit, plan_of, published
+from optret_assets_tests.markets import Market, closes, mids
+
+SOURCES = ("dividends", "stocks", "rates", "quotes")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Market(mids(*[(5, 0.5)] * 6), closes(*[100] * 6)).write(tmp_path)
+
+
+@pytest.fixture
+def materialize(folder):
+    job = build_definitions(plan_of(folder)).resolve_implicit_global_asset_job_def()
+
+    def run(*tables):
+        selection = [dg.AssetKey(table) for table in tables]
+        return job.execute_in_process(partition_key="2021-03", asset_selection=selection, raise_on_error=False)
+
+    return run
+
+
+def materializations(result):
+    events = (event.step_materialization_data.materialization for event in result.get_asset_materialization_events())
+    return {event.asset_key.to_user_string(): event for event in events}
+
+
+def failure(result):
+    [event] = result.get_step_failure_events()
+    return event.step_failure_data.user_failure_data.description
+
+
+def test_a_month_records_its_rows_funnel_version_and_checks(folder, materialize):
+    result = materialize(*SOURCES, "filter_verdicts", "positions")
+    positions = materializations(result)["positions"]
+    assert positions.partition == "2021-03"
+    assert positions.tags["dagster/data_version"] == Lake(folder / "lake").record("positions", "2021-03").fingerprint
+    assert positions.metadata["dagster/partition_row_count"].value == 2
+    assert positions.metadata["preview"].records[0].data["underlying"] == "ACME"
+    assert positions.metadata["filter funnel"].records[4].data == {"filter": "volume", "dropped": "2", "left": "2"}
+    checks = {(check.asset_key.path[0], check.check_name): check for check in result.get_asset_check_evaluations()}
+    assert {("quotes", "schema"), ("quotes", "keys"), ("quotes", "units"), ("positions", "filters")} <= set(checks)
+    assert all(check.passed and check.partition == "2021-03" for check in checks.values())
+
+
+def test_a_rerun_sees_a_fixed_file_without_a_separate_scan(folder, materialize):
+    before = materializations(materialize(*SOURCES))["quotes"]
+    edit(folder / "quotes.csv", "4.95", "4.96")
+    after = materializations(materialize("quotes"))["quotes"]
+    assert after.tags["dagster/data_version"] != before.tags["dagster/data_version"]
+
+
+def test_a_failed_check_shows_and_keeps_the_partition_unpublished(folder, materialize):
+    materialize(*SOURCES)
+    before = published(folder)
+    edit(folder / "quotes.csv", "0.35", "35")
+    result = materialize("quotes", "option_activity")
+    assert {check.check_name for check in result.get_asset_check_evaluations() if not check.passed} == {"units"}
+    assert 'iv = "percent"' in failure(result)
+    assert not materializations(result)
+    assert published(folder) == before
+
+
+def test_a_missing_input_is_named(materialize):
+    assert "filter_verdicts 2021-03 (not built)" in failure(materialize("positions"))

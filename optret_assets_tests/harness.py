@@ -1,0 +1,67 @@
+"""Building and querying a project from a test."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from optret_assets.lake.builder import Builder
+from optret_assets.lake.catalog import open_catalog
+from optret_assets.lake.freshness import Freshness
+from optret_assets.plan import Plan
+from optret_assets.project import Project
+from optret_assets.sources.manifest import Manifest
+from optret_assets.sources.scan import scan
+from optret_assets.steps import pipeline
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the vendors' data in ../shared is absent")
+
+
+def plan_of(folder):
+    return scan(Project.open(folder))
+
+
+def build(folder, *tables):
+    """Build what is stale with the real builder but without Dagster. Returns what was built."""
+    plan = plan_of(folder)
+    steps = pipeline(plan.settings)
+    builder = Builder(plan, steps)
+    nodes = (steps.leading_to(tables) if tables else steps).nodes(plan)
+    return {node: builder.build(node) for node in nodes if not builder.is_fresh(node)}
+
+
+def stale(folder):
+    plan = plan_of(folder)
+    return {str(node): reason for node, reason in Freshness(plan, pipeline(plan.settings)).stale().items()}
+
+
+def query(folder, sql):
+    project = Project.open(folder)
+    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project.settings)) as catalog:
+        return catalog.db.sql(sql).df()
+
+
+def published(folder):
+    """The bytes of every published partition."""
+    files = (folder / "lake").glob("*/*.parquet")
+    return {f"{file.parent.name} {file.stem}": file.read_bytes() for file in files}
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def command(*arguments):
+    return [str(Path(sys.executable).with_name("optret")), *map(str, arguments)]
+
+
+def optret(*arguments, **options):
+    """Run the installed command."""
+    environment = {key: value for key, value in os.environ.items() if key not in ("OPTRET_PROJECT", "DAGSTER_HOME")}
+    return subprocess.run(command(*arguments), capture_output=True, text=True, env=environment, **options)

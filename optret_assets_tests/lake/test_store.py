@@ -1,0 +1,46 @@
+import dataclasses
+
+import duckdb
+import pytest
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.store import Lake, Record
+from optret_assets.lake.table import Column
+from optret_assets.steps import pipeline
+from optret_assets_tests.harness import plan_of, query
+
+RECORD = Record("abc", rows=1, basis={"it's": "x"}, simulated=False)
+
+
+def test_a_failed_write_leaves_the_old_partition_and_no_litter(tmp_path):
+    lake, db = Lake(tmp_path), duckdb.connect()
+    lake.publish(db, db.sql("select 1 as x"), "t", "p", RECORD)
+    failing = db.sql("select if(range < 500000, range, error('disk')) as x from range(1000000)")
+    with pytest.raises(duckdb.Error):
+        lake.publish(db, failing, "t", "p", dataclasses.replace(RECORD, fingerprint="new"))
+    assert lake.record("t", "p") == RECORD
+    assert [path.name for path in (tmp_path / "t").iterdir()] == ["p.parquet"]
+
+
+def test_a_later_format_is_refused(tmp_path):
+    lake, db = Lake(tmp_path), duckdb.connect()
+    lake.publish(db, db.sql("select 1 as x"), "t", "p", dataclasses.replace(RECORD, format=2))
+    with pytest.raises(OptretError, match=r"lake format 2.*Upgrade optret"):
+        lake.record("t", "p")
+
+
+def test_missing_is_null_and_never_nan_or_infinite():
+    rows = duckdb.sql(f"select {Column('x', 'double', '').conformed} from (values ('nan'), ('inf'), ('1.5')) as t(x)")
+    assert rows.fetchall() == [(None,), (None,), (1.5,)]
+
+
+def test_every_table_has_its_declared_columns_and_a_unique_key(small):
+    for step in pipeline(plan_of(small).settings):
+        table = step.table
+        described = query(small, f"describe {table.name}")
+        declared = [(column.name, column.type) for column in table.columns]
+        assert list(zip(described.column_name, described.column_type.str.lower(), strict=True)) == declared
+        rows = query(small, f"select {', '.join(table.key)} from {table.name}")
+        assert len(rows) > 0, table.name
+        assert not rows.duplicated().any()
+        assert rows.notna().all(axis=None)

@@ -1,0 +1,19 @@
+"""Plans with no files behind them."""
+
+from pathlib import Path
+
+from optret_assets.config import NO_PROJECT, Study
+from optret_assets.months import month_of
+from optret_assets.plan import Plan
+from optret_assets.project import Project
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sources.manifest import Entry, Manifest, Slice
+
+
+def plan_for(first, last, without=(), **study):
+    """A plan for data on every trading day of a span."""
+    months = {}
+    for day in set(trading_days_between(first, last)) - set(without):
+        months.setdefault(month_of(day), Slice(0, {})).rows_by_day[day.isoformat()] = 1
+    settings = NO_PROJECT.model_copy(update={"study": Study(**study)})
+    return Plan(Project(Path("nowhere"), settings), Manifest([Entry("quotes", "x", "", "", "", months)]))

@@ -1,0 +1,63 @@
+"""Nothing dated after formation may move a position, a characteristic or a forecast."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from optret_assets_tests.conftest import simulate_small
+from optret_assets_tests.harness import build, edit, query
+
+TABLES = ("filter_verdicts", "positions", "characteristics", "features", "stock_features", "forecasts")
+
+
+def rewrite(folder, cutoff, change):
+    """Apply `change(rows, is_later)` to every source file."""
+    for path in (folder / "source").iterdir():
+        is_parquet = path.suffix == ".parquet"
+        rows = pd.read_parquet(path) if is_parquet else pd.read_csv(path, float_precision="round_trip")
+        known = rows["declare_date"].fillna(rows["ex_date"]) if "ex_date" in rows else rows["date"]
+        rows = change(rows, pd.to_datetime(known.astype(str).str.removesuffix(".0")) > cutoff)
+        rows.to_parquet(path) if is_parquet else rows.to_csv(path, index=False)
+
+
+def delete(rows, is_later):
+    return rows[~is_later]
+
+
+def scramble(rows, is_later):
+    """Change every later price, size and Greek, and lose a third of the later rows."""
+    rng = np.random.default_rng(0)
+    names = "best_bid best_offer impl_volatility delta gamma vega theta close high low return cfadj shrout amount"
+    for name in rows.columns.intersection(names.split()):
+        rows[name] = rows[name].where(~is_later, rows[name] * rng.uniform(0.7, 1, len(rows)))
+    for name in rows.columns.intersection(["volume", "open_interest"]):
+        rows[name] = rows[name].where(~is_later, rng.integers(0, 500, len(rows)))
+    return rows[~is_later | (rng.random(len(rows)) > 1 / 3)]
+
+
+@pytest.fixture(scope="module")
+def weekly(tmp_path_factory):
+    """With computed Greeks, which read the dividends."""
+    folder = simulate_small(tmp_path_factory.mktemp("weekly"))
+    edit(folder / "optret.toml", "[study]", '[study]\nhorizon = "week"\nstart = "2014-08"\nend = "2015-01"')
+    edit(folder / "optret.toml", "[sources.quotes]", '[sources.quotes]\ngreeks = "computed"')
+    build(folder, "forecasts")
+    return folder
+
+
+# The cuts: a year's last day, whose forecasts need the next year's model, and a Friday inside a month.
+@pytest.mark.parametrize("change", [delete, scramble])
+@pytest.mark.parametrize(("project", "cutoff"), [("small", "2014-12-31"), ("weekly", "2014-11-14")])
+def test_later_data_moves_nothing_earlier(request, tmp_path, project, cutoff, change):
+    original = request.getfixturevalue(project)
+    altered = simulate_small(tmp_path)  # a clean build, so that no freshness rule can hide a dependence
+    (altered / "optret.toml").write_bytes((original / "optret.toml").read_bytes())
+    rewrite(altered, cutoff, change)
+    build(altered, "forecasts")
+
+    for table in TABLES:
+        before, after = (query(folder, f"from {table} order by all") for folder in (original, altered))
+        assert not before.equals(after)
+        before, after = (rows[rows.formation_date <= cutoff] for rows in (before, after))
+        assert before.formation_date.max() == pd.Timestamp(cutoff)
+        pd.testing.assert_frame_equal(before, after, check_exact=True)
