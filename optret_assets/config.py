@@ -101,6 +101,12 @@ class Sources(Section):
     dividends: FileSource | None = None
 
 
+class Characteristics(Section):
+    """Choices that the sources of the definitions leave open."""
+
+    quarterly_lag_months: int = Field(default=5, ge=1, le=12)
+
+
 class Models(Section):
     """Which estimators to fit, and how long to search for their settings."""
 
@@ -132,6 +138,7 @@ class Settings(Section):
 
     sources: Sources
     study: Study = Study()
+    characteristics: Characteristics = Characteristics()
     models: Models = Models()
     compute: Compute = Compute()
     simulation: Simulation | None = None

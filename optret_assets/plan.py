@@ -14,7 +14,9 @@ from optret_assets.sample.periods import Period, holding_periods
 from optret_assets.sources.manifest import Manifest
 
 WHOLE = "all"  # the one partition of an overall table
-LOOK_BACK_MONTHS = 13  # the longest that any characteristic needs; data this far before `start` is used
+# The longest look-backs of any characteristic. Data this far before `start` is used.
+LOOK_BACK_MONTHS = 50
+OPTION_LOOK_BACK_MONTHS = 13
 
 
 class Axis(Enum):

@@ -1,6 +1,10 @@
 """The whole pipeline, in the order in which it is built."""
 
 from optret_assets.characteristics import steps as characteristics
+from optret_assets.characteristics.accounts import steps as from_accounts
+from optret_assets.characteristics.catalogue import BUILT_IN
+from optret_assets.characteristics.options import steps as from_options
+from optret_assets.characteristics.stocks import steps as from_stocks
 from optret_assets.config import Settings
 from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
@@ -12,17 +16,24 @@ from optret_assets.sources import steps as sources
 
 def pipeline(settings: Settings) -> Pipeline:
     """Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
+    catalogue = BUILT_IN
+    features, stock_features = characteristics.features(catalogue)
     return Pipeline(
         [
             sources.SCAN,
+            *from_accounts.SUMMARIES,
             sources.DIVIDENDS,
             *sources.DAILY,
-            characteristics.OPTION_ACTIVITY,
             sample.FILTER_VERDICTS,
             sample.POSITIONS,
-            *characteristics.STEPS,
+            *from_options.SUMMARIES,
+            *from_stocks.SUMMARIES,
             sample.OPTION_RETURNS,
-            *models.steps(settings.models.names),
+            *(family.step for family in catalogue.families),
+            characteristics.joined(catalogue),
+            features,
+            stock_features,
+            *models.steps(settings.models.names, features.table, stock_features.table),
             *evaluation.STEPS,
             report.REPORT,
         ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from optret_assets.characteristics.catalogue import Characteristic
+from optret_assets.characteristics.entry import Characteristic
 
 
 def rank(rows: pd.DataFrame, entries: Sequence[Characteristic]) -> pd.DataFrame:

@@ -5,9 +5,12 @@ from datetime import date
 import pyarrow as pa
 
 from optret_assets.config import Horizon
+from optret_assets.lake.step import Input
 from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day, month_of, shift
+from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day
+from optret_assets.sample.dates import before_formation, formation_dates
 
 TRADING_DAYS_PER_MONTH = 21
 WINDOWS = pa.schema(
@@ -34,3 +37,25 @@ def provide_windows(task: Task, months: int) -> None:
         for back in range(months)
     ]
     task.provide("windows", pa.Table.from_pylist([dict(zip(WINDOWS.names, row, strict=True)) for row in rows], WINDOWS))
+
+
+def looking_back(table: str, months: int) -> Input:
+    """A monthly table over the last `months` windows of the partition's formation dates."""
+
+    def reach(plan: Plan, formation_date: date) -> date:
+        return window(plan.settings.study.horizon, formation_date, months - 1)[0]
+
+    # 21 trading days before the first of March reach into January.
+    return before_formation(table, months + 1, reach)
+
+
+def formation_windows(plan: Plan, month: str) -> dict[str, object]:
+    """For `Step.uses`: what decides the month's windows."""
+    return {**formation_dates(plan, month), "horizon": plan.settings.study.horizon}
+
+
+def reporting_month(horizon: Horizon, formation_date: date) -> str:
+    """The month from which reporting lags count: the latest whose trading is over at formation."""
+    month = month_of(formation_date)
+    is_over = horizon == "month" or formation_date == last_trading_day(last_day(month))
+    return month if is_over else shift(month, -1)

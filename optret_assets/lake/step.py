@@ -16,6 +16,8 @@ from optret_assets.months import months_between, shift
 from optret_assets.plan import Axis, Plan
 from optret_assets.project import Project
 
+Uses = Callable[[Plan, str], Mapping[str, object]]
+
 
 @dataclass(frozen=True)
 class Input:
@@ -52,7 +54,7 @@ class Step:
 
     A partition is stale when one of three things changes: the rows of its `inputs`, the Python and SQL in the
     folders named in `code`, or a value from `uses`, which lists the settings and dates that `build` reads.
-    A `view` stores no rows: that SQL file is run over its inputs whenever it is read. `file` is something that
+    A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
     `build` writes outside the lake.
     """
 
@@ -62,7 +64,7 @@ class Step:
     build: Callable[[Task], DuckDBPyRelation]
     code: tuple[str, ...]
     inputs: tuple[Input, ...] = ()
-    uses: Callable[[Plan, str], Mapping[str, object]] = lambda plan, partition: {}
+    uses: Uses = lambda plan, partition: {}
     suites: tuple[Suite, ...] = ()
     view: str | None = None
     file: Callable[[Project], Path] | None = None

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from duckdb import DuckDBPyConnection
 
-from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.store import Lake
@@ -18,7 +17,7 @@ def attach(db: DuckDBPyConnection, lake: Lake, pipeline: Pipeline, table: str, p
         for source in step.inputs:
             if source.table not in attached:
                 attach(db, lake, pipeline, source.table, partitions)
-        rows = db.sql(read_sql(step.view))
+        rows = db.sql(step.view)
     elif partitions:
         rows = read_parquet(db, [lake.path(table, partition) for partition in partitions])
     else:

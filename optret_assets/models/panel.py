@@ -8,12 +8,10 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
-from optret_assets.characteristics.catalogue import PER_CONTRACT, PER_STOCK
 from optret_assets.lake.table import quote
 
 Vector = NDArray[np.float64]
-CONTRACT_NAMES = [entry.name for entry in PER_CONTRACT]
-STOCK_NAMES = [entry.name for entry in PER_STOCK]
+NOT_FEATURES = ("formation_date", "underlying", "contract_id", "target")
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,8 @@ class Star:
     def varying(self, dates: Sequence[date]) -> list[str]:
         """The features that take more than one value on those dates. One whose inputs are absent does not."""
         names = []
-        for table, candidates in ((self.contracts, CONTRACT_NAMES), (self.stocks, STOCK_NAMES)):
+        for table in (self.contracts, self.stocks):
+            candidates = self._features(table)
             tests = ", ".join(f"min({quote(name)}) < max({quote(name)})" for name in candidates)
             [varies] = self.db.execute(f"select {tests} from {table} where formation_date in ?", [dates]).fetchall()
             names += [name for name, keep in zip(candidates, varies, strict=True) if keep]
@@ -64,8 +63,9 @@ class Star:
 
     def load(self, dates: Sequence[date], names: Sequence[str]) -> Panel:
         """The rows of those formation dates, ordered by date and contract id."""
-        own = [name for name in names if name in CONTRACT_NAMES]
-        shared = [name for name in names if name in STOCK_NAMES]
+        per_contract = set(self._features(self.contracts))
+        own = [name for name in names if name in per_contract]
+        shared = [name for name in names if name not in per_contract]
         rows = self.db.execute(
             f"""
             with numbered as (
@@ -85,6 +85,9 @@ class Star:
         """One column of the contract table, in the order of `load`."""
         query = f"select {name} from {self.contracts} where formation_date in ? order by formation_date, contract_id"
         return np.asarray(self.db.execute(query, [dates]).fetchnumpy()[name])
+
+    def _features(self, table: str) -> list[str]:
+        return [name for name in self.db.view(table).columns if name not in NOT_FEATURES]
 
     def _matrix(self, table: str, key: str, names: Sequence[str], dates: Sequence[date]) -> NDArray[np.float32]:
         rows = f"from {table} where formation_date in ?"

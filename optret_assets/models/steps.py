@@ -7,6 +7,7 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.config import ModelName
 from optret_assets.lake.step import Input, Step
+from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.models import tables
 from optret_assets.models.fitting import fit_model
@@ -66,18 +67,18 @@ def _model_years(plan: Plan, month: str) -> set[str]:
     return {str(period.due_date.year) for period in plan.tested(plan.formed_in(month))}
 
 
-def steps(names: Sequence[ModelName]) -> list[Step]:
+def steps(names: Sequence[ModelName], features: Table, stock_features: Table) -> list[Step]:
     """The panel, a step for each named model, and the forecasts of them all."""
     panels = [
         _step(
-            tables.PANEL,
+            tables.panel_table(features),
             axis=Axis.YEARS,
             build=partial(_panel, "panel"),
             inputs=(_formed_for_panel("features"), Input("option_returns", only=_ended_for_panel)),
             uses=_panel_dates,
         ),
         _step(
-            tables.STOCK_PANEL,
+            tables.stock_panel_table(stock_features),
             axis=Axis.YEARS,
             build=partial(_panel, "stock_panel"),
             inputs=(_formed_for_panel("stock_features"),),

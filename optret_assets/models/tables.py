@@ -1,21 +1,8 @@
 """The models' tables."""
 
-from optret_assets.characteristics.tables import FEATURES, STOCK_FEATURES, STOCK_KEY
 from optret_assets.config import ModelName
 from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column, Table
 from optret_assets.models.registry import DESCRIPTIONS
-from optret_assets.sample.tables import POSITION_KEY
-
-PANEL = Table(
-    "panel",
-    "The contract rows that models learn from, in the year in which their holding periods ended.",
-    POSITION_KEY,
-    (*FEATURES.columns, Column("target", "double", "The return, cut at its period's 0.1% and 99.9% quantiles.")),
-)
-
-STOCK_PANEL = Table(
-    "stock_panel", "The stock rows that belong to the panel's contract rows.", STOCK_KEY, STOCK_FEATURES.columns
-)
 
 FORECASTS = Table(
     "forecasts",
@@ -44,3 +31,19 @@ def model_table(name: ModelName) -> Table:
             Column("fitted", "blob", "The fit in its library's own format; null unless the forecast uses it."),
         ),
     )
+
+
+def panel_table(features: Table) -> Table:
+    """The contract rows of the panel."""
+    return Table(
+        "panel",
+        "The contract rows that models learn from, in the year in which their holding periods ended.",
+        features.key,
+        (*features.columns, Column("target", "double", "The return, cut at its period's 0.1% and 99.9% quantiles.")),
+    )
+
+
+def stock_panel_table(stock_features: Table) -> Table:
+    """The stock rows of the panel."""
+    description = "The stock rows that belong to the panel's contract rows."
+    return Table("stock_panel", description, stock_features.key, stock_features.columns)

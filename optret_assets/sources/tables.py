@@ -1,6 +1,13 @@
 """The staged tables."""
 
 from optret_assets.lake.table import DATE, TERMS, UNDERLYING, Column, Table
+from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
+
+LONGEST_RATE_DAYS = 1095
+SECURITY = Column("security", "varchar", "CRSP's permno; without a CRSP source, the underlying.")
+COMPANY = Column("company", "varchar", "Compustat's gvkey; without its link table, the security.")
+CUSIP = Column("cusip", "varchar", "The first eight characters of the CUSIP of that time.")
+IN_UNIVERSE = Column("in_universe", "boolean", "A US common stock on NYSE, AMEX or Nasdaq; true if no source says.")
 
 MARKET = (
     Column("bid", "double", "Closing bid, dollars per share."),
@@ -21,7 +28,7 @@ SCAN = Table(
     "What each source file holds, month by month. Building it reads the files that are new or changed.",
     ("source", "file", "month"),
     (
-        Column("source", "varchar", "quotes, stocks or dividends."),
+        Column("source", "varchar", "Its name under [sources]."),
         Column("file", "varchar", "Path, relative to the project."),
         Column("layout", "varchar", "The layout that its header showed."),
         Column("month", "varchar", "YYYY-MM."),
@@ -53,6 +60,8 @@ STOCKS = Table(
         Column("split_factor", "double", "Cumulative; doubles at a two-for-one split. Only its ratios are used."),
         Column("shares", "double", "Shares outstanding."),
         Column("delisting_value", "double", "Dollars paid per share at delisting; that row has no close."),
+        SECURITY,
+        IN_UNIVERSE,
     ),
 )
 
@@ -74,4 +83,112 @@ RATES = Table(
     "The risk-free rate on each trading day.",
     ("date",),
     (DATE, Column("rate", "double", "A yearly decimal.")),
+)
+
+ZERO_RATES = Table(
+    "zero_rates",
+    f"The zero curve on each trading day, for every maturity from 0 to {LONGEST_RATE_DAYS} days.",
+    ("date", "days"),
+    (
+        DATE,
+        Column("days", "integer", "Calendar days to maturity."),
+        Column("rate", "double", "A yearly decimal, continuously compounded."),
+    ),
+)
+
+SURFACE = Table(
+    "surface",
+    "Implied volatility at fixed maturities and deltas: at the money every day, and the smile on formation dates.",
+    ("date", "underlying", "days", "delta"),
+    (
+        DATE,
+        UNDERLYING,
+        Column("days", "integer", "Calendar days to maturity."),
+        Column("delta", "integer", "In percent: 10 to 50 for calls, and -10 to -50 for puts."),
+        Column("iv", "double", "Implied volatility, a yearly decimal."),
+        Column("strike", "double", "The strike that has this delta, dollars per share."),
+    ),
+)
+
+STOCK_HISTORY = Table(
+    "stock_history",
+    "What stock characteristics are made of: all of CRSP if it is a source, else `stocks`. It has no index.",
+    ("security", "date"),
+    (
+        DATE,
+        SECURITY,
+        COMPANY,
+        CUSIP,
+        IN_UNIVERSE,
+        Column("sic", "integer", "The four-digit industry code of that time."),
+        Column("ret", "double", "Return since the previous priced day, with distributions and any delisting."),
+        Column("close", "double", "Dollars, not adjusted."),
+        Column("high", "double", "Dollars; on a day with no trade, CRSP's closing ask."),
+        Column("low", "double", "Dollars; on a day with no trade, CRSP's closing bid."),
+        Column("bid", "double", "Closing bid, dollars."),
+        Column("ask", "double", "Closing ask, dollars."),
+        Column("volume", "double", "Shares traded."),
+        Column("shares", "double", "Shares outstanding."),
+    ),
+)
+
+FACTORS = Table(
+    "factors",
+    "Daily factor returns, as decimals.",
+    ("date",),
+    (
+        DATE,
+        Column("mktrf", "double", "The market, less the risk-free return."),
+        Column("smb", "double", "Small minus big."),
+        Column("hml", "double", "High minus low book-to-market."),
+        Column("umd", "double", "Momentum."),
+        Column("rf", "double", "The day's risk-free return."),
+    ),
+)
+
+ANNUAL_ACCOUNTS = Table(
+    "annual_accounts",
+    "Each company's annual statements, in millions of dollars or of shares unless a column says otherwise.",
+    ("datadate", "company"),
+    (
+        COMPANY,
+        Column("datadate", "date", "Last day of the fiscal year."),
+        Column("fyear", "integer", "Fiscal year."),
+        Column("sic", "integer", "The four-digit industry code of that year."),
+        Column("naics", "varchar", "The NAICS code of that year."),
+        *(Column(name, "double", f"{meaning}.") for name, meaning in ANNUAL_ITEMS.items()),
+    ),
+)
+
+QUARTERLY_ACCOUNTS = Table(
+    "quarterly_accounts",
+    "Each company's quarterly statements, in millions of dollars or of shares unless a column says otherwise.",
+    ("datadate", "company"),
+    (
+        COMPANY,
+        Column("datadate", "date", "Last day of the fiscal quarter."),
+        Column("fyearq", "integer", "Fiscal year."),
+        Column("fqtr", "integer", "Fiscal quarter, 1 to 4."),
+        Column("rdq", "date", "Day on which the earnings were announced."),
+        *(Column(name, "double", f"{meaning}.") for name, meaning in QUARTERLY_ITEMS.items()),
+    ),
+)
+
+OWNERSHIP = Table(
+    "ownership",
+    "Shares held by the institutions that file form 13F.",
+    ("report_date", "cusip"),
+    (
+        CUSIP,
+        Column("report_date", "date", "Last day of the quarter."),
+        Column("known_date", "date", "45 days later, when the filings are due."),
+        Column("shares", "double", "Shares held, in all."),
+    ),
+)
+
+ANALYSTS = Table(
+    "analysts",
+    "How many analysts forecast each stock's earnings for the current fiscal year.",
+    ("date", "cusip"),
+    (Column("date", "date", "Day of the count."), CUSIP, Column("analysts", "integer", "Number of estimates.")),
 )

@@ -10,5 +10,7 @@ select distinct
     split_factor,
     shares,
     delisting_value,
+    underlying as security,
+    true as in_universe,
 from incoming_stocks
 where incoming_stocks.date in (select trading_days.date from trading_days)

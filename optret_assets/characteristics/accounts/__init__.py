@@ -1,0 +1,1 @@
+"""Characteristics from annual and quarterly accounts."""

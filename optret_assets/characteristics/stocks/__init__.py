@@ -1,0 +1,1 @@
+"""Characteristics from stock prices, volume and industry."""

@@ -1,0 +1,1 @@
+"""Characteristics from the volatility surface."""
