@@ -86,10 +86,17 @@ class QuoteSource(FileSource):
     greeks: Literal["vendor", "computed"] | None = None
 
 
-class RateSource(Section):
-    """The risk-free rate."""
+class RateSource(FileSource):
+    """The risk-free rate: one constant, or files with a rate or a zero curve for each day."""
 
-    constant: Annotated[float, AfterValidator(_rate)]
+    files: Annotated[list[str], _listed] = []
+    constant: Annotated[float, AfterValidator(_rate)] | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.constant is None) == (not self.files):
+            raise ValueError("give either `constant` or `files`")
+        return self
 
 
 class Sources(Section):
@@ -99,6 +106,37 @@ class Sources(Section):
     rates: RateSource
     stocks: FileSource | None = None
     dividends: FileSource | None = None
+    surface: FileSource | None = None
+    crsp: FileSource | None = None
+    crsp_links: FileSource | None = None
+    compustat_links: FileSource | None = None
+    annual: FileSource | None = None
+    quarterly: FileSource | None = None
+    factors: FileSource | None = None
+    ownership: FileSource | None = None
+    analysts: FileSource | None = None
+
+    @model_validator(mode="after")
+    def _linked(self) -> Self:
+        for source, needs in (("crsp", "crsp_links"), ("crsp_links", "crsp"), ("compustat_links", "crsp")):
+            if getattr(self, source) and not getattr(self, needs):
+                raise ValueError(f"[sources.{source}] needs [sources.{needs}]")
+        return self
+
+
+class Wrds(Section):
+    """The account that `optret pull` uses. Its password is never a setting."""
+
+    user: str | None = None
+    host: str = "wrds-pgdata.wharton.upenn.edu"
+    port: int = Field(default=9737, ge=1, le=65535)
+    database: str = "wrds"
+    sslmode: Literal["disable", "require", "verify-ca", "verify-full"] = "require"
+
+
+def pulled_files(source: str) -> list[str]:
+    """Where `optret pull` puts a source."""
+    return [f"wrds/{source}/*.parquet"]
 
 
 class Characteristics(Section):
@@ -141,7 +179,20 @@ class Settings(Section):
     characteristics: Characteristics = Characteristics()
     models: Models = Models()
     compute: Compute = Compute()
+    wrds: Wrds | None = None
     simulation: Simulation | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pulled_by_default(cls, file: Any) -> Any:
+        """With [wrds], a source that names no files and no constant is pulled."""
+        if not isinstance(file, dict) or "wrds" not in file or not isinstance(file.get("sources", {}), dict):
+            return file
+        sources = {name: {} for name in Sources.model_fields} | file.get("sources", {})
+        for name, given in sources.items():
+            if isinstance(given, dict) and "constant" not in given:
+                sources[name] = {"files": pulled_files(name), **given}
+        return file | {"sources": sources}
 
 
 # The defaults, for showing the graph and its tables where there is no project.

@@ -9,7 +9,7 @@ from optret_assets.config import Settings
 from optret_assets.errors import OptretError
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
 from optret_assets.project import Project
-from optret_assets.sample.calendar import trading_days
+from optret_assets.sample.calendar import trading_days, trading_days_between
 from optret_assets.sample.periods import Period, holding_periods
 from optret_assets.sources.manifest import Manifest
 
@@ -79,6 +79,15 @@ class Plan:
                 "Change or remove `start` and `end` under [study].",
             )
         return max(study.start or first, first), min(study.end or last, last)
+
+    def studied_days(self, month: str) -> list[date]:
+        """The month's data days; none if it lies before the study and only serves look-backs."""
+        days = trading_days_between(first_day(month), last_day(month))
+        return [day for day in days if day in self.data_days and month >= self.span[0]]
+
+    def needs_options(self, month: str) -> bool:
+        """Whether any look-back reaches the month's option quotes. Those on stocks reach further."""
+        return month >= shift(self.span[0], -OPTION_LOOK_BACK_MONTHS)
 
     @cached_property
     def periods(self) -> list[Period]:
@@ -155,7 +164,7 @@ class Plan:
     @cached_property
     def _partitions(self) -> dict[Axis, list[str]]:
         first, last = self.span
-        oldest = min(self.manifest.months("quotes") | self.manifest.months("stocks") | {first})
+        oldest = min({first}.union(*map(self.manifest.months, ("quotes", "stocks", "crsp", "factors"))))
         months = months_between(max(oldest, shift(first, -LOOK_BACK_MONTHS)), last)
         try:
             tested = self.tested(self.periods)

@@ -5,25 +5,27 @@ from optret_assets.characteristics.accounts import steps as from_accounts
 from optret_assets.characteristics.catalogue import BUILT_IN
 from optret_assets.characteristics.options import steps as from_options
 from optret_assets.characteristics.stocks import steps as from_stocks
-from optret_assets.config import Settings
 from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.models import steps as models
+from optret_assets.project import Project
 from optret_assets.report import steps as report
 from optret_assets.sample import steps as sample
 from optret_assets.sources import steps as sources
 
 
-def pipeline(settings: Settings) -> Pipeline:
+def pipeline(project: Project) -> Pipeline:
     """Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
-    catalogue = BUILT_IN
+    settings, catalogue = project.settings, BUILT_IN
     features, stock_features = characteristics.features(catalogue)
     return Pipeline(
         [
             sources.SCAN,
+            *sources.WHOLE,
             *from_accounts.SUMMARIES,
-            sources.DIVIDENDS,
-            *sources.DAILY,
+            *sources.PRICES,
+            *sources.OPTIONS,
+            sources.stock_history(settings.sources),
             sample.FILTER_VERDICTS,
             sample.POSITIONS,
             *from_options.SUMMARIES,

@@ -28,7 +28,7 @@ def plan_of(folder):
 def build(folder, *tables):
     """Build what is stale with the real builder but without Dagster. Returns what was built."""
     plan = plan_of(folder)
-    steps = pipeline(plan.settings)
+    steps = pipeline(plan.project)
     builder = Builder(plan, steps)
     nodes = (steps.leading_to(tables) if tables else steps).nodes(plan)
     return {node: builder.build(node) for node in nodes if not builder.is_fresh(node)}
@@ -36,12 +36,12 @@ def build(folder, *tables):
 
 def stale(folder):
     plan = plan_of(folder)
-    return {str(node): reason for node, reason in Freshness(plan, pipeline(plan.settings)).stale().items()}
+    return {str(node): reason for node, reason in Freshness(plan, pipeline(plan.project)).stale().items()}
 
 
 def query(folder, sql):
     project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project.settings)) as catalog:
+    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project)) as catalog:
         return catalog.db.sql(sql).df()
 
 

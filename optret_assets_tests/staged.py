@@ -12,7 +12,7 @@ from optret_assets.sample import tables as sample_tables
 from optret_assets.sources import tables as source_tables
 
 STAGED = {t.name: t for module in (source_tables, sample_tables) for t in vars(module).values() if isinstance(t, Table)}
-OVERALL = {"annual_accounts", "quarterly_accounts", "ownership", "analysts"}
+OVERALL = {"crsp_links", "compustat_links", "annual_accounts", "quarterly_accounts", "ownership", "analysts"}
 MONTH_COLUMNS = ("formation_date", "date", "known_date")
 
 

@@ -33,7 +33,7 @@ def run(folder: Path, select: list[str]) -> Plan:
     """Scan, then build what is stale. Of several failures the earliest is explained and the rest are counted."""
     started = time.monotonic()
     project = Project.open(folder)
-    steps = pipeline(project.settings)
+    steps = pipeline(project)
     steps = steps.leading_to(select) if select else steps
     plan = _scan(project)
     with progress() as report:
@@ -55,7 +55,7 @@ def run(folder: Path, select: list[str]) -> Plan:
 def status(folder: Path, as_json: bool) -> None:
     """Scan, then list what is stale and why."""
     plan = _scan(Project.open(folder))
-    stale = Freshness(plan, pipeline(plan.settings)).stale()
+    stale = Freshness(plan, pipeline(plan.project)).stale()
     if as_json:
         rows = [
             {"asset": node.table, "partition": None if node.partition == WHOLE else node.partition, "reason": reason}

@@ -70,7 +70,7 @@ def forecast(folder: Path, model: str | None, each_side: int, as_csv: bool) -> N
 
 def show_headline(plan: Plan) -> None:
     """Print the report's first table, with its notices."""
-    with open_catalog(plan, pipeline(plan.settings)) as catalog:
+    with open_catalog(plan, pipeline(plan.project)) as catalog:
         show_table(summaries.headline(catalog.db))
         say(f"Returns are per {plan.settings.study.horizon}, at mid quotes and before costs.")
         for notice in notices.about_data(plan) + notices.about_length(summaries.test_periods(catalog.db)):
@@ -80,7 +80,7 @@ def show_headline(plan: Plan) -> None:
 @contextmanager
 def _catalog(folder: Path) -> Iterator[Catalog]:
     project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project.settings)) as catalog:
+    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project)) as catalog:
         yield catalog
 
 

@@ -16,7 +16,7 @@ from optret_assets.steps import pipeline
 
 def build_definitions(plan: Plan, workshop: Workshop | None = None) -> dg.Definitions:
     """The asset graph for a plan."""
-    steps = pipeline(plan.settings)
+    steps = pipeline(plan.project)
     with warnings.catch_warnings():
         # For partitioned checks and the mapping's nonexistent partitions. Tests pin how both behave.
         warnings.simplefilter("ignore", dg.PreviewWarning)

@@ -28,7 +28,7 @@ class LiveProject:
 
     def builder(self) -> Builder:
         plan = scan(Project.open(self.folder))
-        return Builder(plan, pipeline(plan.settings))
+        return Builder(plan, pipeline(plan.project))
 
 
 @dataclass(frozen=True)

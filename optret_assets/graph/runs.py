@@ -30,7 +30,7 @@ class Runner:
     def __init__(self, plan: Plan) -> None:
         warnings.simplefilter("ignore", dg.PreviewWarning)
         warnings.simplefilter("ignore", dg.BetaWarning)
-        definitions = build_definitions(plan, PlannedProject(Builder(plan, pipeline(plan.settings))))
+        definitions = build_definitions(plan, PlannedProject(Builder(plan, pipeline(plan.project))))
         job = definitions.resolve_implicit_global_asset_job_def()
         self._instance = open_instance(plan.project)
         self._job_for = cache(lambda tables: job.get_subset(asset_selection={dg.AssetKey(t) for t in tables}))

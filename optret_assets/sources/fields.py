@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
+
 # Each kind has a macro, `as_<kind>`, in sql/macros/parsing.sql.
-Kind = Literal["date", "text", "id", "number", "count", "side", "distribution"]
+Kind = Literal["date", "open_date", "text", "id", "number", "count", "side", "distribution"]
 TYPES: dict[Kind, str] = {
     "date": "date",
+    "open_date": "date",
     "text": "varchar",
     "id": "varchar",
     "number": "double",
@@ -32,11 +35,15 @@ class Field:
 
 @dataclass(frozen=True)
 class Source:
-    """A kind of file. `dated_by` is SQL for the day on which a row became known, which decides its month."""
+    """A kind of file. `dated_by` is SQL for the day on which a row became known, which decides its month.
+
+    A source that `is_whole` is staged as one table, so its scanned rows are kept by year and not by month.
+    """
 
     name: str
     fields: tuple[Field, ...]
     dated_by: str = "date"
+    is_whole: bool = False
 
 
 PRICE = {"dollars": 1, "cents": 100}
@@ -85,6 +92,7 @@ STOCKS = Source(
         Field("split_factor", "number"),
         Field("shares", "number", units={"shares": 1, "thousands": 1e-3, "millions": 1e-6}),
         Field("delisting_value", "number", units=PRICE),
+        Field("sic", "count"),
     ),
 )
 
@@ -101,3 +109,130 @@ DIVIDENDS = Source(
     ),
     dated_by=f"known_date(declare_date, ex_date, {NOTICE_MONTHS})",
 )
+
+RATES = Source(
+    "rates", (Field("date", "date", "value"), Field("days", "number"), Field("rate", "number", "column", FRACTION))
+)
+
+SURFACE = Source(
+    "surface",
+    (
+        Field("date", "date", "value"),
+        Field("underlying", "id", "value"),
+        Field("days", "count", "value"),
+        Field("delta", "number", "value", {"percent": 1, "decimal": 0.01}),
+        Field("is_call", "side"),
+        Field("iv", "number", "column", FRACTION),
+        Field("strike", "number", "column", {**PRICE, "thousandths": 1000}),
+    ),
+)
+
+FACTORS = Source(
+    "factors",
+    (
+        Field("date", "date", "value"),
+        *(Field(name, "number", "column", FRACTION) for name in ("mktrf", "rf")),
+        *(Field(name, "number", units=FRACTION) for name in ("smb", "hml", "umd")),
+    ),
+)
+
+CRSP = Source(
+    "crsp",
+    (
+        Field("dlycaldt", "date", "value"),
+        Field("permno", "id", "value"),
+        *(Field(name, "number", "column") for name in ("dlyprc", "dlyret")),
+        *(Field(name, "number") for name in ("dlyvol", "dlyhigh", "dlylow", "dlybid", "dlyask")),
+        Field("shrout", "number", units={"thousands": 1, "shares": 1000}),
+        Field("siccd", "count"),
+        Field("cusip", "id"),
+        *(
+            Field(name, "text", "column")
+            for name in ("sharetype", "securitytype", "securitysubtype", "usincflg", "issuertype", "primaryexch")
+        ),
+        Field("dlydelflg", "text", "column"),
+        Field("conditionaltype", "text"),
+        Field("tradingstatusflg", "text"),
+    ),
+    dated_by="dlycaldt",
+)
+
+
+def _whole(name: str, dated_by: str, *fields: Field) -> Source:
+    return Source(name, fields, f"date_trunc('year', coalesce({dated_by}, date '1970-01-01'))::date", is_whole=True)
+
+
+CRSP_LINKS = _whole(
+    "crsp_links",
+    "sdate",
+    Field("secid", "id", "value"),
+    Field("permno", "id", "column"),
+    Field("sdate", "date", "column"),
+    Field("edate", "date", "column"),
+    Field("score", "number", "column"),
+)
+
+COMPUSTAT_LINKS = _whole(
+    "compustat_links",
+    "linkdt",
+    Field("gvkey", "id", "value"),
+    Field("lpermno", "id", "column"),
+    Field("linktype", "text", "column"),
+    Field("linkprim", "text", "column"),
+    Field("linkdt", "open_date", "column"),
+    Field("linkenddt", "open_date", "column"),
+)
+
+STATEMENT = (
+    Field("company", "id", "value"),
+    Field("datadate", "date", "value"),
+    *(Field(name, "text") for name in ("indfmt", "datafmt", "consol", "popsrc", "currency")),
+)
+
+ANNUAL = _whole(
+    "annual",
+    "datadate",
+    *STATEMENT,
+    Field("fyear", "count", "column"),
+    Field("sic", "count"),
+    Field("naics", "id"),
+    *(Field(name, "number", "column" if name in ("at", "prcc_f", "ni") else "nothing") for name in ANNUAL_ITEMS),
+)
+
+QUARTERLY = _whole(
+    "quarterly",
+    "datadate",
+    *STATEMENT,
+    Field("fyearq", "count", "column"),
+    Field("fqtr", "count", "column"),
+    Field("rdq", "date", "column"),
+    *(Field(name, "number", "column" if name == "ibq" else "nothing") for name in QUARTERLY_ITEMS),
+)
+
+OWNERSHIP = _whole(
+    "ownership",
+    "rdate",
+    Field("cusip", "id", "column"),
+    Field("rdate", "date", "value"),
+    Field("fdate", "date"),
+    Field("mgrno", "id"),
+    Field("shares", "number", "column"),
+)
+
+ANALYSTS = _whole(
+    "analysts",
+    "statpers",
+    Field("cusip", "id", "column"),
+    Field("statpers", "date", "value"),
+    Field("fpi", "id"),
+    Field("measure", "text"),
+    Field("numest", "count", "column"),
+)
+
+SOURCES = {
+    source.name: source
+    for source in (
+        *(QUOTES, STOCKS, DIVIDENDS, RATES, SURFACE, FACTORS),
+        *(CRSP, CRSP_LINKS, COMPUSTAT_LINKS, ANNUAL, QUARTERLY, OWNERSHIP, ANALYSTS),
+    )
+}

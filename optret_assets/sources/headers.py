@@ -67,7 +67,7 @@ class Matcher:
                 choices = [f"{f.name} ({', '.join(f.units)})" for f in fields.values() if f.units]
                 raise OptretError(
                     f'Unknown setting units.{name} = "{unit}" under {self._section}.',
-                    f"Choose from {'; '.join(choices)}.",
+                    f"Choose from {'; '.join(choices)}." if choices else "Remove it: this source has no units.",
                 )
 
     def match(self, path: Path, name: str) -> Reading:
@@ -88,7 +88,8 @@ class Matcher:
         layout = recognise(self.source.name, keys)
         choice = self.settings.greeks if isinstance(self.settings, QuoteSource) else None
         vendor_greeks = choice == "vendor" if choice else layout.trusted_greeks
-        fields = [f for f in self.source.fields if vendor_greeks or f.name not in GREEKS]
+        unread = GREEKS if self.source is QUOTES and not vendor_greeks else ()
+        fields = [field for field in self.source.fields if field.name not in unread]
         wanted = {field.name: _key(self._column(layout, field.name)) for field in fields}
         units = {**layout.units, **self.settings.units}
         return Reading(
@@ -126,7 +127,7 @@ class Matcher:
         ]
         if self.source is QUOTES and "spot" in reading.missing:
             remedies.append("Stock prices may come from [sources.stocks] instead.")
-        if {"iv", "delta"} & set(reading.missing):
+        if self.source is QUOTES and {"iv", "delta"} & set(reading.missing):
             remedies.append('With greeks = "computed", iv and delta are not needed.')
         shown = "".join(filter(str.isprintable, ", ".join(reading.header.names)[:400]))
         return OptretError(f"{name} has no column {', '.join(lacks)}. Its header is: {shown}.", " ".join(remedies))

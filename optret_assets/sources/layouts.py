@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -58,6 +60,37 @@ KNOWN: dict[str, tuple[Layout, ...]] = {
             also_needs=("kind",),
         ),
     ),
+    "rates": (Layout("OptionMetrics zerocd", signature=("days",), units={"rate": "percent"}),),
+    "surface": (
+        Layout(
+            "OptionMetrics vsurfd",
+            signature=("secid",),
+            columns={"underlying": "secid", "is_call": "cp_flag", "iv": "impl_volatility", "strike": "impl_strike"},
+        ),
+    ),
+    "factors": (Layout("Fama-French factors_daily", signature=("mktrf",)),),
+    "crsp": (Layout("CRSP dsf_v2", signature=("dlycaldt",)),),
+    "crsp_links": (Layout("WRDS opcrsphist", signature=("sdate",)),),
+    "compustat_links": (Layout("CRSP ccmxpf_lnkhist", signature=("lpermno",)),),
+    # Many formulas take a missing item for zero, or fall back on another, so a whole column must not be missing.
+    "annual": (
+        Layout(
+            "Compustat funda",
+            signature=("gvkey",),
+            columns={"company": "gvkey", "sic": "sich", "naics": "naicsh", "currency": "curcd"},
+            also_needs=(*ANNUAL_ITEMS, "sic"),
+        ),
+    ),
+    "quarterly": (
+        Layout(
+            "Compustat fundq",
+            signature=("gvkey",),
+            columns={"company": "gvkey", "currency": "curcdq"},
+            also_needs=tuple(QUARTERLY_ITEMS),
+        ),
+    ),
+    "ownership": (Layout("Thomson Reuters s34", signature=("rdate",)),),
+    "analysts": (Layout("IBES statsum_epsus", signature=("statpers",)),),
 }
 
 

@@ -17,8 +17,10 @@ from optret_assets.sources.headers import DAMAGED, Matcher, Reading
 
 FILE_COLUMN = "optret_file"
 NATIVE_NUMBERS = ("DOUBLE", "BIGINT", "INTEGER")  # Parquet types that need not pass through text
+A_DATE = 'a date. Where day and month could be swapped, say which is which: date_format = "%m/%d/%Y"'
 EXPECTED = {
-    "date": 'a date. Where day and month could be swapped, say which is which: date_format = "%m/%d/%Y"',
+    "date": A_DATE,
+    "open_date": A_DATE,
     "number": "a number. Write it with a decimal point and no other separator",
     "count": "a whole number. Write it with no separator",
     "side": "call or put. Write C, call or true for a call, and P, put or false for a put",
@@ -58,7 +60,7 @@ def _copy(db: DuckDBPyConnection, matcher: Matcher, reading: Reading, files: Map
     columns = [(f"vendor_rows.{quote(name)}", str(kind)) for name, kind in zip(rows.columns, rows.types, strict=True)]
     used = [columns[position][0] for position in reading.positions.values()]
     is_blank = " and ".join(f"as_text({name}::varchar) is null" for name in used)
-    fields = ", ".join(f"{_parsed(field, reading, columns)} as {field.name}" for field in matcher.source.fields)
+    fields = ", ".join(f"{_parsed(field, reading, columns)} as {quote(field.name)}" for field in matcher.source.fields)
     db.execute("set variable date_format = $format", {"format": matcher.settings.date_format or "%Y%m%d"})
     db.execute(
         f"""

@@ -9,14 +9,15 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
-from optret_assets.config import FileSource
+from optret_assets.config import FileSource, pulled_files
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import code_version, digest
 from optret_assets.lake.database import connect, read_parquet
 from optret_assets.lake.machine import Machine
+from optret_assets.lake.table import quote
 from optret_assets.plan import Plan
 from optret_assets.project import Project
-from optret_assets.sources.fields import DIVIDENDS, QUOTES, STOCKS
+from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.headers import Matcher, Reading
 from optret_assets.sources.manifest import Entry, Manifest, Slice
 from optret_assets.sources.reader import raw_columns, split_by_month
@@ -74,9 +75,9 @@ def has_unscanned_changes(plan: Plan) -> bool:
 def list_files(project: Project) -> list[SourceFile]:
     """Every source file, with a stamp that tells whether it must be read again. Opens none of them."""
     sources = project.settings.sources
-    configured = ((QUOTES, sources.quotes), (STOCKS, sources.stocks), (DIVIDENDS, sources.dividends))
     files = []
-    for source, settings in configured:
+    for source in SOURCES.values():
+        settings: FileSource | None = getattr(sources, source.name)
         if settings is None:
             continue
         matcher = Matcher(source, settings, needs_spot=sources.stocks is None)
@@ -102,6 +103,8 @@ def _matching(project: Project, source: str, settings: FileSource) -> list[str]:
         found = [pattern] if is_plain else glob.glob(pattern, root_dir=project.folder, recursive=True)  # noqa: PTH207
         paths = {name: project.folder / name for name in found}
         found = [name for name, path in paths.items() if path.is_file() and not path.is_relative_to(project.lake)]
+        if not found and settings.files == pulled_files(source):
+            raise OptretError(f"Nothing has been pulled for [sources.{source}].", "Run `optret pull`.")
         if not found:
             raise OptretError(
                 f'No file matches "{written}" in {project.folder}.',
@@ -146,7 +149,7 @@ def _read(db: DuckDBPyConnection, project: Project, reading: Reading, files: lis
 
     months: dict[str, dict[str, Slice]] = {file.name: {} for file in files}
     if parts := sorted(folder.glob("month=*/*.parquet")):
-        row = ", ".join(raw_columns(matcher.source))
+        row = ", ".join(map(quote, raw_columns(matcher.source)))
         days = read_parquet(db, parts).aggregate(
             f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as row_hashes", "file, day"
         )

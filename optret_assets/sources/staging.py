@@ -1,4 +1,4 @@
-"""One month of scanned rows, made into a staged table."""
+"""Staging the scan, the quotes and the dividends."""
 
 from datetime import date
 
@@ -6,17 +6,17 @@ import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
-from optret_assets.lake.database import count_rows, read_parquet
-from optret_assets.lake.table import quote
+from optret_assets.lake.database import count_rows
 from optret_assets.lake.task import Task
-from optret_assets.months import first_day, last_day, shift
+from optret_assets.months import shift
 from optret_assets.plan import Axis, Plan
-from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days, trading_days_between
+from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days
 from optret_assets.sources import fields
 from optret_assets.sources.implied import implied_greeks_in_sql
-from optret_assets.sources.reader import raw_columns
+from optret_assets.sources.raw import provide_raw, provide_trading_days
+
+TRADED = ("quotes", "stocks", "surface", "crsp", "factors")  # sources whose rows need an open exchange
 
 
 def scanned_files(task: Task) -> DuckDBPyRelation:
@@ -27,10 +27,10 @@ def scanned_files(task: Task) -> DuckDBPyRelation:
             "source": entry.source,
             "file": entry.file,
             "layout": entry.layout,
-            "month": month,
+            "month": month[:4] if fields.SOURCES[entry.source].is_whole else month,
             "row_count": part.rows,
             "closed_day_rows": sum(
-                count for day, count in part.rows_by_day.items() if entry.source != "dividends" and day not in open_days
+                count for day, count in part.rows_by_day.items() if entry.source in TRADED and day not in open_days
             ),
             "row_hash": digest(part.row_hashes),
         }
@@ -44,8 +44,8 @@ def scanned_files(task: Task) -> DuckDBPyRelation:
 
 def stage_quotes(task: Task) -> DuckDBPyRelation:
     """Drop closed days and repeats, name each contract, and compute the Greeks that are not the vendor's."""
-    _provide_raw(task, fields.QUOTES, [task.partition])
-    _provide_trading_days(task)
+    provide_raw(task, fields.QUOTES, option_months(task.plan, task.partition))
+    provide_trading_days(task)
     _provide_expiries(task)
     task.define("sources/incoming_quotes")
     task.sql("sources/distinct_quotes").to_table("distinct_quotes")
@@ -59,59 +59,22 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     return task.db.table("distinct_quotes").select("* exclude (vendor_greeks)")
 
 
-def stage_stocks(task: Task) -> DuckDBPyRelation:
-    """Prices from the stock source if there is one, else from the quotes."""
-    has_source = task.plan.stock_source == "stocks"
-    _provide_raw(task, fields.STOCKS if has_source else fields.QUOTES, [task.partition])
-    _provide_trading_days(task)
-    task.sql("sources/stock_files" if has_source else "sources/stock_spots").create_view("incoming_stocks")
-    return task.sql("sources/stocks")
-
-
 def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
-    _provide_raw(task, fields.DIVIDENDS, dividend_months(task.plan, task.partition))
+    provide_raw(task, fields.DIVIDENDS, dividend_months(task.plan, task.partition))
     task.define("sources/incoming_dividends")
     return task.sql("sources/dividends")
 
 
-def stage_rates(task: Task) -> DuckDBPyRelation:
-    """The constant rate, on every trading day."""
-    _provide_trading_days(task)
-    return task.sql("sources/rates", rate=task.plan.settings.sources.rates.constant)
+def option_months(plan: Plan, month: str) -> list[str]:
+    """The month itself, unless it is so long before `start` that only its stock prices are needed."""
+    return [month] if plan.needs_options(month) else []
 
 
 def dividend_months(plan: Plan, month: str) -> list[str]:
     """The first partition also takes what was declared before it, since that may go ex after it."""
     back = fields.NOTICE_MONTHS if month == plan.partitions(Axis.MONTHS)[0] else 0
     return [shift(month, -months) for months in range(back + 1)]
-
-
-def _provide_raw(task: Task, source: fields.Source, months: list[str]) -> None:
-    """Make `raw_<source>` a view. A batch may still hold the old rows of a file that has since changed."""
-    lake = task.plan.project.lake
-    entries = [(entry, month) for month in months for entry in task.plan.manifest.holding(source.name, month)]
-    columns = raw_columns(source) | {"file": "varchar", "known_date": "date"}
-    nothing = ", ".join(f"cast(null as {kind}) as {quote(name)}" for name, kind in columns.items())
-    rows = task.db.sql(f"select {nothing} limit 0")
-    current: dict[tuple[str, str], list[str]] = {}
-    for entry, month in entries:
-        current.setdefault((entry.batch, month), []).append(entry.file)
-    parts = {key: sorted((lake / "raw" / key[0] / f"month={key[1]}").glob("*.parquet")) for key in current}
-    if not all(parts.values()):
-        raise OptretError(f"Scanned rows are missing from {lake / 'raw'}.", "Delete that folder and run again.")
-    if entries:
-        live = [(str(path), file) for key, files in current.items() for path in parts[key] for file in files]
-        task.provide("live", pa.table(list(zip(*live, strict=True)), names=["filename", "file"]))
-        paths = [path for paths in parts.values() for path in paths]
-        scanned = read_parquet(task.db, paths, filename=True)
-        rows = scanned.join(task.db.table("live"), "filename, file", how="semi").select(*map(quote, columns))
-    rows.create_view(f"raw_{source.name}")
-
-
-def _provide_trading_days(task: Task) -> None:
-    days = trading_days_between(first_day(task.partition), last_day(task.partition))
-    task.provide("trading_days", pa.table({"date": pa.array(days, pa.date32())}))
 
 
 def _provide_expiries(task: Task) -> None:

@@ -1,9 +1,18 @@
 """The steps that turn source files into staged tables."""
 
-from optret_assets.lake.step import Input, Step
+from collections.abc import Callable
+from functools import partial
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.config import Sources
+from optret_assets.lake.step import Input, Step, Uses
+from optret_assets.lake.table import Table
+from optret_assets.lake.task import Task
 from optret_assets.plan import Axis, Plan
-from optret_assets.sources import staging, suites, tables
-from optret_assets.sources.fields import NOTICE_MONTHS
+from optret_assets.sources import fields, prices, rates, staging, suites, surface, tables, whole
+from optret_assets.sources.fields import NOTICE_MONTHS, Source
+from optret_assets.sources.raw import raw_rows
 
 GROUP = "sources"
 CODE = ("sources", "macros")
@@ -18,50 +27,74 @@ def _source_files(plan: Plan, partition: str) -> dict[str, object]:
     return {"source files": hashes}
 
 
-def _rows(plan: Plan, source: str, months: list[str]) -> dict[str, object]:
-    return {f"rows of [sources.{source}]": sum(plan.manifest.row_hashes(source, month) for month in months)}
+_step = partial(Step, group=GROUP, axis=Axis.MONTHS, code=CODE, inputs=(SCANNED,))
 
 
-SCAN = Step(tables.SCAN, GROUP, Axis.OVERALL, staging.scanned_files, CODE, uses=_source_files)
+def _whole(table: Table, source: Source, build: Callable[[Task], DuckDBPyRelation]) -> Step:
+    return _step(table, axis=Axis.OVERALL, build=build, uses=partial(whole.whole_inputs, source))
 
-DIVIDENDS = Step(
-    tables.DIVIDENDS,
-    GROUP,
-    Axis.MONTHS,
-    staging.stage_dividends,
-    CODE,
-    inputs=(SCANNED,),
-    uses=lambda plan, month: _rows(plan, "dividends", staging.dividend_months(plan, month)),
-    suites=(suites.DIVIDEND_KEYS,),
+
+def _own_month(source: Source) -> Uses:
+    return lambda plan, month: raw_rows(plan, source, [month])
+
+
+SCAN = _step(tables.SCAN, axis=Axis.OVERALL, build=staging.scanned_files, inputs=(), uses=_source_files)
+
+WHOLE = (
+    _whole(tables.CRSP_LINKS, fields.CRSP_LINKS, partial(whole.stage_links, fields.CRSP_LINKS)),
+    _whole(tables.COMPUSTAT_LINKS, fields.COMPUSTAT_LINKS, partial(whole.stage_links, fields.COMPUSTAT_LINKS)),
+    _whole(tables.ANNUAL_ACCOUNTS, fields.ANNUAL, whole.stage_annual),
+    _whole(tables.QUARTERLY_ACCOUNTS, fields.QUARTERLY, whole.stage_quarterly),
+    _whole(tables.OWNERSHIP, fields.OWNERSHIP, whole.stage_ownership),
+    _whole(tables.ANALYSTS, fields.ANALYSTS, whole.stage_analysts),
 )
 
-DAILY = (
-    Step(
+PRICES = (
+    _step(
+        tables.DIVIDENDS,
+        build=staging.stage_dividends,
+        uses=lambda plan, month: raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(plan, month)),
+        suites=(suites.DIVIDEND_KEYS,),
+    ),
+    _step(
         tables.STOCKS,
-        GROUP,
-        Axis.MONTHS,
-        staging.stage_stocks,
-        CODE,
-        inputs=(SCANNED,),
-        uses=lambda plan, month: _rows(plan, plan.stock_source, [month]),
+        build=prices.stage_stocks,
+        inputs=(SCANNED, Input("crsp_links")),
+        uses=prices.stock_inputs,
         suites=(suites.STOCK_KEYS,),
     ),
-    Step(
-        tables.RATES,
-        GROUP,
-        Axis.MONTHS,
-        staging.stage_rates,
-        CODE,
-        uses=lambda plan, month: {"[sources.rates]": plan.settings.sources.rates.constant},
-    ),
-    Step(
+    _step(tables.ZERO_RATES, build=rates.stage_zero_rates, uses=rates.rate_inputs),
+    _step(tables.RATES, build=lambda task: task.sql("sources/rates"), inputs=(Input("zero_rates"),)),
+    _step(tables.FACTORS, build=rates.stage_factors, uses=_own_month(fields.FACTORS)),
+)
+
+OPTIONS = (
+    _step(
         tables.QUOTES,
-        GROUP,
-        Axis.MONTHS,
-        staging.stage_quotes,
-        (*CODE, "pricing"),
-        inputs=(SCANNED, Input("stocks"), Input("rates"), KNOWN_DIVIDENDS),
-        uses=lambda plan, month: _rows(plan, "quotes", [month]),
+        build=staging.stage_quotes,
+        code=(*CODE, "pricing"),
+        inputs=(SCANNED, Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
+        uses=lambda plan, month: raw_rows(plan, fields.QUOTES, staging.option_months(plan, month)),
         suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_UNITS),
     ),
+    _step(
+        tables.SURFACE,
+        build=surface.stage_surface,
+        code=(*CODE, "pricing"),
+        inputs=(SCANNED, Input("quotes"), Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
+        uses=surface.surface_inputs,
+    ),
 )
+
+
+def stock_history(sources: Sources) -> Step:
+    """From CRSP where it is a source, and else from the prices that hedge the options."""
+    if sources.crsp:
+        inputs = (SCANNED, Input("compustat_links"))
+        return _step(tables.STOCK_HISTORY, build=prices.history_from_crsp, inputs=inputs, uses=_own_month(fields.CRSP))
+    return _step(
+        tables.STOCK_HISTORY,
+        build=prices.history_from_stocks,
+        code=(*CODE, "sample"),
+        inputs=(Input("stocks", (-1, 0)), Input("quotes", (-1, 0)), Input("dividends", (-NOTICE_MONTHS - 1, 0))),
+    )

@@ -5,7 +5,7 @@ from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
 
 LONGEST_RATE_DAYS = 1095
 SECURITY = Column("security", "varchar", "CRSP's permno; without a CRSP source, the underlying.")
-COMPANY = Column("company", "varchar", "Compustat's gvkey; without its link table, the security.")
+COMPANY = Column("company", "varchar", "Compustat's gvkey; without a CRSP source, the underlying.")
 CUSIP = Column("cusip", "varchar", "The first eight characters of the CUSIP of that time.")
 IN_UNIVERSE = Column("in_universe", "boolean", "A US common stock on NYSE, AMEX or Nasdaq; true if no source says.")
 
@@ -31,7 +31,7 @@ SCAN = Table(
         Column("source", "varchar", "Its name under [sources]."),
         Column("file", "varchar", "Path, relative to the project."),
         Column("layout", "varchar", "The layout that its header showed."),
-        Column("month", "varchar", "YYYY-MM."),
+        Column("month", "varchar", "YYYY-MM; or YYYY, for a source that is staged whole."),
         Column("row_count", "bigint", "Rows in that month."),
         Column("closed_day_rows", "bigint", "Those dropped because the exchange was closed."),
         Column("row_hash", "varchar", "Changes when any of the rows does."),
@@ -60,6 +60,7 @@ STOCKS = Table(
         Column("split_factor", "double", "Cumulative; doubles at a two-for-one split. Only its ratios are used."),
         Column("shares", "double", "Shares outstanding."),
         Column("delisting_value", "double", "Dollars paid per share at delisting; that row has no close."),
+        Column("sic", "integer", "The four-digit industry code, if the stock source has one."),
         SECURITY,
         IN_UNIVERSE,
     ),
@@ -191,4 +192,24 @@ ANALYSTS = Table(
     "How many analysts forecast each stock's earnings for the current fiscal year.",
     ("date", "cusip"),
     (Column("date", "date", "Day of the count."), CUSIP, Column("analysts", "integer", "Number of estimates.")),
+)
+
+LINK_SPAN = (
+    Column("first_date", "date", "First day on which the link holds."),
+    Column("last_date", "date", "Last such day; null while it is active."),
+    Column("score", "double", "Of two links on one day, the lower wins."),
+)
+
+CRSP_LINKS = Table(
+    "crsp_links",
+    "Which CRSP security each OptionMetrics secid was, and when.",
+    ("underlying", "first_date", "security", "score", "last_date"),
+    (UNDERLYING, SECURITY, *LINK_SPAN),
+)
+
+COMPUSTAT_LINKS = Table(
+    "compustat_links",
+    "Which Compustat company each CRSP security belonged to, and when: the researched, primary links.",
+    ("security", "first_date", "company", "score", "last_date"),
+    (SECURITY, COMPANY, *LINK_SPAN),
 )

@@ -63,7 +63,7 @@ def test_partition_mappings(graph, child, partition, parent, expected):
 def test_dagster_waits_for_every_partition_that_a_step_reads(horizon):
     days = (date(2017, 11, 1), date(2019, 3, 29))
     plan = plan_for(*days, horizon=horizon, first_test_month="2018-11", min_train_periods=3, validation_periods=3)
-    graph, steps = graph_of(plan), pipeline(plan.settings)
+    graph, steps = graph_of(plan), pipeline(plan.project)
     for node in (node for node in steps.nodes(plan) if node.partition != WHOLE):
         for source in steps[node.table].inputs:
             if read := steps.read_through(plan, node, source):
@@ -97,7 +97,8 @@ def test_the_workspace_loads_without_the_slow_libraries(tmp_path):
 import importlib, sys, yaml
 [location] = yaml.safe_load(open({str(ROOT / "workspace.yaml")!r}))["load_from"]
 assert importlib.import_module(location["python_module"]["module_name"]).defs.assets
-print(sorted(set(sys.modules) & {{"great_expectations", "lightgbm", "matplotlib", "numba", "shap", "sklearn", "torch"}}))
+slow = {{"great_expectations", "lightgbm", "matplotlib", "numba", "psycopg", "shap", "sklearn", "torch"}}
+print(sorted(slow & set(sys.modules)))
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert result.stdout.strip() == "[]"

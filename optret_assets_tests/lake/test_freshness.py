@@ -65,7 +65,7 @@ def test_building_on_a_stale_input_is_refused(small_copy):
     change_quotes(small_copy, "2014-06-30", "delta", 0.9)
     plan = plan_of(small_copy)
     with pytest.raises(OptretError, match=r"not up to date: filter_verdicts 2014-06 \(waits for quotes 2014-06\)"):
-        Builder(plan, pipeline(plan.settings)).build(Node("positions", "2014-06"))
+        Builder(plan, pipeline(plan.project)).build(Node("positions", "2014-06"))
 
 
 def test_partitions_outside_the_study_leave_the_tables(small_copy):

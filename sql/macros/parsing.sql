@@ -58,6 +58,10 @@ case
     else blank_or_unreadable(cell, field)
 end;
 
+-- The ends of a link. An export writes B for "since before our records" and E for "still active".
+create macro as_open_date(cell, field) as
+case when ltrim(as_text(cell), '.') in ('B', 'E') then null else as_date(cell, field) end;
+
 create macro as_side(cell, field) as
 case
     when lower(as_text(cell)) in ('c', 'call', 'calls', 'true') then true
@@ -80,3 +84,16 @@ create macro known_date(declare_date, ex_date, notice_months) as
 greatest(least(declare_date, ex_date), (ex_date - to_months(notice_months))::date);
 
 create macro name_files(files) as array_to_string(list_sort(list_distinct(files)), ' and ');
+
+-- A spreadsheet drops the leading zeros of an identifier.
+create macro zero_padded(id, width) as case when length(id) < width then lpad(id, width, '0') else id end;
+
+create macro short_cusip(cusip) as left(upper(zero_padded(cusip, 8)), 8);
+
+-- Consolidated, standard, industrial-format, domestic statements in dollars, as far as the file says.
+create macro is_usual_statement(indfmt, datafmt, consol, popsrc, currency) as
+coalesce(upper(indfmt), 'INDL') = 'INDL'
+and coalesce(upper(datafmt), 'STD') = 'STD'
+and coalesce(upper(consol), 'C') = 'C'
+and coalesce(upper(popsrc), 'D') = 'D'
+and coalesce(upper(currency), 'USD') = 'USD';

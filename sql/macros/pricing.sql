@@ -32,3 +32,6 @@ case
     when spot > 0 and strike > 0 and years > 0 and iv > 0
         then (ln(spot / strike) + (rate + iv * iv / 2) * years) / (iv * sqrt(years))
 end;
+
+-- The row of zero_rates for a maturity: the curve is flat beyond its last.
+create macro rate_days(days) as least(greatest(days, 0), 1095);

@@ -3,7 +3,8 @@ with last_week as (
     select
         periods.formation_date,
         periods.due_date,
-        quotes.*,
+        quotes.* exclude (is_standard),
+        quotes.is_standard and stocks.in_universe is not false as is_standard,
         stocks.close as spot,
     from quotes
     inner join periods on quotes.date between periods.formation_date - 7 and periods.formation_date

@@ -48,11 +48,12 @@ with_reasons as (
             when date = expiry or (next_date > expiry and expiry - date <= 5) then 'expiry'
             when date = end_date then 'period_end'
             when next_date is null or next_date > expiry then 'vanished'
+            -- New terms make up for a special dividend, so it is no reason to exercise.
+            when next_changes_terms or next_has_other_strike then 'adjusted'
             when
                 is_call and date > formation_date and intrinsic > 0 and next_dividend > 0
                 and round(next_dividend - (held_value - intrinsic), 9) > 0
                 then 'exercise'
-            when next_changes_terms or next_has_other_strike then 'adjusted'
         end as exit_reason,
     from valued
 )

@@ -1,12 +1,10 @@
 -- Grain: one row per contract and trading day. Reads that day's prices and the dividends known by then.
 with priced_days as (
     select
-        stocks.underlying,
-        stocks.date,
-        stocks.close,
-        rates.rate,
+        underlying,
+        date,
+        close,
     from stocks
-    inner join rates on stocks.date = rates.date
 ),
 
 -- A special dividend lowers the strike as much as the stock, so it leaves the option's value alone.
@@ -36,7 +34,7 @@ solved as (
                     priced_days.close,
                     quotes.strike,
                     (quotes.expiry - quotes.date) / 365,
-                    priced_days.rate,
+                    zero_rates.rate,
                     quotes.is_call,
                     coalesce(coming_dividends.years, []),
                     coalesce(coming_dividends.amounts, [])
@@ -45,6 +43,7 @@ solved as (
     from distinct_quotes as quotes
     left join priced_days using (underlying, date)
     left join coming_dividends using (underlying, date)
+    left join zero_rates on quotes.date = zero_rates.date and zero_rates.days = rate_days(quotes.expiry - quotes.date)
 )
 
 select

@@ -28,6 +28,7 @@ select
         and coalesce(raw_quotes.issue_type, '0') = '0'
         and coalesce(raw_quotes.index_flag, '0') != '1'
         and coalesce(raw_quotes.am_settlement, '0') != '1'
+        and not (is_sp500(raw_quotes.underlying) or is_vix(raw_quotes.underlying))
         and left(raw_quotes.underlying, 1) not in ('^', '$', '_')
         and upper(raw_quotes.underlying) not in (
             'DJX', 'NDX', 'NDXP', 'OEX', 'RUT', 'RUTW', 'SPX', 'SPXW', 'VIX', 'VIXW', 'XEO', 'XSP'

@@ -1,5 +1,6 @@
--- Grain: one row per trading day.
+-- Grain: one row per trading day with a rate. The hedge is financed overnight.
 select
     date,
-    $rate as rate,
-from trading_days
+    rate,
+from zero_rates
+where days = 1

@@ -5,6 +5,7 @@ select
     underlying,
     volume,
     shares,
+    sic,
     -- A negative price is the midpoint of the closing quotes, on a day with no trade.
     if(delisting_value is null, nullif(abs(close), 0), null) as close,
     nullif(abs(high), 0) as high,

@@ -11,6 +11,7 @@ select
     null as total_return,
     null as split_factor,
     null as shares,
+    null as sic,
     null as delisting_value,
 from raw_quotes
 where spot > 0

@@ -10,7 +10,6 @@ select distinct
     split_factor,
     shares,
     delisting_value,
-    underlying as security,
-    true as in_universe,
+    sic,
 from incoming_stocks
 where incoming_stocks.date in (select trading_days.date from trading_days)

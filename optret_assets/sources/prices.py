@@ -1,0 +1,57 @@
+"""Staging stock prices: `stocks` for hedging, and `stock_history` for characteristics."""
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.freshness import name_some
+from optret_assets.lake.task import Task
+from optret_assets.months import shift
+from optret_assets.plan import Plan
+from optret_assets.sources import fields
+from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
+
+
+def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
+    """For `Step.uses`."""
+    rows = raw_rows(plan, fields.SOURCES[plan.stock_source], [month])
+    if plan.settings.sources.crsp is None:
+        return rows
+    return rows | raw_rows(plan, fields.CRSP, [shift(month, -1), month]) | {"days with data": plan.studied_days(month)}
+
+
+def stage_stocks(task: Task) -> DuckDBPyRelation:
+    """Prices from the stock source if there is one, else from the quotes. CRSP adds the universe and delistings."""
+    has_source = task.plan.stock_source == "stocks"
+    provide_raw(task, fields.SOURCES[task.plan.stock_source], [task.partition])
+    provide_trading_days(task)
+    task.sql("sources/stock_files" if has_source else "sources/stock_spots").create_view("incoming_stocks")
+    task.define("sources/distinct_stocks")
+    if task.plan.settings.sources.crsp is None:
+        return task.db.view("distinct_stocks").select("*, underlying as security, true as in_universe")
+
+    # A delisting's value needs the last price, which may lie in the month before.
+    provide_raw(task, fields.CRSP, [shift(task.partition, -1), task.partition])
+    distinct_rows(task, "incoming_crsp", ("security", "date"))
+    task.sql("sources/linked_stocks").to_table("linked_stocks")
+    linked = {day for (day,) in task.db.sql("select distinct date from linked_stocks where in_universe").fetchall()}
+    if missing := [str(day) for day in task.plan.studied_days(task.partition) if day not in linked]:
+        raise OptretError(
+            f"No stock with options links to a CRSP common stock on {name_some(missing)}.",
+            "Check that [sources.crsp] and [sources.crsp_links] cover those days, or set `end` under [study].",
+        )
+    return task.db.table("linked_stocks")
+
+
+def history_from_crsp(task: Task) -> DuckDBPyRelation:
+    """All of the month's CRSP rows, each with its Compustat company."""
+    provide_raw(task, fields.CRSP, [task.partition])
+    provide_trading_days(task)
+    distinct_rows(task, "incoming_crsp", ("security", "date"))
+    return task.sql("sources/crsp_history")
+
+
+def history_from_stocks(task: Task) -> DuckDBPyRelation:
+    """The month's rows of `stocks`, with returns."""
+    provide_trading_days(task)
+    task.define("sample/priced_days", "sample/undeclared_splits")
+    return task.sql("sources/stock_history")

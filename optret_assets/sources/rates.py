@@ -1,0 +1,72 @@
+"""Staging interest rates and factor returns."""
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.freshness import name_some
+from optret_assets.lake.task import Task
+from optret_assets.months import shift
+from optret_assets.plan import Plan
+from optret_assets.sources import fields
+from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
+from optret_assets.sources.tables import LONGEST_RATE_DAYS
+
+CARRY_DAYS = 10
+HIGHEST_RATE = 0.25
+LARGEST_MARKET_MOVE = 0.3
+
+
+def rate_inputs(plan: Plan, month: str) -> dict[str, object]:
+    """For `Step.uses`."""
+    settings = plan.settings.sources.rates
+    if not settings.files:
+        return {"[sources.rates]": settings.constant}
+    return {**raw_rows(plan, fields.RATES, [shift(month, -1), month]), "days with data": plan.studied_days(month)}
+
+
+def stage_zero_rates(task: Task) -> DuckDBPyRelation:
+    """Each trading day's latest curve, at every maturity. A single rate is a flat curve."""
+    provide_trading_days(task)
+    settings = task.plan.settings.sources.rates
+    if not settings.files:
+        return task.sql("sources/constant_rates", rate=settings.constant, longest=LONGEST_RATE_DAYS)
+    provide_raw(task, fields.RATES, [shift(task.partition, -1), task.partition])
+    _check_rate_units(distinct_rows(task, "incoming_rates", ("date", "days")), "rate" in settings.units)
+    task.sql("sources/zero_rates", carry=CARRY_DAYS, longest=LONGEST_RATE_DAYS).to_table("curves")
+    covered = {day for (day,) in task.db.sql("select distinct date from curves").fetchall()}
+    if missing := [str(day) for day in task.plan.studied_days(task.partition) if day not in covered]:
+        raise OptretError(
+            f"[sources.rates] has no rate on or in the {CARRY_DAYS} days before {name_some(missing)}.",
+            "Add those days' rates, or narrow `start` and `end` under [study].",
+        )
+    return task.db.table("curves")
+
+
+def _check_rate_units(rates: DuckDBPyRelation, is_stated: bool) -> None:
+    [(highest, is_curve)] = rates.aggregate("coalesce(max(abs(rate)), 0), bool_or(days > 0)").fetchall()
+    if highest > HIGHEST_RATE:
+        raise OptretError(
+            f"[sources.rates] has a rate of {highest:.0%} a year.",
+            'If the file is in percent, set units = { rate = "percent" } there.',
+        )
+    # A curve is taken to be in percent, as OptionMetrics' is. One this low may be in decimals.
+    if is_curve and not is_stated and 0 < highest <= HIGHEST_RATE / 100:
+        raise OptretError(
+            f"The highest rate in [sources.rates] is {100 * highest:g}, which could be a percentage or a decimal.",
+            'Set units = { rate = "percent" } or "decimal" there.',
+        )
+
+
+def stage_factors(task: Task) -> DuckDBPyRelation:
+    """The month's daily factor returns."""
+    provide_raw(task, fields.FACTORS, [task.partition])
+    provide_trading_days(task)
+    factors = distinct_rows(task, "incoming_factors", ("date",))
+    for day, move in (
+        factors.filter(f"abs(mktrf) > {LARGEST_MARKET_MOVE}").select("date, mktrf").order("date").fetchall()
+    ):
+        raise OptretError(
+            f"[sources.factors] has a market return of {move:.0%} on {day}.",
+            'If the file is in percent, set units = { mktrf = "percent", rf = "percent", ... } there.',
+        )
+    return factors

@@ -1,0 +1,67 @@
+"""The scanned rows of a source, as a step reads them."""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.database import read_parquet
+from optret_assets.lake.table import quote
+from optret_assets.lake.task import Task
+from optret_assets.months import first_day, last_day
+from optret_assets.plan import Plan
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sources.fields import Source
+from optret_assets.sources.reader import raw_columns
+
+
+def raw_rows(plan: Plan, source: Source, months: Iterable[str]) -> dict[str, object]:
+    """For `Step.uses`: a hash of the source's rows in those months, whichever files they are in."""
+    return {f"rows of [sources.{source.name}]": sum(plan.manifest.row_hashes(source.name, month) for month in months)}
+
+
+def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
+    """Make `raw_<source>` a view. A batch may still hold the old rows of a file that has since changed."""
+    lake = task.plan.project.lake
+    entries = [(entry, month) for month in months for entry in task.plan.manifest.holding(source.name, month)]
+    columns = raw_columns(source) | {"file": "varchar", "known_date": "date"}
+    nothing = ", ".join(f"cast(null as {kind}) as {quote(name)}" for name, kind in columns.items())
+    rows = task.db.sql(f"select {nothing} limit 0")
+    current: dict[tuple[str, str], list[str]] = {}
+    for entry, month in entries:
+        current.setdefault((entry.batch, month), []).append(entry.file)
+    parts = {key: sorted((lake / "raw" / key[0] / f"month={key[1]}").glob("*.parquet")) for key in current}
+    if not all(parts.values()):
+        raise OptretError(f"Scanned rows are missing from {lake / 'raw'}.", "Delete that folder and run again.")
+    if entries:
+        live = [(str(path), file) for key, files in current.items() for path in parts[key] for file in files]
+        task.provide(f"live_{source.name}", pa.table(list(zip(*live, strict=True)), names=["filename", "file"]))
+        scanned = read_parquet(task.db, [path for paths in parts.values() for path in paths], filename=True)
+        rows = scanned.join(task.db.table(f"live_{source.name}"), "filename, file", how="semi")
+    rows.select(*map(quote, columns)).create_view(f"raw_{source.name}")
+
+
+def provide_trading_days(task: Task) -> None:
+    """Make the table `trading_days`, for the task's month."""
+    days = trading_days_between(first_day(task.partition), last_day(task.partition))
+    task.provide("trading_days", pa.table({"date": pa.array(days, pa.date32())}))
+
+
+def distinct_rows(task: Task, name: str, key: Sequence[str]) -> DuckDBPyRelation:
+    """Store the rows of `sql/sources/<name>.sql` under that name, less `file`. Repeats count once; conflicts fail."""
+    incoming, columns = task.sql(f"sources/{name}"), ", ".join(key)
+    incoming.select("* exclude (file)").distinct().to_table(name)
+    conflicts = task.db.table(name).aggregate(f"{columns}, count(*) as versions", columns).filter("versions > 1")
+    for *values, _ in conflicts.order(columns).limit(1).fetchall():
+        incoming.create_view("conflicting")
+        is_same = " and ".join(f"{column} is not distinct from ?" for column in key)
+        [(files,)] = task.db.execute(
+            f"select name_files(list(file)) from conflicting where {is_same}", values
+        ).fetchall()
+        place = ", ".join(f"{column} {value}" for column, value in zip(key, values, strict=True) if value is not None)
+        raise OptretError(
+            f"There are different rows for {place}, in {files}.",
+            "Remove the wrong row, or leave its file out of `files`.",
+        )
+    return task.db.table(name)

@@ -1,0 +1,51 @@
+"""Staging the volatility surface: the vendor's in the months that it covers, and else one made from the quotes."""
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.task import Task
+from optret_assets.plan import Plan
+from optret_assets.sample.dates import formation_dates
+from optret_assets.sources import fields, tables
+from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
+from optret_assets.sources.smiles import computed_surface
+from optret_assets.sources.staging import option_months
+
+# Bounds on the month's median at the money. A wrong unit moves it a hundredfold.
+PLAUSIBLE = {"iv": (0.02, 5.0), "strike": (0.2, 5.0)}
+
+
+def surface_inputs(plan: Plan, month: str) -> dict[str, object]:
+    """For `Step.uses`."""
+    return raw_rows(plan, fields.SURFACE, option_months(plan, month)) | formation_dates(plan, month)
+
+
+def stage_surface(task: Task) -> DuckDBPyRelation:
+    """The at-the-money points of each day, and the out-of-the-money ones of each formation date."""
+    plan, month = task.plan, task.partition
+    task.provide_periods(plan.formed_in(month))
+    if not (option_months(plan, month) and plan.manifest.holding(fields.SURFACE.name, month)):
+        task.notes["made from"] = "the quotes"
+        return computed_surface(task)
+    task.notes["made from"] = "[sources.surface]"
+    provide_raw(task, fields.SURFACE, [month])
+    provide_trading_days(task)
+    surface = distinct_rows(task, "incoming_surface", tables.SURFACE.key)
+    _check_units(task)
+    return surface
+
+
+def _check_units(task: Task) -> None:
+    [medians] = task.sql("sources/surface_units").fetchall()
+    for (name, (low, high)), median in zip(PLAUSIBLE.items(), medians, strict=True):
+        if median is None and task.db.view("quotes").limit(1).fetchall():
+            raise OptretError(
+                f"[sources.surface] has no at-the-money point for any stock with a price in {task.partition}.",
+                'Check that it names stocks as the quotes do. For deltas like 0.5, set units = { delta = "decimal" }.',
+            )
+        if median is not None and not low <= median <= high:
+            what = "volatility" if name == "iv" else "strike over the stock price"
+            raise OptretError(
+                f"The median at-the-money {what} in [sources.surface] is {median:.3g} in {task.partition}.",
+                f"Correct units.{name} there.",
+            )
