@@ -1,0 +1,64 @@
+-- Grain: one row per day, stock and listed or fixed maturity. Reads that day and the dividends known by then.
+with priced_days as (
+    select
+        date,
+        underlying,
+        close,
+    from stocks
+    where close > 0 and not is_sp500(underlying) and not is_vix(underlying)
+),
+
+horizons as (
+    select
+        date,
+        underlying,
+        days,
+    from smile_expiries
+    union distinct
+    select
+        priced_days.date,
+        priced_days.underlying,
+        smile_maturities.days,
+    from priced_days
+    cross join smile_maturities
+),
+
+-- As for the computed Greeks: a special dividend lowers the strike as much as the stock, so it is left out.
+coming_dividends as (
+    select
+        priced_days.date,
+        priced_days.underlying,
+        dividends.ex_date - priced_days.date as days,
+        dividends.amount,
+    from priced_days
+    inner join dividends
+        on
+            priced_days.underlying = dividends.underlying
+            and priced_days.date >= dividends.known_date
+            and priced_days.date < dividends.ex_date
+    where dividends.kind = 'regular'
+),
+
+escrows as (
+    select
+        horizons.date,
+        horizons.underlying,
+        horizons.days,
+        sum(exact(coming.amount * exp(-zero_rates.rate * coming.days / 365))) as escrow,
+    from horizons
+    inner join coming_dividends as coming
+        on horizons.date = coming.date and horizons.underlying = coming.underlying and horizons.days >= coming.days
+    inner join zero_rates on coming.date = zero_rates.date and coming.days = zero_rates.days
+    group by horizons.date, horizons.underlying, horizons.days
+)
+
+select
+    horizons.date,
+    horizons.underlying,
+    horizons.days,
+    (priced_days.close - coalesce(escrows.escrow, 0)) * exp(zero_rates.rate * horizons.days / 365) as forward,
+from horizons
+inner join priced_days using (date, underlying)
+left join escrows using (date, underlying, days)
+inner join zero_rates on horizons.date = zero_rates.date and least(horizons.days, $longest_rate_days) = zero_rates.days
+where forward > 0
