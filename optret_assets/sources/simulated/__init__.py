@@ -1,4 +1,4 @@
-"""A simulated option market, written as an OptionMetrics export together with its true expected returns."""
+"""A simulated option market, written as exports from WRDS together with its true expected returns."""
 
 from optret_assets.sources.simulated.market import simulate, simulate_market
 from optret_assets.sources.simulated.shape import SHAPES, MarketShape

@@ -24,6 +24,9 @@ JUMP_DEVIATION = 2.5
 # The shares of variance that all stocks have in common. They leave each stock's own law unchanged.
 COMMON_RETURN_SHARE = 0.25
 COMMON_VOLATILITY_SHARE = 0.1
+# The monthly chance that a stock is bought out at its next close. That ends its options at their payoff, so
+# fair prices allow for it.
+BUYOUT_CHANCE = 0.0015
 
 RUNG = 0.06
 LOG_LEVELS = RUNG * np.arange(-18, 19)
@@ -57,6 +60,14 @@ def transforms(powers: Complexes) -> Complexes:
     The axes are move, rung and power.
     """
     return np.asarray(_driftless_transforms(powers) * np.exp(_DRIFT[:, None] * powers))
+
+
+def portfolio_volatility(weights: Floats, rungs: Integers) -> Floats:
+    """The yearly volatility of each row's portfolio, but for the little that common moves of volatility add."""
+    exposure = weights * VOLATILITIES[rungs]
+    common = _SHOCK_PER_NORMAL**2 * COMMON_RETURN_SHARE
+    own = 1 + _JUMP_CHANCE * (JUMP_MEAN**2 + JUMP_DEVIATION**2) - common
+    return np.asarray(np.sqrt(common * exposure.sum(axis=1) ** 2 + own * (exposure**2).sum(axis=1)))
 
 
 def draw_rungs(rng: np.random.Generator, count: int) -> Integers:

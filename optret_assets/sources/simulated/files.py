@@ -7,8 +7,8 @@ from pyarrow import csv, parquet
 
 # Dictionaries only slow the writing of columns whose values hardly repeat.
 REPEATING_COLUMNS = [
-    *("secid", "date", "exdate", "cp_flag", "strike_price", "optionid", "cfadj", "ss_flag", "contract_size"),
-    *("best_bid", "best_offer", "volume", "open_interest", "formation_date"),
+    *("secid", "date", "exdate", "strike_price", "optionid", "cfadj", "contract_size"),
+    *("best_bid", "best_offer", "volume", "open_interest", "formation_date", "am_settlement", "days"),
 ]
 
 
@@ -23,7 +23,8 @@ class TableFiles:
         """Add rows to the file `name`, whose suffix gives its format."""
         if name not in self._writers:
             self._writers[name] = _open(self._folder / name, table.schema)
-        self._writers[name].write_table(table)
+        if table.num_rows:
+            self._writers[name].write_table(table)
 
     def close(self) -> None:
         for writer in self._writers.values():
@@ -34,4 +35,5 @@ def _open(path: Path, schema: pa.Schema) -> csv.CSVWriter | parquet.ParquetWrite
     path.parent.mkdir(exist_ok=True)
     if path.suffix == ".csv":
         return csv.CSVWriter(str(path), schema, write_options=csv.WriteOptions(quoting_header="none"))
-    return parquet.ParquetWriter(path, schema, compression="zstd", use_dictionary=REPEATING_COLUMNS)
+    codes = [field.name for field in schema if field.type == pa.string() and field.name != "contract_id"]
+    return parquet.ParquetWriter(path, schema, compression="zstd", use_dictionary=[*REPEATING_COLUMNS, *codes])

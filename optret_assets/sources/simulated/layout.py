@@ -5,18 +5,22 @@ from datetime import date, timedelta
 import numpy as np
 import pyarrow as pa
 
-from optret_assets.sources.simulated.arrays import Flags, Floats
+from optret_assets.sources.simulated.arrays import Floats
+from optret_assets.sources.simulated.columns import DECIMALS, SHARES_PER_SHROUT, constants, decimal_or_null, flag, whole
+from optret_assets.sources.simulated.identifiers import SP500_SECID, VIX_SECID
+from optret_assets.sources.simulated.index import IndexMonth, Puts, Series
 from optret_assets.sources.simulated.listing import Contracts
+from optret_assets.sources.simulated.months import Month
 from optret_assets.sources.simulated.quotes import Quotes
 from optret_assets.sources.simulated.stocks import StockMonth
+from optret_assets.sources.simulated.surface import Surface
 from optret_assets.sources.simulated.trading import Trading
 from optret_assets.sources.simulated.valuation import Valuation
 
 STRIKE_UNITS_PER_DOLLAR = 1000
-SHARES_PER_SHROUT = 1000
-DECIMALS = 6
 STANDARD_SIZE, NONSTANDARD_SIZE = 100, 150
 DIVIDEND_TYPE, SPLIT_TYPE = 1, 2
+ZERO_CURVE_DAYS = (7, 30, 91, 182, 365, 730)
 
 DISTRIBUTION_SCHEMA = pa.schema(
     {
@@ -37,18 +41,6 @@ def _yyyymmdd(day: date) -> int:
     return day.year * 10_000 + day.month * 100 + day.day
 
 
-def _whole(values: Floats) -> pa.Array:
-    return pa.array(values.round().astype(np.int64))
-
-
-def _decimal_or_null(values: Floats) -> pa.Array:
-    return pa.array(values.round(DECIMALS), mask=np.isnan(values))
-
-
-def _flag(is_set: Flags, if_set: str, otherwise: str) -> pa.Array:
-    return pa.array([otherwise, if_set]).take(is_set.astype(np.int8))
-
-
 def option_prices(
     stocks: StockMonth, contracts: Contracts, valuation: Valuation, quotes: Quotes, trading: Trading
 ) -> pa.Table:
@@ -59,20 +51,65 @@ def option_prices(
     return pa.table(
         {
             "secid": contracts["secid"][contract],
-            "date": np.array(stocks.month.days, dtype="datetime64[D]")[day],
+            "date": stocks.month.dates[day],
             "exdate": contracts["printed_expiry"][contract],
-            "cp_flag": _flag(contracts["side"][contract] > 0, "C", "P"),
-            "strike_price": _whole(STRIKE_UNITS_PER_DOLLAR * valuation.strike[rows]),
+            "cp_flag": flag(contracts["side"][contract] > 0, "C", "P"),
+            "strike_price": whole(STRIKE_UNITS_PER_DOLLAR * valuation.strike[rows]),
             "best_bid": quotes.bid[rows],
             "best_offer": quotes.ask[rows],
-            "volume": _whole(trading.volume[rows]),
-            "open_interest": _whole(np.ceil(trading.open_interest[rows])),
-            "impl_volatility": _decimal_or_null(quotes.volatility[rows]),
-            **{name: _decimal_or_null(values[rows]) for name, values in quotes.greeks._asdict().items()},
+            "volume": whole(trading.volume[rows]),
+            "open_interest": whole(np.ceil(trading.open_interest[rows])),
+            "impl_volatility": decimal_or_null(quotes.volatility[rows]),
+            **{name: decimal_or_null(values[rows]) for name, values in quotes.greeks._asdict().items()},
             "optionid": contracts["optionid"][contract],
             "cfadj": valuation.split_factor[rows] / contracts["first_split_factor"][contract],
-            "ss_flag": _flag(is_standard, "0", "1"),
+            "ss_flag": flag(is_standard, "0", "1"),
             "contract_size": np.where(is_standard, STANDARD_SIZE, NONSTANDARD_SIZE),
+            "am_settlement": np.zeros(len(day), dtype=np.int64),
+            "expiry_indicator": flag(contracts["is_weekly"][contract], "w", None),
+        }
+    )
+
+
+def index_option_prices(month: Month, puts: Puts) -> pa.Table:
+    """Rows of `opprcd` for one expiry of the index's puts."""
+    rows = len(puts.day)
+    return pa.table(
+        {
+            "secid": np.full(rows, SP500_SECID),
+            "date": month.dates[puts.day],
+            "exdate": np.full(rows, puts.expiry.printed, dtype="datetime64[D]"),
+            **constants(rows, cp_flag="P"),
+            "strike_price": whole(STRIKE_UNITS_PER_DOLLAR * puts.strike),
+            "best_bid": puts.bid,
+            "best_offer": puts.ask,
+            "volume": puts.volume,
+            "open_interest": puts.open_interest,
+            "impl_volatility": decimal_or_null(puts.volatility),
+            **{name: decimal_or_null(values) for name, values in puts.greeks._asdict().items()},
+            "optionid": puts.optionid,
+            "cfadj": np.ones(rows),
+            **constants(rows, ss_flag="0"),
+            "contract_size": np.full(rows, STANDARD_SIZE),
+            "am_settlement": np.ones(rows, dtype=np.int64),
+            "expiry_indicator": pa.nulls(rows, pa.string()),
+        }
+    )
+
+
+def volatility_surface(stocks: StockMonth, surface: Surface) -> pa.Table:
+    """Rows of `vsurfd`: one per stock, day, maturity and delta."""
+    rows = stocks.listed[surface.day]
+    point, stock = np.nonzero(rows)
+    return pa.table(
+        {
+            "secid": stocks.secid[stock],
+            "date": stocks.month.dates[surface.day[point]],
+            "days": surface.days[point],
+            "delta": surface.delta[point],
+            "cp_flag": flag(surface.delta[point] > 0, "C", "P"),
+            "impl_volatility": decimal_or_null(surface.volatility[rows]),
+            "impl_strike": decimal_or_null(surface.strike[rows], decimals=4),
         }
     )
 
@@ -88,13 +125,44 @@ def security_prices(stocks: StockMonth) -> pa.Table:
             "low": bars.low[rows],
             "high": bars.high[rows],
             "close": stocks.close[rows],
-            "volume": _whole(bars.volume[rows]),
+            "volume": whole(bars.volume[rows]),
             "return": bars.total_return[rows].round(DECIMALS),
             "cfadj": stocks.split_factor[rows],
             "open": bars.open[rows],
-            "shrout": _whole(bars.shares[rows] / SHARES_PER_SHROUT),
+            "shrout": whole(bars.shares[rows] / SHARES_PER_SHROUT),
         }
     )
+
+
+def _index_prices(secid: int, month: Month, series: Series) -> pa.Table:
+    rows = len(series.close)
+    return pa.table(
+        {
+            "secid": np.full(rows, secid),
+            "date": [_yyyymmdd(each) for each in month.days],
+            "low": np.minimum(series.previous, series.close),
+            "high": np.maximum(series.previous, series.close),
+            "close": series.close,
+            "volume": pa.nulls(rows, pa.int64()),
+            "return": (series.close / series.previous - 1).round(DECIMALS),
+            "cfadj": np.ones(rows),
+            "open": series.previous,
+            "shrout": pa.nulls(rows, pa.int64()),
+        }
+    )
+
+
+def index_prices(index: IndexMonth) -> pa.Table:
+    """Rows of `secprd` for the index and the volatility index, which have no volume and no shares."""
+    return pa.concat_tables(
+        [_index_prices(SP500_SECID, index.month, index.level), _index_prices(VIX_SECID, index.month, index.vix)]
+    )
+
+
+def zero_curve(month: Month) -> pa.Table:
+    """Rows of `zerocd`: no interest at any maturity."""
+    dates = month.dates.repeat(len(ZERO_CURVE_DAYS))
+    return pa.table({"date": dates, "days": np.tile(ZERO_CURVE_DAYS, len(month.days)), "rate": np.zeros(len(dates))})
 
 
 def distributions(stocks: StockMonth) -> pa.Table:

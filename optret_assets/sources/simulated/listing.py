@@ -22,6 +22,7 @@ CONTRACT = np.dtype(
         ("last_day", "datetime64[D]"),
         ("printed_expiry", "datetime64[D]"),
         ("is_standard", np.bool_),
+        ("is_weekly", np.bool_),
         ("is_popular", np.bool_),
         ("open_interest", np.float64),
     ]
@@ -45,6 +46,11 @@ NONSTANDARD_STRIKE_OFFSET = 0.1
 def traits_of(contracts: Contracts, drivers: Drivers) -> Traits:
     """Each contract's traits in the month of `drivers`."""
     return drivers.traits(contracts["stock"], contracts["expiry_month"], contracts["side"])
+
+
+def nearest_strike_step(wanted: Floats) -> Floats:
+    """The exchange's distances between strikes that come closest to those `wanted`."""
+    return np.asarray(STRIKE_STEPS[np.abs(np.log(wanted[:, None] / STRIKE_STEPS)).argmin(axis=1)])
 
 
 def _pairs(stocks: StockMonth, stock: Integers, strike: Floats, expiry: Expiry) -> Contracts:
@@ -89,8 +95,7 @@ class Exchange:
 
     def _candidates(self, stocks: StockMonth) -> list[Contracts]:
         month, price = stocks.month, stocks.opening_price
-        wanted_step = price * dynamics.VOLATILITIES[stocks.opening_rung] * STRIKE_SPAN / self._strikes
-        step = STRIKE_STEPS[np.abs(np.log(wanted_step[:, None] / STRIKE_STEPS)).argmin(axis=1)]
+        step = nearest_strike_step(price * dynamics.VOLATILITIES[stocks.opening_rung] * STRIKE_SPAN / self._strikes)
         central = np.maximum((price / step).round(), 1) * step
         strikes = central[:, None] + step[:, None] * (np.arange(self._strikes) - self._strikes // 2)
 
@@ -103,6 +108,7 @@ class Exchange:
 
         stock = np.flatnonzero(self._rng.random(len(price)) < ODD_CONTRACT_CHANCE)
         weekly = _pairs(stocks, stock, central[stock], (month + 1).weekly_expiry)
+        weekly["is_weekly"] = True
         odd_strike = central[stock] + NONSTANDARD_STRIKE_OFFSET
         nonstandard = _pairs(stocks, stock, odd_strike, (month + 1).standard_expiry)
         nonstandard["is_standard"] = False

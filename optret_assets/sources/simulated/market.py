@@ -10,23 +10,27 @@ import pyarrow as pa
 
 from optret_assets.config import Premium, Size
 from optret_assets.errors import OptretError
-from optret_assets.sources.simulated import layout
+from optret_assets.sources.simulated import crsp, following, layout
+from optret_assets.sources.simulated.accounts import Accounts
 from optret_assets.sources.simulated.destination import SETTINGS_FILE, TRUTH_FILE, staged_project
+from optret_assets.sources.simulated.factors import daily_factors
 from optret_assets.sources.simulated.files import TableFiles
-from optret_assets.sources.simulated.listing import Contracts, Exchange
+from optret_assets.sources.simulated.index import Index
+from optret_assets.sources.simulated.listing import Exchange
 from optret_assets.sources.simulated.premium import STRENGTHS
 from optret_assets.sources.simulated.quotes import draw_spot_errors, quote_contracts
-from optret_assets.sources.simulated.settings import DIVIDENDS_FILE, QUOTES_FILE, STOCKS_FILE, settings_text
+from optret_assets.sources.simulated.settings import SOURCE_FILES, ZERO_CURVE_FILE, settings_text
 from optret_assets.sources.simulated.shape import SHAPES, MarketShape
 from optret_assets.sources.simulated.stocks import StockMonth, stock_months
+from optret_assets.sources.simulated.surface import read_surface
 from optret_assets.sources.simulated.trading import trade_contracts
 from optret_assets.sources.simulated.truth import expected_returns
 from optret_assets.sources.simulated.valuation import value_contracts
 
 # A month of this many contracts is about 170,000 quotes: tens of megabytes, and a good Parquet row group.
 CONTRACTS_PER_BATCH = 8192
-# Measured disk use per stock, month and strike in the shape, rounded up.
-BYTES_PER_STRIKE_MONTH = 16_000
+# Measured disk use per stock and month, and what each strike in the shape adds to it, rounded up.
+BYTES_PER_STOCK_MONTH, BYTES_PER_STRIKE_MONTH = 16_000, 16_000
 # The largest integer that TOML can hold.
 LARGEST_SEED = 2**63 - 1
 
@@ -64,19 +68,16 @@ def simulate_market(
 ) -> None:
     """Like `simulate`, for any shape. More months extend a market and leave its earlier rows unchanged."""
     _check_arguments(seed, premium, noise)
-    stock_rng, listing_rng, trading_rng, noise_rng = np.random.default_rng(seed).spawn(4)
-    exchange = Exchange(listing_rng, shape.strikes)
-    needed_bytes = BYTES_PER_STRIKE_MONTH * shape.stocks * shape.months * shape.strikes
+    needed_bytes = shape.stocks * shape.months * (BYTES_PER_STOCK_MONTH + BYTES_PER_STRIKE_MONTH * shape.strikes)
     with staged_project(folder, needed_bytes) as staging, closing(TableFiles(staging)) as files:
-        for done, stocks in enumerate(stock_months(stock_rng, shape.stocks, shape.calendar), start=1):
-            files.append(STOCKS_FILE, layout.security_prices(stocks))
-            files.append(DIVIDENDS_FILE, layout.distributions(stocks))
-            contracts = exchange.open_month(stocks)
-            for prices, truth in _option_tables(trading_rng, noise_rng, stocks, contracts, premium, noise):
-                files.append(QUOTES_FILE.format(year=stocks.month.start.year), prices)
-                files.append(TRUTH_FILE, truth)
+        market = _Market(shape, seed, premium, noise)
+        for done, stocks in enumerate(market.stock_months, start=1):
+            for file, table in market.month_tables(stocks):
+                files.append(file.format(year=stocks.month.start.year), table)
             if on_progress is not None:
                 on_progress(done, shape.months)
+        files.append(SOURCE_FILES["crsp_links"], market.links.to_optionmetrics())
+        files.append(SOURCE_FILES["compustat_links"], market.links.to_compustat())
         (staging / SETTINGS_FILE).write_text(settings_text(shape, seed, premium, noise), encoding="utf-8")
 
 
@@ -89,23 +90,52 @@ def _check_arguments(seed: int, premium: Premium, noise: float) -> None:
         raise OptretError(f"The noise is {noise}.", "Use a finite number: 0 for none, or 1 for the usual amount.")
 
 
-def _option_tables(
-    trading_rng: np.random.Generator,
-    noise_rng: np.random.Generator,
-    stocks: StockMonth,
-    contracts: Contracts,
-    premium: Premium,
-    noise: float,
-) -> Iterator[tuple[pa.Table, pa.Table]]:
-    """A month's quotes and truth in batches. Leaves the month's closing open interest in `contracts`."""
-    spot_errors = draw_spot_errors(noise_rng, stocks, noise)
-    for start in range(0, len(contracts), CONTRACTS_PER_BATCH):
-        batch = contracts[start : start + CONTRACTS_PER_BATCH]
-        valuation = value_contracts(stocks, batch, premium)
-        quotes = quote_contracts(noise_rng, stocks, batch, valuation, spot_errors, noise)
-        trading = trade_contracts(trading_rng, stocks, batch, valuation)
-        batch["open_interest"] = trading.open_interest[-1]
-        yield (
-            layout.option_prices(stocks, batch, valuation, quotes, trading),
-            layout.truth(stocks, batch, quotes, expected_returns(stocks, batch, valuation, quotes, premium)),
-        )
+class _Market:
+    """What carries from month to month. Each part draws from its own generator, so that none disturbs another."""
+
+    def __init__(self, shape: MarketShape, seed: int, premium: Premium, noise: float) -> None:
+        rng = np.random.default_rng(seed)
+        stock_rng, listing_rng, self._trading_rng, self._noise_rng = rng.spawn(4)
+        index_rng, accounts_rng, self._following_rng = rng.spawn(3)
+        self._premium, self._noise = premium, noise
+        self._exchange = Exchange(listing_rng, shape.strikes)
+        self._index = Index(index_rng)
+        self._accounts = Accounts(accounts_rng, shape.stocks)
+        self.stock_months = stock_months(stock_rng, shape.stocks, shape.calendar)
+        self.links = crsp.Links()
+
+    def month_tables(self, stocks: StockMonth) -> Iterator[tuple[str, pa.Table]]:
+        """The next month's rows, a batch at a time, each with the file that it belongs in."""
+        self.links.record(stocks)
+        yield SOURCE_FILES["stocks"], layout.security_prices(stocks)
+        yield SOURCE_FILES["dividends"], layout.distributions(stocks)
+        yield from self._option_tables(stocks)
+        yield SOURCE_FILES["surface"], layout.volatility_surface(stocks, read_surface(stocks, self._premium))
+        yield ZERO_CURVE_FILE, layout.zero_curve(stocks.month)
+
+        index = self._index.follow(stocks)
+        yield SOURCE_FILES["stocks"], layout.index_prices(index)
+        for puts in index.puts:
+            yield SOURCE_FILES["quotes"], layout.index_option_prices(stocks.month, puts)
+
+        yield SOURCE_FILES["crsp"], crsp.daily_stocks(stocks)
+        yield SOURCE_FILES["factors"], daily_factors(stocks)
+        for filings in self._accounts.report(stocks):
+            yield SOURCE_FILES["annual"], filings.annual
+            yield SOURCE_FILES["quarterly"], filings.quarterly
+        yield SOURCE_FILES["ownership"], following.holdings(self._following_rng, stocks)
+        yield SOURCE_FILES["analysts"], following.estimates(self._following_rng, stocks)
+
+    def _option_tables(self, stocks: StockMonth) -> Iterator[tuple[str, pa.Table]]:
+        """Quotes and truth. Leaves the month's closing open interest in the exchange's contracts."""
+        contracts, premium, noise = self._exchange.open_month(stocks), self._premium, self._noise
+        spot_errors = draw_spot_errors(self._noise_rng, stocks, noise)
+        for start in range(0, len(contracts), CONTRACTS_PER_BATCH):
+            batch = contracts[start : start + CONTRACTS_PER_BATCH]
+            valuation = value_contracts(stocks, batch, premium)
+            quotes = quote_contracts(self._noise_rng, stocks, batch, valuation, spot_errors, noise)
+            trading = trade_contracts(self._trading_rng, stocks, batch, valuation)
+            batch["open_interest"] = trading.open_interest[-1]
+            yield SOURCE_FILES["quotes"], layout.option_prices(stocks, batch, valuation, quotes, trading)
+            expected = expected_returns(stocks, batch, valuation, quotes, premium)
+            yield TRUTH_FILE, layout.truth(stocks, batch, quotes, expected)

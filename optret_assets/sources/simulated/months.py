@@ -4,7 +4,10 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+import numpy as np
+
 from optret_assets.sample import calendar
+from optret_assets.sources.simulated.arrays import Dates, Integers
 
 FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
 """Before this, monthly contracts are listed as expiring on the Saturday after they last trade."""
@@ -13,6 +16,11 @@ FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
 def day_number(day: date) -> int:
     """A trading day's place in the calendar, so that differences count trading days."""
     return bisect_left(calendar.trading_days(), day)
+
+
+def month_ends(numbers: Integers) -> Dates:
+    """The last calendar days of the months with these numbers."""
+    return np.asarray((np.datetime64("0000-01") + numbers + 1).astype("datetime64[D]") - 1)
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,18 @@ class Month:
         return date(self.number // 12, self.number % 12 + 1, 1)
 
     @property
+    def end(self) -> date:
+        return (self + 1).start - timedelta(days=1)
+
+    @property
     def days(self) -> list[date]:
         """The month's trading days."""
-        return calendar.trading_days_between(self.start, (self + 1).start - timedelta(days=1))
+        return calendar.trading_days_between(self.start, self.end)
+
+    @property
+    def dates(self) -> Dates:
+        """The same, as an array."""
+        return np.array(self.days, dtype="datetime64[D]")
 
     @property
     def standard_expiry(self) -> Expiry:

@@ -7,11 +7,11 @@ import numpy as np
 from optret_assets.sources.simulated import black, dynamics
 from optret_assets.sources.simulated.arrays import Complexes, Floats, Integers
 
-LONGEST_DAYS = 200
+LONGEST_DAYS = 255
 """The longest life that can be priced, in trading days."""
 
 # The smile changes fast only near expiry, so later days are interpolated between ever wider nodes.
-NODE_DAYS = np.unique(np.geomspace(1, LONGEST_DAYS, 32).round().astype(np.int64))
+NODE_DAYS = np.unique(np.geomspace(1, LONGEST_DAYS, 34).round().astype(np.int64))
 # Strikes are tabulated by their distance from the forward, in deviations at the current volatility.
 WIDEST_DISTANCE = 6.0
 DISTANCE_STEP = 0.1
@@ -19,7 +19,7 @@ DISTANCES = np.arange(-WIDEST_DISTANCE, WIDEST_DISTANCE + DISTANCE_STEP / 2, DIS
 # Log strikes per root year at which prices are solved: dense at the money, where low rungs need them.
 SOLVED_STRIKES = 0.1 * np.sinh(np.linspace(-4.6, 4.6, 161))
 # The step keeps aliases of the widest distribution apart; the end is where one calm day's transform dies.
-FREQUENCY_STEP = 0.6
+FREQUENCY_STEP = 0.5
 FREQUENCIES = np.arange(0.0, 800.0, FREQUENCY_STEP)
 # Below this share of the forward, a time value is lost in the integral's error and implies nothing.
 RELIABLE_VALUE = 1e-8
@@ -57,13 +57,14 @@ def _smiles_at(days: int, transform: Complexes) -> Floats:
 def _table() -> Floats:
     """Fair over plain deviation, by days left (from 1), rung and distance."""
     down, stay, up = dynamics.transforms(np.asarray(0.5 + 1j * FREQUENCIES))
+    buyout = dynamics.BUYOUT_CHANCE * 12 / dynamics.DAYS_PER_YEAR
     transform = np.ones_like(stay)
     nodes = []
     for days in range(1, LONGEST_DAYS + 1):
+        # After a buyout the price stays where it is, and a return of one has a transform of one.
+        transform = buyout + (1 - buyout) * transform
         # Rolling wraps around the ladder's ends, where the chance of moving outward is zero.
         transform = down * np.roll(transform, 1, axis=0) + stay * transform + up * np.roll(transform, -1, axis=0)
-        # Arithmetic on numbers near underflow is very slow.
-        transform[np.abs(transform.real) < 1e-30] = 0
         if days in NODE_DAYS:
             nodes.append(_smiles_at(days, transform))
     every_day = np.arange(1, LONGEST_DAYS + 1)

@@ -3,25 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from optret_assets.sources.simulated import dynamics
 from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
+from optret_assets.sources.simulated.identifiers import stock_secids
 from optret_assets.sources.simulated.months import Month
 from optret_assets.sources.simulated.traits import Drivers, unknown_drivers
 
-FIRST_SECID = 100_001
 # Medians at listing, with the standard deviations of their logs.
 LISTING_PRICE, LISTING_PRICE_SPREAD = 55.0, 0.5
 LISTING_SHARES, LISTING_SHARES_SPREAD = 60e6, 1.0
 DAILY_TURNOVER, DAILY_TURNOVER_SPREAD = 0.008, 0.4
 DAILY_VOLUME_SPREAD = 0.3
+NO_TRADE_CHANCE = 0.002
 
 DIVIDEND_PAYER_SHARE = 0.35
 QUARTERLY_YIELD = 0.003
 SPLIT_PRICE, SPLIT_CHANCE, SPLIT_RATIO = 100.0, 0.1, 2
+# The monthly chance includes that of a buyout. The other delistings have no known value.
 DELISTING_PRICE, DELISTING_CHANCE = 6.0, 0.003
 # Places among a month's trading days. Every dividend goes ex before any expiry, split or delisting of
 # its month, so each contract that is alive bears it in full.
@@ -57,6 +60,8 @@ class StockMonth:
     month: Month
     secid: Integers
     listed: Flags
+    settles: Flags
+    """The day after the last listed one, for a stock that is bought out. Its holders receive that day's close."""
     close: Floats
     bars: Bars
     split_factor: Floats
@@ -75,14 +80,21 @@ class StockMonth:
     drivers: Drivers
     next_drivers: Drivers
 
+    @property
+    def opening_value(self) -> Floats:
+        """The market value before the month's first day, in dollars."""
+        return np.asarray(self.opening_price * self.bars.shares[0])
+
 
 class _Companies:
     """The state that carries from one month to the next. A delisted company's place goes to a new one."""
 
     def __init__(self, rng: np.random.Generator, count: int) -> None:
         self.rng = rng
+        (self.no_trade_rng,) = rng.spawn(1)
         self.count = count
-        self.secid = np.full(count, FIRST_SECID - 1)
+        self.unused_secids = stock_secids()
+        self.secid = np.zeros(count, dtype=np.int64)
         self.price = np.zeros(count)
         self.dividend = np.zeros(count)
         self.split_factor = np.zeros(count)
@@ -96,7 +108,7 @@ class _Companies:
 
     def list_new(self, places: Flags) -> None:
         rng, count = self.rng, int(places.sum())
-        self.secid[places] = self.secid.max() + 1 + np.arange(count)
+        self.secid[places] = list(islice(self.unused_secids, count))
         self.price[places] = LISTING_PRICE * rng.lognormal(0, LISTING_PRICE_SPREAD, count)
         self.dividend[places] = 0
         self.split_factor[places] = 1
@@ -114,7 +126,8 @@ class _Companies:
         self.drivers = self.next_drivers.realize(rng)
 
         event_day = rng.integers(FIRST_EVENT_DAY, len(days) - 1, size=self.count)
-        delists = (self.price < DELISTING_PRICE) | (rng.random(self.count) < DELISTING_CHANCE)
+        fate = rng.random(self.count)
+        delists = (self.price < DELISTING_PRICE) | (fate < DELISTING_CHANCE)
         splits = ~delists & (self.price > SPLIT_PRICE) & (rng.random(self.count) < SPLIT_CHANCE)
         split_since_opening = np.where(splits & (day >= event_day), SPLIT_RATIO, 1)
         split_factor = self.split_factor * split_since_opening
@@ -143,6 +156,7 @@ class _Companies:
             month=month,
             secid=self.secid.copy(),
             listed=~delists | (day <= event_day),
+            settles=(fate < dynamics.BUYOUT_CHANCE) & (day == event_day + 1),
             close=close,
             bars=bars,
             split_factor=split_factor,
@@ -179,7 +193,7 @@ class _Companies:
             open=opening.round(2),
             high=(opening * np.exp((move + rise) / 2)).round(2),
             low=(opening * np.exp((move - fall) / 2)).round(2),
-            volume=volume,
+            volume=volume * (self.no_trade_rng.random(close.shape) >= NO_TRADE_CHANCE),
             total_return=(close + paid) / previous_close - 1,
             shares=shares,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from optret_assets.config import Premium
 from optret_assets.sources.simulated import black, dynamics, smile
 from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
-from optret_assets.sources.simulated.listing import Contracts, traits_of
+from optret_assets.sources.simulated.listing import Contracts
 from optret_assets.sources.simulated.months import day_number
 from optret_assets.sources.simulated.premium import Tilts, gap, tilts
 from optret_assets.sources.simulated.stocks import StockMonth
@@ -53,33 +53,40 @@ def american_price(spot: Floats, forward: Floats, strike: Floats, side: Floats, 
     return np.maximum(held, black.payoff(spot, strike, side))
 
 
-def _daily_tilts(stocks: StockMonth, contracts: Contracts, premium: Premium) -> Tilts:
+def forward_prices(stocks: StockMonth, day: Integers, stock: Integers, expiry_month: Integers) -> Floats:
+    """The close less the dividends up to an expiry. `day` counts the month's trading days; the arrays broadcast."""
+    cycle = stocks.dividend_cycle[stock]
+    later_dividends = (expiry_month - cycle) // 3 - (stocks.month.number - cycle) // 3
+    return np.asarray((stocks.close - stocks.owed)[day, stock] * (1 - stocks.quarterly_yield[stock]) ** later_dividends)
+
+
+def gliding_tilts(
+    stocks: StockMonth, day: Integers, stock: Integers, expiry_month: Integers, side: Floats, premium: Premium
+) -> Tilts:
     """Tilts glide from last month's to this month's, so that a premium is earned through the month."""
-    days = len(stocks.close)
-    elapsed = np.arange(1, days + 1)[:, None] / days
-    before = tilts(traits_of(contracts, stocks.previous_drivers), premium)
-    after = tilts(traits_of(contracts, stocks.drivers), premium)
+    elapsed = (day + 1) / len(stocks.close)
+    before = tilts(stocks.previous_drivers.traits(stock, expiry_month, side), premium)
+    after = tilts(stocks.drivers.traits(stock, expiry_month, side), premium)
     return Tilts(*(start + elapsed * (end - start) for start, end in zip(before, after, strict=True)))
 
 
 def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) -> Valuation:
     """Value `contracts` on every trading day of the month, including days after they end."""
-    stock, days = contracts["stock"], stocks.month.days
+    stock, expiry_month, days = contracts["stock"], contracts["expiry_month"], stocks.month.days
+    day = np.arange(len(days))[:, None]
     spot, split_factor = stocks.close.take(stock, axis=1), stocks.split_factor.take(stock, axis=1)
     strike = contracts["strike"] / split_factor
-    cycle = stocks.dividend_cycle[stock]
-    later_dividends = (contracts["expiry_month"] - cycle) // 3 - (stocks.month.number - cycle) // 3
-    forward = (spot - stocks.owed.take(stock, axis=1)) * (1 - stocks.quarterly_yield[stock]) ** later_dividends
+    forward = forward_prices(stocks, day, stock, expiry_month)
 
-    days_left = contracts["last_day_number"] - day_number(days[0]) - np.arange(len(days))[:, None]
-    calendar_days_left = contracts["last_day"] - np.array(days, dtype="datetime64[D]")[:, None]
+    days_left = contracts["last_day_number"] - day_number(days[0]) - day
+    calendar_days_left = contracts["last_day"] - stocks.month.dates[:, None]
     log_strike = np.log(strike / forward)
     rung = stocks.rung.take(stock, axis=1)
     fair = smile.fair_deviation(rung, np.maximum(days_left, 1), log_strike)
     distance = log_strike / fair
     fair[days_left <= 0] = DEVIATION_AT_EXPIRY
     side, volatility = contracts["side"].copy(), dynamics.VOLATILITIES[rung]
-    daily_gap = gap(_daily_tilts(stocks, contracts, premium), side, volatility, Normal(distance))
+    daily_gap = gap(gliding_tilts(stocks, day, stock, expiry_month, side, premium), side, volatility, Normal(distance))
     return Valuation(
         alive=stocks.listed.take(stock, axis=1) & (days_left >= 0),
         side=side,

@@ -1,7 +1,6 @@
 from dataclasses import replace
 from datetime import date
 
-import duckdb
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -9,51 +8,10 @@ from scipy.stats import norm
 from optret_assets.config import read_settings
 from optret_assets.errors import OptretError
 from optret_assets.sample import calendar
-from optret_assets.sources.simulated import SHAPES, MarketShape, market, simulate, simulate_market, smile
+from optret_assets.sources.simulated import SHAPES, market, simulate, simulate_market, smile
 from optret_assets.sources.simulated.listing import FARTHEST_MONTH
 from optret_assets.sources.simulated.months import Month, day_number
-
-# Spans the last Saturday expiry and a Good Friday, with enough stocks for splits and delistings.
-SHAPE = MarketShape(
-    stocks=50,
-    first_month=date(2014, 1, 1),
-    months=14,
-    first_test_month=date(2015, 1, 1),
-    min_train_periods=8,
-    validation_periods=3,
-)
-SMALL = replace(SHAPE, stocks=3, months=3)
-
-
-def write(folder, shape=SHAPE, seed=5, premium="strong", noise=0.0):
-    """Simulate, and return a connection with a table for each kind of file."""
-    simulate_market(folder, shape, seed=seed, premium=premium, noise=noise)
-    db = duckdb.connect(config={"threads": 1})
-    db.sql(f"""
-        create table quotes as
-        select *, (best_bid + best_offer) / 2 as mid, strike_price / 1000 as strike
-        from '{folder}/source/opprcd*.parquet';
-        create table stocks as
-        select * replace (strptime(date::varchar, '%Y%m%d')::date as date) from '{folder}/source/secprd.csv';
-        create table distributions as
-        select *, strptime(ex_date::varchar, '%Y%m%d')::date as date from '{folder}/source/distrd.csv';
-        create table truth as from '{folder}/truth.parquet';
-    """)
-    return db
-
-
-def row(db, query):
-    (only,) = rows(db, query)
-    return only
-
-
-def rows(db, query):
-    return db.sql(query).fetchall()
-
-
-@pytest.fixture(scope="module")
-def clean(tmp_path_factory):
-    return write(tmp_path_factory.mktemp("clean"))
+from optret_assets_tests.sources.simulated.exports import PLAIN, SHAPE, SMALL, row, rows, write
 
 
 @pytest.fixture(scope="module")
@@ -91,9 +49,12 @@ def test_expiries_are_printed_as_the_vendor_prints_them(clean, printed, last_day
 
 def test_the_filters_have_weekly_and_nonstandard_contracts_to_drop(clean):
     weekly, nonstandard = row(
-        clean, "select avg((day(exdate) > 22)::int), avg((ss_flag = '1' and contract_size != 100)::int) from quotes"
+        clean,
+        "select countif(expiry_indicator = 'w') / count(*), avg((ss_flag = '1' and contract_size != 100)::int)"
+        " from quotes",
     )
 
+    assert rows(clean, "from quotes where (day(exdate) > 22) and expiry_indicator is null") == []
     assert 0 < weekly < 0.02
     assert 0 < nonstandard < 0.02
 
@@ -214,7 +175,7 @@ def test_truth_has_a_finite_row_for_every_quote_at_a_month_end(noisy):
     finite = "select formation_date, contract_id from truth where isfinite(expected_ret) order by all"
 
     assert rows(noisy, finite) == rows(noisy, month_ends)
-    assert noisy.table("truth").types == ["DATE", "VARCHAR", "DOUBLE"]
+    assert noisy.sql("from truth").types == ["DATE", "VARCHAR", "DOUBLE"]
 
 
 def test_without_premium_or_noise_only_rounding_is_expected_to_earn(tmp_path):
@@ -237,7 +198,8 @@ def test_noise_and_premium_change_neither_stocks_nor_trading(tmp_path):
     other = write(tmp_path / "other", SMALL, premium="strong", noise=2)
     trading = "select optionid, date, strike, volume, open_interest from quotes"
 
-    assert rows(plain, "from stocks") == rows(other, "from stocks")
+    for table in ("secprd", *PLAIN):
+        assert rows(plain, f"from {table}") == rows(other, f"from {table}")
     assert set(rows(other, trading)) < set(rows(plain, trading))
 
 
@@ -246,10 +208,11 @@ def test_the_seed_decides_the_rows_and_more_months_only_add_to_them(tmp_path):
     longer = write(tmp_path / "longer", replace(SMALL, months=5), noise=1)
     other = write(tmp_path / "other", SMALL, seed=6, noise=1)
 
-    for table in ("quotes", "stocks", "truth"):
-        original = rows(first, f"from {table}")
-        assert rows(longer, f"from {table}")[: len(original)] == original
-        assert rows(other, f"from {table}") != original
+    for table in ("opprcd", "secprd", "vsurfd", "truth", *PLAIN):
+        query = f"select columns(lambda name: name not in ('edate', 'linkenddt')) from {table}"
+        original = rows(first, query)
+        assert rows(longer, query)[: len(original)] == original
+        assert rows(other, query) != original or table in ("opcrsphist", "ccmxpf_lnkhist", "zerocd")
 
 
 def test_batches_leave_no_contract_out(tmp_path, monkeypatch):

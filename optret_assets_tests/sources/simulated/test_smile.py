@@ -20,10 +20,11 @@ def independent_stocks(monkeypatch):
 
 def draw_prices(rung, days, paths):
     rng, rungs, log_price = np.random.default_rng(days), np.full(paths, rung), np.zeros(paths)
-    for _ in range(days):
+    last_day = rng.geometric(dynamics.BUYOUT_CHANCE / 21, paths)
+    for day in range(1, days + 1):
         log_return, rungs = dynamics.draw_day(rng, rungs)
-        log_price += log_return
-    return np.exp(log_price), rungs
+        log_price += log_return * (day <= last_day)
+    return np.exp(log_price), rungs, last_day <= days
 
 
 def assert_mean(draws, expected):
@@ -45,7 +46,7 @@ def test_common_shocks_leave_a_stocks_own_law_alone():
 @pytest.mark.usefixtures("independent_stocks")
 @pytest.mark.parametrize(("rung", "days"), [(0, 1), (18, 1), (36, 3), (6, 15), (18, 40), (30, 170)])
 def test_a_fair_price_is_the_mean_payoff_over_drawn_paths(rung, days):
-    prices, _ = draw_prices(rung, days, paths=min(500_000, 4_000_000 // days))
+    prices, _, _ = draw_prices(rung, days, paths=min(500_000, 4_000_000 // days))
 
     for distance in (-2, -1, 0, 1, 2):
         strike = np.exp(distance * dynamics.VOLATILITIES[rung] * np.sqrt(days / 252))
@@ -56,12 +57,22 @@ def test_a_fair_price_is_the_mean_payoff_over_drawn_paths(rung, days):
 @pytest.mark.usefixtures("independent_stocks")
 @pytest.mark.parametrize("strike", [0.8, 1.0, 1.25])
 def test_a_hedged_fair_price_gains_nothing_over_a_month(strike):
-    prices, rungs = draw_prices(18, 21, paths=100_000)
+    prices, rungs, bought_out = draw_prices(18, 21, paths=100_000)
     start = black.payoff(1.0, strike, 1) + fair_time_value(np.array(18), 120, 1.0, strike)
-    end = black.payoff(prices, strike, 1) + fair_time_value(rungs, 99, prices, strike)
+    end = black.payoff(prices, strike, 1) + ~bought_out * fair_time_value(rungs, 99, prices, strike)
     delta = np.polyfit(prices, end, 1)[0]
 
     assert_mean(end - delta * (prices - 1), start)
+
+
+@pytest.mark.usefixtures("independent_stocks")
+def test_a_fair_price_allows_for_buyouts(monkeypatch):
+    # They are too rare for drawn paths to show, so this market has many, and a smile of its own.
+    monkeypatch.setattr(dynamics, "BUYOUT_CHANCE", 0.5)
+    monkeypatch.setattr(smile, "_table", smile._table.__wrapped__)
+    prices, _, _ = draw_prices(18, 40, paths=50_000)
+
+    assert_mean(black.payoff(prices, 1.0, 1), fair_time_value(np.array(18), 40, 1.0, 1.0))
 
 
 @pytest.mark.parametrize("days", [1, 10, 60, smile.LONGEST_DAYS])
