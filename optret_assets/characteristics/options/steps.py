@@ -1,57 +1,123 @@
 """The steps that compute characteristics from option quotes."""
 
+from datetime import date
+from statistics import NormalDist
+
+import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.characteristics.family import GROUP, PER_CONTRACT, PER_STOCK, Family, code_of
-from optret_assets.characteristics.options import entries, tables
-from optret_assets.characteristics.windows import looking_back, provide_windows
-from optret_assets.lake.step import Input, Step
+from optret_assets.characteristics.family import BUCKET, PER_BUCKET, PER_CONTRACT, PER_STOCK, Family
+from optret_assets.characteristics.options import bucket_entries, contract_entries, underlying_entries
+from optret_assets.characteristics.options.summaries import BUCKET_DAYS, CODE, OPTION_ACTIVITY, SQL, define, store
+from optret_assets.characteristics.windows import formation_windows, looking_back, provide_windows
+from optret_assets.lake.step import Input
 from optret_assets.lake.table import UNDERLYING
 from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
+from optret_assets.plan import OPTION_LOOK_BACK_MONTHS, Plan
+from optret_assets.sample.calendar import last_trading_day
+from optret_assets.sample.dates import before_formation
+from optret_assets.sources.steps import KNOWN_DIVIDENDS
 
-CODE = code_of("characteristics/options")
+YEAR = 252  # trading days among which iv_rank ranks
+MOST_DAYS_IN_A_MONTH = 23
+LAGS = pa.schema(
+    {"formation_date": pa.date32(), "days_back": pa.int32(), "date": pa.date32(), "days_passed": pa.int32()}
+)
 
 
 def _contract(task: Task) -> DuckDBPyRelation:
     task.provide_periods(task.plan.formed_in(task.partition))
-    return task.sql("characteristics/options/contract_characteristics")
+    task.sql(f"{SQL}/held_maturities").create_view("maturities")
+    define(task, "atm_volatilities")
+    return task.sql(f"{SQL}/contract_characteristics")
+
+
+def _bucket(task: Task) -> DuckDBPyRelation:
+    provide_windows(task, months=1)
+    _provide_lags(task)
+    _provide_zero_share_quantiles(task)
+    store(task, "held_stocks", "bucket_month")
+    define(task, "bucket_moments", "bucket_reversal", "bucket_overhang", "bucket_iv_rank")
+    return task.sql(f"{SQL}/bucket_characteristics")
 
 
 def _underlying(task: Task) -> DuckDBPyRelation:
-    provide_windows(task, months=1)
-    return task.sql("characteristics/options/underlying_characteristics")
+    provide_windows(task, months=2)
+    define(task, "standard_quotes")
+    store(task, "held_stocks", "month_ends", "month_end_quotes", "month_end_pairs")
+    define(task, "month_of_activity", "volatility_spreads", "call_put_spread", "term_slope")
+    task.sql(f"{SQL}/borrowing_costs", has_dividends=_has_dividends(task.plan)).to_table("borrowing_costs")
+    return task.sql(f"{SQL}/underlying_characteristics")
 
 
-SUMMARIES = (
-    Step(
-        tables.OPTION_ACTIVITY,
-        GROUP,
-        Axis.MONTHS,
-        lambda task: task.sql("characteristics/options/option_activity"),
-        CODE,
-        inputs=(Input("quotes"),),
+def _provide_lags(task: Task) -> None:
+    """Make `lags`: the year of trading days up to each formation date, with the calendar days since the one before."""
+    rows = []
+    for period in task.plan.formed_in(task.partition):
+        for back in range(YEAR):
+            day, previous = (last_trading_day(period.formation_date, lag) for lag in (back, back + 1))
+            rows.append(dict(zip(LAGS.names, (period.formation_date, back, day, (day - previous).days), strict=True)))
+    task.provide("lags", pa.Table.from_pylist(rows, LAGS))
+
+
+def _provide_zero_share_quantiles(task: Task) -> None:
+    """SQL has no normal quantile, and pfht needs it at few points: each share of a month's days, short of all."""
+    shares = sorted({zeros / days for days in range(1, MOST_DAYS_IN_A_MONTH + 1) for zeros in range(days)})
+    quantiles = [NormalDist().inv_cdf((1 + share) / 2) for share in shares]
+    task.provide("zero_share_quantiles", pa.table({"share": shares, "quantile": quantiles}))
+
+
+def _a_year_back(plan: Plan, formation_date: date) -> date:
+    return last_trading_day(formation_date, YEAR - 1)
+
+
+def _has_dividends(plan: Plan) -> bool:
+    return plan.settings.sources.dividends is not None
+
+
+SUMMARIES = (OPTION_ACTIVITY, BUCKET_DAYS)
+
+CONTRACT_FAMILY = Family(
+    "contract_characteristics",
+    "What each position's own quote shows on the formation date, and the bucket that it is in.",
+    PER_CONTRACT,
+    contract_entries.CONTRACT,
+    _contract,
+    CODE,
+    inputs=(Input("positions"), Input("stocks"), Input("surface"), Input("zero_rates")),
+    labels=(UNDERLYING, BUCKET),
+)
+BUCKET_FAMILY = Family(
+    "bucket_characteristics",
+    "What the daily series of a bucket show, for each stock that has a position.",
+    PER_BUCKET,
+    bucket_entries.BUCKET,
+    _bucket,
+    CODE,
+    inputs=(
+        Input("positions"),
+        Input("stocks"),
+        before_formation("bucket_days", OPTION_LOOK_BACK_MONTHS, _a_year_back),
+        looking_back("stock_history", 1),
+        looking_back("rates", 1),
     ),
 )
-
-FAMILIES = (
-    Family(
-        "contract_characteristics",
-        "What each position's own quote shows on the formation date.",
-        PER_CONTRACT,
-        entries.CONTRACT,
-        _contract,
-        CODE,
-        inputs=(Input("positions"), Input("rates")),
-        labels=(UNDERLYING,),
+UNDERLYING_FAMILY = Family(
+    "underlying_characteristics",
+    "What all of a stock's options show, for each stock that has a position.",
+    PER_STOCK,
+    underlying_entries.UNDERLYING,
+    _underlying,
+    CODE,
+    inputs=(
+        Input("positions"),
+        Input("stocks"),
+        Input("zero_rates"),
+        KNOWN_DIVIDENDS,
+        looking_back("quotes", 2),
+        looking_back("option_activity", 2),
+        looking_back("stock_history", 1),
     ),
-    Family(
-        "underlying_characteristics",
-        "What all of a stock's options show, for each stock that has a position.",
-        PER_STOCK,
-        entries.UNDERLYING,
-        _underlying,
-        CODE,
-        inputs=(Input("filter_verdicts"), looking_back("option_activity", 1), looking_back("stocks", 1)),
-    ),
+    uses=lambda plan, month: {**formation_windows(plan, month), "[sources.dividends]": _has_dividends(plan)},
 )
+FAMILIES = (CONTRACT_FAMILY, BUCKET_FAMILY, UNDERLYING_FAMILY)

@@ -1,0 +1,65 @@
+"""The steps that summarize each day's quotes."""
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from optret_assets.characteristics.family import GROUP, code_of
+from optret_assets.characteristics.options import tables
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.task import Task
+from optret_assets.months import first_day, last_day
+from optret_assets.plan import Axis
+from optret_assets.sample.calendar import last_trading_day, trading_days_between
+from optret_assets.sources.steps import KNOWN_DIVIDENDS
+
+SQL = "characteristics/options"
+CODE = code_of(SQL)
+# A month's first day is compared with the last day of the month before.
+SINCE_THE_EVE = (-1, 0)
+CHANGES = (Input("quotes", SINCE_THE_EVE), Input("stocks", SINCE_THE_EVE), KNOWN_DIVIDENDS)
+# The columns of the table `days`, and how many trading days each lies ahead.
+DAYS = {"date": 0, "previous_date": -1, "fifth_day_on": 5, "thirty_fifth_day_on": 35}
+
+
+def define(task: Task, *names: str) -> None:
+    """Make those of this package's SQL files views."""
+    task.define(*(f"{SQL}/{name}" for name in names))
+
+
+def store(task: Task, *names: str) -> None:
+    """Make them tables instead, where they are read more than once."""
+    for name in names:
+        task.sql(f"{SQL}/{name}").to_table(name)
+
+
+def _define_changes(task: Task) -> None:
+    """Make `days`, `standard_quotes` and `carried_quotes`."""
+    month = trading_days_between(first_day(task.partition), last_day(task.partition))
+    task.provide("days", pa.table({name: [last_trading_day(d, -ahead) for d in month] for name, ahead in DAYS.items()}))
+    task.sql("sample/priced_days").to_table("priced_days")
+    task.define("sample/undeclared_splits")
+    define(task, "standard_quotes")
+    store(task, "stock_moves", "split_contracts")
+    define(task, "carried_quotes")
+
+
+def _option_activity(task: Task) -> DuckDBPyRelation:
+    _define_changes(task)
+    # One at a time, so that their hash tables are not all in memory at once.
+    store(task, "daily_totals", "daily_price_impact", "daily_skew", "daily_parity")
+    return task.sql(f"{SQL}/option_activity")
+
+
+def _bucket_days(task: Task) -> DuckDBPyRelation:
+    _define_changes(task)
+    task.sql(f"{SQL}/quoted_maturities").to_table("maturities")
+    store(task, "atm_volatilities")
+    return task.sql(f"{SQL}/bucket_days")
+
+
+OPTION_ACTIVITY = Step(
+    tables.OPTION_ACTIVITY, GROUP, Axis.MONTHS, _option_activity, CODE, inputs=(*CHANGES, Input("zero_rates"))
+)
+BUCKET_DAYS = Step(
+    tables.BUCKET_DAYS, GROUP, Axis.MONTHS, _bucket_days, CODE, inputs=(*CHANGES, Input("surface", SINCE_THE_EVE))
+)

@@ -1,0 +1,6 @@
+-- Grain: one row per formation date, stock and expiry with a position. Reads only that day.
+select distinct
+    formation_date as date,
+    underlying,
+    expiry,
+from positions

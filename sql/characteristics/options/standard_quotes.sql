@@ -1,0 +1,16 @@
+-- Grain: one row per two-sided quote of a standard contract on a stock. Reads only that row.
+-- The strike and price of a non-standard contract refer to some other deliverable than 100 shares.
+select
+    date,
+    underlying,
+    contract_id,
+    expiry,
+    is_call,
+    strike,
+    delta,
+    quote_mid(bid, ask) as mid,
+    usable_iv(quotes.iv) as iv,
+    usable_count(quotes.volume) as volume,
+    usable_count(quotes.open_interest) as open_interest,
+from quotes
+where is_standard and is_two_sided(bid, ask)
