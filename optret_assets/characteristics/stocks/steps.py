@@ -1,32 +1,58 @@
-"""The steps that compute characteristics from stock prices."""
+"""The steps that compute characteristics from stock prices, volume and industry."""
 
 from duckdb import DuckDBPyRelation
 
+from optret_assets.characteristics.accounts.reporting import ANNUAL_LAGS, provide_span
 from optret_assets.characteristics.family import PER_STOCK, Family, code_of
-from optret_assets.characteristics.stocks.entries import ENTRIES
-from optret_assets.characteristics.windows import looking_back, provide_windows
+from optret_assets.characteristics.stocks.entries import ENTRIES, INDUSTRIES
+from optret_assets.characteristics.stocks.market import MARKET_RETURNS
+from optret_assets.characteristics.stocks.workspace import load_macros, provide_calendar, store
+from optret_assets.characteristics.windows import looking_back, provide_windows, window
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
+from optret_assets.months import last_day
 
-CODE = code_of("characteristics/stocks")
-
-
-def _stock(task: Task) -> DuckDBPyRelation:
-    provide_windows(task, 12)
-    task.define("sample/priced_days", "characteristics/stocks/daily_returns")
-    return task.sql("characteristics/stocks/stock_characteristics")
+PRICE_MONTHS = 49  # season4 is the 48th month, and is whole only if the stock was priced in the one before
+MARKET_MONTHS = 38  # the weekly regressions' 36, and four weeks of lags
 
 
-SUMMARIES: tuple[Step, ...] = ()
+def _sql(*names: str) -> list[str]:
+    return [f"characteristics/stocks/{name}" for name in names]
+
+
+def _build(task: Task) -> DuckDBPyRelation:
+    horizon = task.plan.settings.study.horizon
+    dates = [period.formation_date for period in task.plan.formed_in(task.partition)] or [last_day(task.partition)]
+    load_macros(task)
+    provide_windows(task, PRICE_MONTHS)
+    provide_calendar(task, window(horizon, dates[0], PRICE_MONTHS - 1)[0], dates[-1])
+    provide_span(task, "annual_spans", ANNUAL_LAGS)
+    store(task, *_sql("held", "momentum"))
+    task.db.table("held").select("security").create_view("followed")
+    task.define("characteristics/accounts/usable_annual", *_sql("traded_days", "weekly_returns"))
+    store(task, *_sql("trading", "market_model", "bear_betas", "industries"))
+    rows = task.sql("characteristics/stocks/stock_characteristics", is_weekly=horizon == "week")
+    dummies = ", ".join(f"industry = {code} as {name}" for name, code in INDUSTRIES.items())
+    return rows.select(f"* exclude (industry), {dummies}")
+
+
+SUMMARIES: tuple[Step, ...] = (MARKET_RETURNS,)
 
 FAMILIES = (
     Family(
         "stock_characteristics",
-        "What the stock's own prices show, for each stock that has a position.",
+        "What the prices, volume and industry of each stock that has a position show. Month m is the month of "
+        "formation. A month or a week has a return only if the stock was also priced in the one before.",
         PER_STOCK,
         ENTRIES,
-        _stock,
-        CODE,
-        inputs=(Input("positions"), looking_back("stocks", 13), Input("dividends", (-25, 0))),
+        _build,
+        code_of("characteristics/stocks", "characteristics/accounts"),
+        inputs=(
+            Input("positions"),
+            Input("stocks"),
+            Input("annual_ratios"),
+            looking_back("stock_history", PRICE_MONTHS),
+            looking_back("market_returns", MARKET_MONTHS),
+        ),
     ),
 )
