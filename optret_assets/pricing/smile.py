@@ -8,12 +8,9 @@ measured by their place: Black's d1 at the smile's central volatility, so that o
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from optret_assets.pricing.arrays import Floats, Integers
 from optret_assets.pricing.compiled import kernel
-from optret_assets.pricing.contract import Floats
-
-Integers = NDArray[np.int64]
 
 # The central volatility is the median of this many quotes around the forward.
 CENTRAL_QUOTES = 5

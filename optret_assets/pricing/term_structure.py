@@ -2,9 +2,8 @@
 
 import math
 
+from optret_assets.pricing.arrays import Floats, Integers
 from optret_assets.pricing.compiled import kernel
-from optret_assets.pricing.contract import Floats
-from optret_assets.pricing.smile import Integers
 
 
 @kernel

@@ -1,5 +1,56 @@
 """The steps that compute characteristics from the volatility surface."""
 
-from optret_assets.characteristics.family import Family
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
 
-FAMILIES: tuple[Family, ...] = ()
+from optret_assets.characteristics.family import PER_STOCK, Family, code_of
+from optret_assets.characteristics.surface.entries import ENTRIES
+from optret_assets.characteristics.surface.fits import egarch_paths, spanned_contracts
+from optret_assets.characteristics.windows import looking_back, provide_windows
+from optret_assets.lake.step import Input
+from optret_assets.lake.task import Task
+from optret_assets.months import first_day, last_day, shift
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sample.periods import MAX_DAYS_EARLY
+
+FOLDER = "characteristics/surface"
+EGARCH_MONTHS = 12
+MIN_EGARCH_RETURNS = 126
+
+
+def _surface(task: Task) -> DuckDBPyRelation:
+    provide_windows(task, EGARCH_MONTHS)
+    _provide_numbered_days(task)
+    task.sql(f"{FOLDER}/held_stocks").to_table("held_stocks")
+    task.sql(f"{FOLDER}/recent_volatilities", max_days_early=MAX_DAYS_EARLY).to_table("recent_volatilities")
+    task.provide("spanned_contracts", spanned_contracts(task.sql(f"{FOLDER}/smile_curves").to_arrow_table()))
+    series = task.sql(f"{FOLDER}/return_series", min_returns=MIN_EGARCH_RETURNS)
+    task.provide("egarch_paths", egarch_paths(series.to_arrow_table()))
+    parts = ("risk_neutral", "implied_levels", "implied_duration", "realized_volatility", "volatility_uncertainty")
+    task.define(*(f"{FOLDER}/{name}" for name in parts))
+    return task.sql(f"{FOLDER}/surface_characteristics")
+
+
+def _provide_numbered_days(task: Task) -> None:
+    """Make the table `numbered_days`: the trading days that the last two windows may reach, counted in order."""
+    days = trading_days_between(first_day(shift(task.partition, -2)), last_day(task.partition))
+    task.provide("numbered_days", pa.table({"date": pa.array(days, pa.date32()), "day": pa.array(range(len(days)))}))
+
+
+FAMILIES = (
+    Family(
+        "surface_characteristics",
+        "What the volatility surface shows, for each stock that has a position.",
+        PER_STOCK,
+        ENTRIES,
+        _surface,
+        code_of(FOLDER, "pricing"),
+        inputs=(
+            Input("positions"),
+            Input("stocks"),
+            Input("zero_rates"),
+            looking_back("surface", 2),
+            looking_back("stock_history", EGARCH_MONTHS),
+        ),
+    ),
+)
