@@ -7,17 +7,24 @@ import pytest
 from optret_assets_tests.conftest import simulate_small
 from optret_assets_tests.harness import build, edit, query
 
-TABLES = ("filter_verdicts", "positions", "characteristics", "features", "stock_features", "forecasts")
+TABLES = ("filter_verdicts", "positions", "characteristics", "features", "stock_features", "coverage", "forecasts")
+
+
+# The day on which a source row became known. Links have none: a row only says what held on the days that it spans.
+KNOWN = ("declare_date", "date", "dlycaldt", "rdq", "datadate", "rdate", "statpers")
+IDENTIFIERS = "secid optionid permno strike_price contract_size days seq_num distr_type cancel_flag am_settlement mgrno"
+CALENDAR = "date ex_date record_date declare_date fyear fyearq fqtr"
 
 
 def rewrite(folder, cutoff, change):
-    """Apply `change(rows, is_later)` to every source file."""
-    for path in (folder / "source").iterdir():
+    """Apply `change(rows, is_later)` to every dated source file."""
+    for path in (folder / "source").glob("*.[cp]*"):
         is_parquet = path.suffix == ".parquet"
         rows = pd.read_parquet(path) if is_parquet else pd.read_csv(path, float_precision="round_trip")
-        known = rows["declare_date"].fillna(rows["ex_date"]) if "ex_date" in rows else rows["date"]
-        rows = change(rows, pd.to_datetime(known.astype(str).str.removesuffix(".0")) > cutoff)
-        rows.to_parquet(path) if is_parquet else rows.to_csv(path, index=False)
+        if dates := [rows[name].astype("string") for name in KNOWN if name in rows]:
+            known = dates[0].fillna(dates[-1])
+            rows = change(rows, pd.to_datetime(known) > cutoff)
+            rows.to_parquet(path) if is_parquet else rows.to_csv(path, index=False)
 
 
 def delete(rows, is_later):
@@ -25,14 +32,14 @@ def delete(rows, is_later):
 
 
 def scramble(rows, is_later):
-    """Change every later price, size and Greek, and lose a third of the later rows."""
+    """Change every later price, size, Greek, item and industry, and lose a third of the later rows."""
     rng = np.random.default_rng(0)
-    names = "best_bid best_offer impl_volatility delta gamma vega theta close high low return cfadj shrout amount"
-    for name in rows.columns.intersection(names.split()):
-        rows[name] = rows[name].where(~is_later, rows[name] * rng.uniform(0.7, 1, len(rows)))
-    for name in rows.columns.intersection(["volume", "open_interest"]):
-        rows[name] = rows[name].where(~is_later, rng.integers(0, 500, len(rows)))
-    return rows[~is_later | (rng.random(len(rows)) > 1 / 3)]
+    fixed = f"{IDENTIFIERS} {CALENDAR} {'delta' * ('days' in rows)}".split()
+    for name in rows.select_dtypes("number").columns.difference(fixed):
+        changed = rows[name] * rng.uniform(0.7, 1, len(rows))
+        is_whole = (rows[name].dropna() % 1 == 0).all() and name != "cfadj"
+        rows[name] = rows[name].where(~is_later, changed.round() if is_whole else changed)
+    return rows[~is_later | (rng.random(len(rows)) > 1 / 3) | ("mktrf" in rows)]
 
 
 @pytest.fixture(scope="module")

@@ -46,7 +46,8 @@ def test_a_period_is_never_both_learned_and_forecast_when_its_end_moves_into_the
 def test_data_before_start_serves_the_look_backs_and_forms_nothing():
     plan = plan_for(*PAPER, start="2010-01", end="2010-06")
     months = plan.partitions(Axis.MONTHS)
-    assert (months[0], months[-1]) == ("2008-12", "2010-06")
+    assert (months[0], months[-1]) == ("2005-11", "2010-06")
+    assert [plan.needs_options(month) for month in ("2008-11", "2008-12")] == [False, True]
     assert (plan.periods[0].formation_date, plan.periods[-1].end_date) == (date(2010, 1, 29), None)
 
 

@@ -20,7 +20,7 @@ from optret_assets.lake.task import Note, Task
 from optret_assets.lake.views import attach
 from optret_assets.plan import Plan
 
-PREVIEW_ROWS = 5
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 24
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Builder:
         [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
         record = Record(digest([step.table.names, rows, row_hashes]), rows, basis, self.plan.project.is_simulated)
         self.lake.publish(db, candidate.limit(0) if step.view else candidate, *node, record)
-        shown = [quote(column.name) for column in step.table.columns if column.type != "blob"]
+        shown = [quote(column.name) for column in step.table.columns if column.type != "blob"][:PREVIEW_COLUMNS]
         preview = candidate.limit(PREVIEW_ROWS).select(", ".join(shown)).to_arrow_table().to_pandas()
         return Built(record, verdicts, task.notes, preview)
 

@@ -28,6 +28,8 @@ class Pipeline:
         return iter(self._steps.values())
 
     def __getitem__(self, name: str) -> Step:
+        if name not in self._steps:
+            raise OptretError(f"The project no longer has the asset {name}.", "Reload the definitions.")
         return self._steps[name]
 
     def nodes(self, plan: Plan) -> list[Node]:

@@ -63,6 +63,7 @@ def render(db: DuckDBPyConnection, plan: Plan) -> str:
         newest_date=newest["formation_date"].max(),
         newest={model: summaries.extremes(rows, NEWEST_EACH_SIDE) for model, rows in newest.groupby("model")},
         filters=summaries.filters(db),
+        coverage=summaries.coverage(db),
         exits=summaries.exits(db),
         sources=summaries.sources(db),
     )

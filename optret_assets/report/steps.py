@@ -23,6 +23,7 @@ READS = (
     "filter_verdicts",
     "positions",
     "option_returns",
+    "coverage",
     "forecasts",
     "forecast_errors",
     "portfolio_returns",

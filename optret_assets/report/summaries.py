@@ -78,6 +78,19 @@ def filters(db: DuckDBPyConnection) -> pd.DataFrame:
     )
 
 
+def coverage(db: DuckDBPyConnection) -> pd.DataFrame:
+    """The characteristics that the newest positions have, and the others by what would supply them."""
+    rows = db.sql(read_sql("report/coverage")).fetchall()
+    present = [("Present", count(len(names)), "") for needs, names in rows if needs is None]
+    absent = [(f"Needs {needs}".replace("`", ""), count(len(names)), _listed(names)) for needs, names in rows if needs]
+    return pd.DataFrame(present + absent, columns=["State", "Number", "Names"])[["State", "Names", "Number"]]
+
+
+def _listed(names: list[str]) -> str:
+    dummies = [name for name in names if name.startswith("ind_") and name[4:].isdigit()]
+    return ", ".join([name for name in names if name not in dummies] + ["the industry dummies"] * bool(dummies))
+
+
 def exits(db: DuckDBPyConnection) -> pd.DataFrame:
     """How positions ended, and how many leaned on the model."""
     rows = db.sql(read_sql("report/exits")).df()

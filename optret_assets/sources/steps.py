@@ -49,24 +49,29 @@ WHOLE = (
     _whole(tables.ANALYSTS, fields.ANALYSTS, whole.stage_analysts),
 )
 
-PRICES = (
-    _step(
-        tables.DIVIDENDS,
-        build=staging.stage_dividends,
-        uses=lambda plan, month: raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(plan, month)),
-        suites=(suites.DIVIDEND_KEYS,),
-    ),
-    _step(
-        tables.STOCKS,
-        build=prices.stage_stocks,
-        inputs=(SCANNED, Input("crsp_links")),
-        uses=prices.stock_inputs,
-        suites=(suites.STOCK_KEYS,),
-    ),
-    _step(tables.ZERO_RATES, build=rates.stage_zero_rates, uses=rates.rate_inputs),
-    _step(tables.RATES, build=lambda task: task.sql("sources/rates"), inputs=(Input("zero_rates"),)),
-    _step(tables.FACTORS, build=rates.stage_factors, uses=_own_month(fields.FACTORS)),
-)
+
+def daily(sources: Sources) -> tuple[Step, ...]:
+    """The monthly tables that need no options."""
+    links = [Input("crsp_links")] if sources.crsp else []
+    return (
+        _step(
+            tables.DIVIDENDS,
+            build=staging.stage_dividends,
+            uses=lambda plan, month: raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(plan, month)),
+            suites=(suites.DIVIDEND_KEYS,),
+        ),
+        _step(
+            tables.STOCKS,
+            build=prices.stage_stocks,
+            inputs=(SCANNED, *links),
+            uses=prices.stock_inputs,
+            suites=(suites.STOCK_KEYS,),
+        ),
+        _step(tables.ZERO_RATES, build=rates.stage_zero_rates, uses=rates.rate_inputs),
+        _step(tables.RATES, build=lambda task: task.sql("sources/rates"), inputs=(Input("zero_rates"),)),
+        _step(tables.FACTORS, build=rates.stage_factors, uses=_own_month(fields.FACTORS)),
+    )
+
 
 OPTIONS = (
     _step(

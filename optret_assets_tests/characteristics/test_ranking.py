@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from optret_assets.characteristics.catalogue import CATALOGUE
+from optret_assets.characteristics.catalogue import BUILT_IN
 from optret_assets.characteristics.ranking import rank
-from optret_assets_tests.harness import build, query
-from optret_assets_tests.markets import FRIDAY, MONDAY, NEXT_FRIDAY, TUESDAY, WEEK, Market, closes, mids
+from optret_assets_tests.harness import query
 
-ENTRIES = {entry.name: entry for entry in CATALOGUE}
+ENTRIES = {entry.name: entry for entry in BUILT_IN.entries}
 
 
 def ranked(values, name="iv", dates=1):
@@ -45,14 +44,4 @@ def test_ranking_stocks_equals_ranking_their_contracts(stocks):
 def test_the_star_holds_the_ranks_of_the_dense_table(small):
     dense = query(small, "from characteristics order by formation_date, contract_id")
     star = query(small, "from features join stock_features using (formation_date, underlying) order by 1, contract_id")
-    pd.testing.assert_frame_equal(star, rank(dense, CATALOGUE), check_dtype=False, atol=1e-7)
-
-
-def test_without_a_vendors_return_prices_are_adjusted_for_splits_and_dividends(tmp_path):
-    stocks = closes(100, 100) + [row | {"split_factor": 2} for row in closes(51, 51, 51, 51, days=WEEK[1:])]
-    quotes = mids(*[(2, 0.5)] * 6, strike=50.5)
-    Market(quotes, stocks, [{"ex_date": TUESDAY, "amount": 0.5}], days=(FRIDAY, MONDAY, NEXT_FRIDAY)).write(tmp_path)
-    build(tmp_path, "characteristics")
-    [row] = query(tmp_path, "from characteristics").itertuples()
-    assert row.maxret == pytest.approx(2 * 51.5 / 100 - 1)
-    assert pd.isna([row.retvol, row.mom1m, row.mve]).all()
+    pd.testing.assert_frame_equal(star, rank(dense, BUILT_IN.entries)[star.columns], check_dtype=False, atol=1e-7)

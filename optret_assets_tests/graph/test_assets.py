@@ -8,7 +8,7 @@ from optret_assets.lake.store import Lake
 from optret_assets_tests.harness import edit, plan_of, published
 from optret_assets_tests.markets import Market, closes, mids
 
-SOURCES = ("dividends", "stocks", "rates", "quotes")
+SOURCES = ("dividends", "stocks", "zero_rates", "rates", "quotes")
 
 
 @pytest.fixture

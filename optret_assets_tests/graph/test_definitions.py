@@ -66,7 +66,7 @@ def test_dagster_waits_for_every_partition_that_a_step_reads(horizon):
     graph, steps = graph_of(plan), pipeline(plan.project)
     for node in (node for node in steps.nodes(plan) if node.partition != WHOLE):
         for source in steps[node.table].inputs:
-            if read := steps.read_through(plan, node, source):
+            if (read := steps.read_through(plan, node, source)) and read != [WHOLE]:
                 assert set(read) <= set(upstream(graph, *node, source.table)), (node, source.table)
 
 

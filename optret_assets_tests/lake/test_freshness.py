@@ -31,7 +31,9 @@ def test_a_rebuild_stops_where_the_rows_come_out_the_same(small_copy):
     assert reasons["positions 2014-06"] == "waits for filter_verdicts 2014-06"
     assert not [node for node in reasons if node.endswith("2014-05")]
     built = build(small_copy)
-    assert tables(built) == {"scan", "quotes", "option_activity", "filter_verdicts", "option_returns", "report"}
+    steps = pipeline(plan_of(small_copy).project)
+    readers = {step.name for step in steps if "quotes" in [source.table for source in step.inputs]}
+    assert tables(built) == {"scan", "quotes", "report"} | readers
     assert stale(small_copy) == {}
 
 

@@ -35,7 +35,7 @@ def test_missing_is_null_and_never_nan_or_infinite():
 
 
 def test_every_table_has_its_declared_columns_and_a_unique_key(small):
-    for step in pipeline(plan_of(small).settings):
+    for step in pipeline(plan_of(small).project):
         table = step.table
         described = query(small, f"describe {table.name}")
         declared = [(column.name, column.type) for column in table.columns]

@@ -118,9 +118,9 @@ def test_greeks_are_computed_from_the_mids_unless_the_vendors_are_asked_for(tmp_
     project(tmp_path, [*calls, {"strike": 50}, {"strike": 120, "bid": 1, "ask": 0.5}])
     edit(tmp_path / "optret.toml", 'greeks = "vendor"', "")
     build(tmp_path, "quotes")
-    rows = query(tmp_path, "from quotes").set_index("strike")
-    assert list(rows["iv"][93:107]) == pytest.approx([0.35] * 15, abs=1e-6)
-    assert list(rows["delta"][93:107]) == pytest.approx([row["delta"] for row in calls], abs=1e-6)
+    rows = query(tmp_path, "from quotes where underlying = 'ACME' order by strike").set_index("strike")
+    assert list(rows["iv"].loc[93:107]) == pytest.approx([0.35] * 15, abs=1e-6)
+    assert list(rows["delta"].loc[93:107]) == pytest.approx([row["delta"] for row in calls], abs=1e-6)
     assert rows["iv"][[50, 120]].isna().all()
 
 

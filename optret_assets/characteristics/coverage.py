@@ -1,0 +1,128 @@
+"""The catalogue as a table, and how much of each characteristic the data supplies."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import pandas as pd
+from duckdb import DuckDBPyRelation
+
+from optret_assets.characteristics.catalogue import Catalogue
+from optret_assets.characteristics.entry import Characteristic, Need
+from optret_assets.characteristics.family import GROUP
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.table import FORMATION_DATE, Column, Table, quote
+from optret_assets.lake.task import Task
+from optret_assets.months import months_between
+from optret_assets.plan import Axis, Plan
+
+# The inputs that a project can lack, as the columns of sql/characteristics/present_inputs.sql, with their sources.
+SUPPLIED_BY: dict[Need, str] = {
+    "stock volume": "`volume` in [sources.stocks], or [sources.crsp]",
+    "highs and lows": "`high` and `low` in [sources.stocks], or [sources.crsp]",
+    "shares outstanding": "`shares` in [sources.stocks], or [sources.crsp]",
+    "industry codes": "`sic` in [sources.stocks], or [sources.crsp]",
+    "annual accounts": "[sources.annual]",
+    "quarterly accounts": "[sources.quarterly]",
+    "factors": "[sources.factors]",
+    "index options": "S&P 500 puts in [sources.quotes], with the index and VIX in [sources.stocks]",
+}
+NAME = Column("characteristic", "varchar", "Its column in `characteristics`.")
+
+CATALOGUE = Table(
+    "catalogue",
+    "One row per characteristic, the project's own included.",
+    ("characteristic",),
+    (
+        NAME,
+        Column("level", "varchar", "contract, bucket, underlying or stock."),
+        Column("category", "varchar", "The paper's group."),
+        Column("definition", "varchar", "In words."),
+        Column("citation", "varchar", "Where it comes from."),
+        Column("inputs", "varchar", "What it is made of."),
+        Column("months", "integer", "Months of data that it needs; 0 is the formation date alone."),
+        Column("is_reconstructed", "boolean", "The source leaves part of the definition open."),
+    ),
+)
+
+COVERAGE = Table(
+    "coverage",
+    "How many positions have each characteristic and, where none has, what would supply it.",
+    ("formation_date", "characteristic"),
+    (
+        FORMATION_DATE,
+        NAME,
+        Column("present", "double", "Share of the positions that have a value."),
+        Column("needs", "varchar", "The missing source, history or quotes; null if any position has a value."),
+    ),
+)
+
+
+def catalogue_step(catalogue: Catalogue) -> Step:
+    """The table `catalogue`."""
+    rows = [
+        (e.name, e.level, e.group, e.definition, e.citation, ", ".join(e.inputs), e.months, e.reconstructed)
+        for e in catalogue.entries
+    ]
+    return Step(
+        CATALOGUE,
+        GROUP,
+        Axis.OVERALL,
+        lambda task: task.db.from_df(pd.DataFrame(rows, columns=CATALOGUE.names)),
+        ("characteristics",),
+        uses=lambda plan, partition: {"the catalogue": rows},
+    )
+
+
+def coverage_step(catalogue: Catalogue) -> Step:
+    """The table `coverage`."""
+    reads = ("characteristics", "filter_verdicts", "stocks", "stock_history", "factors")
+    return Step(
+        COVERAGE,
+        GROUP,
+        Axis.MONTHS,
+        partial(_coverage, catalogue),
+        ("characteristics",),
+        inputs=tuple(map(Input, (*reads, "annual_accounts", "quarterly_accounts"))),
+        uses=lambda plan, month: {"months of history": _history(plan, month, catalogue)},
+    )
+
+
+def _history(plan: Plan, month: str, catalogue: Catalogue) -> int:
+    """Months of data so far, counted only as far as any characteristic needs."""
+    months = len(months_between(plan.partitions(Axis.MONTHS)[0], month))
+    return min(months, max(entry.months for entry in catalogue.entries) + 1)
+
+
+def _coverage(catalogue: Catalogue, task: Task) -> DuckDBPyRelation:
+    counts = ", ".join(f"count({quote(entry.name)}) / count(*)" for entry in catalogue.entries)
+    shares = task.db.view("characteristics").aggregate(f"formation_date, {counts}", "formation_date").fetchall()
+    inputs = task.sql("characteristics/present_inputs")
+    has = {day: dict(zip(inputs.columns[1:], flags, strict=True)) for day, *flags in inputs.fetchall()}
+    history = _history(task.plan, task.partition, catalogue)
+    rows = pd.DataFrame(
+        [
+            (day, entry.name, share, None if share else _needs(entry, has[day], history))
+            for day, *values in shares
+            for entry, share in zip(catalogue.entries, values, strict=True)
+        ],
+        columns=COVERAGE.names,
+    )
+    if rows.empty:
+        return task.db.sql(COVERAGE.empty)
+    newest = rows[rows["formation_date"] == rows["formation_date"].max()]
+    task.notes["characteristics with values"] = f"{newest['needs'].isna().sum()} of {len(newest)}"
+    return task.db.from_df(rows)
+
+
+def _needs(entry: Characteristic, has: Mapping[str, bool], history: int) -> str:
+    if missing := [source for need, source in SUPPLIED_BY.items() if need in entry.inputs and not has[_column(need)]]:
+        return "; ".join(missing)
+    if entry.months >= history:
+        return "a longer history"
+    if "surface" in entry.inputs:
+        return "[sources.surface], or quotes with more expiries and strikes"
+    return "rows that meet its definition"
+
+
+def _column(need: Need) -> str:
+    return f"has_{need.replace(' ', '_')}"

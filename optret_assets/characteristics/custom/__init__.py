@@ -1,0 +1,1 @@
+"""Characteristics that a user defines, with one SQL file each."""

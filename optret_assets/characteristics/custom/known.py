@@ -1,0 +1,46 @@
+"""Which rows of each table were known on a formation date, and so may be shown to a user's query."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from optret_assets.characteristics.windows import reporting_month
+from optret_assets.months import last_day, shift
+from optret_assets.plan import Plan
+from optret_assets.sources.fields import NOTICE_MONTHS
+
+ANNUAL_LAG_MONTHS = 6
+
+
+@dataclass(frozen=True)
+class Cut:
+    """SQL for the rows that are shown. `earlier` is how many months before the window their partitions may lie."""
+
+    condition: str
+    earlier: int = 0
+
+
+_DAILY = Cut("date between $first_day and $formation_date")
+_FORMED = Cut("formation_date between $first_day and $formation_date")
+
+CUTS = {
+    **dict.fromkeys(("quotes", "stocks", "stock_history", "surface", "option_activity"), _DAILY),
+    **dict.fromkeys(("rates", "zero_rates", "factors", "analysts"), _DAILY),
+    **dict.fromkeys(("filter_verdicts", "positions", "characteristics"), _FORMED),
+    # Each period ends on the next formation date, so those formed earlier have ended.
+    "option_returns": Cut("formation_date >= $first_day and formation_date < $formation_date"),
+    "dividends": Cut("known_date <= $formation_date and ex_date >= $first_day", NOTICE_MONTHS),
+    "annual_accounts": Cut("datadate between $first_day and $last_annual"),
+    "quarterly_accounts": Cut("datadate between $first_day and $last_quarterly and rdq < $formation_date"),
+    "ownership": Cut("known_date between $first_day and $formation_date"),
+}
+
+
+def bounds(plan: Plan, first_day: date, formation_date: date) -> dict[str, date]:
+    """The values of the cuts' parameters."""
+    month = reporting_month(plan.settings.study.horizon, formation_date)
+    return {
+        "first_day": first_day,
+        "formation_date": formation_date,
+        "last_annual": last_day(shift(month, -ANNUAL_LAG_MONTHS)),
+        "last_quarterly": last_day(shift(month, -plan.settings.characteristics.quarterly_lag_months)),
+    }
