@@ -50,6 +50,19 @@ def simulate(
 
 
 @app.command()
+def pull(
+    project: Folder = HERE,
+    again: Annotated[
+        str | None, typer.Option(metavar="FIRST[:LAST]", help="Fetch these months again, like 2020-01:2020-06.")
+    ] = None,
+) -> None:
+    """Download the sources from WRDS, or bring them up to date."""
+    from optret_assets.cli import pulling
+
+    pulling.pull(project, again)
+
+
+@app.command()
 def run(
     project: Folder = HERE,
     select: Annotated[

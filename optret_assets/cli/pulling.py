@@ -1,0 +1,34 @@
+"""The command that downloads: pull."""
+
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from optret_assets.cli.console import progress, say, warn
+from optret_assets.config import Month
+from optret_assets.errors import OptretError
+from optret_assets.months import months_between
+from optret_assets.project import Project
+from optret_assets.sources.wrds import download
+
+
+def pull(folder: Path, again: str | None) -> None:
+    """Bring the project's WRDS files up to date, and say what changed."""
+    months = [] if again is None else _months(again)
+    project = Project.open(folder)
+    with progress() as report:
+        summary = download.pull(project, months, warn, report)
+    for source, outcomes in summary.fetched.items():
+        changed = list(outcomes.values()).count("changed")
+        say(f"{source}: {len(outcomes)} fetched, {changed} changed" if outcomes else f"{source}: up to date")
+    say(f"The pull covers {summary.first} to {summary.last}, with its look-back. Build on it with `optret run`.")
+
+
+def _months(span: str) -> list[str]:
+    try:
+        ends = TypeAdapter(list[Month]).validate_python(span.split(":", maxsplit=1))
+    except ValidationError:
+        ends = []
+    if not ends or ends[0] > ends[-1]:
+        raise OptretError(f"--again {span} is not a span of months.", "Write it like 2020-03 or 2020-01:2020-06.")
+    return months_between(ends[0], ends[-1])

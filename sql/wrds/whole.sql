@@ -1,0 +1,3 @@
+-- Grain: that of the table, at all dates.
+select $columns
+from $relation
