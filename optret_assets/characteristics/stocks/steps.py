@@ -13,7 +13,8 @@ from optret_assets.lake.task import Task
 from optret_assets.months import last_day
 
 PRICE_MONTHS = 49  # season4 is the 48th month, and is whole only if the stock was priced in the one before
-MARKET_MONTHS = 38  # the weekly regressions' 36, and four weeks of lags
+CALENDAR_MONTHS = 37  # the weekly regressions' 36, and the week before them
+MARKET_MONTHS = 38  # the same, and four weeks of lags
 
 
 def _sql(*names: str) -> list[str]:
@@ -25,12 +26,12 @@ def _build(task: Task) -> DuckDBPyRelation:
     dates = [period.formation_date for period in task.plan.formed_in(task.partition)] or [last_day(task.partition)]
     load_macros(task)
     provide_windows(task, PRICE_MONTHS)
-    provide_calendar(task, window(horizon, dates[0], PRICE_MONTHS - 1)[0], dates[-1])
+    provide_calendar(task, window(horizon, dates[0], CALENDAR_MONTHS - 1)[0], dates[-1])
     provide_span(task, "annual_spans", ANNUAL_LAGS)
     store(task, *_sql("held", "momentum"))
     task.db.table("held").select("security").create_view("followed")
-    task.define("characteristics/accounts/usable_annual", *_sql("traded_days", "weekly_returns"))
-    store(task, *_sql("trading", "market_model", "bear_betas", "industries"))
+    task.define("characteristics/accounts/usable_annual", *_sql("traded_days"))
+    store(task, *_sql("weekly_returns", "trading", "market_model", "bear_betas", "industries"))
     rows = task.sql("characteristics/stocks/stock_characteristics", is_weekly=horizon == "week")
     dummies = ", ".join(f"industry = {code} as {name}" for name, code in INDUSTRIES.items())
     return rows.select(f"* exclude (industry), {dummies}")

@@ -162,10 +162,9 @@ def from_prices(rows, quarter, back):
     }
 
 
-def characteristics(tables, days, reporting_months, horizon, lag=5):
+def characteristics(tables, annual, quarterly, days, reporting_months, horizon, lag):
     """`reporting_months` gives month m for each formation date."""
-    annual, quarterly = annual_records(tables["annual_accounts"]), quarterly_records(tables["quarterly_accounts"])
-    history = dict(list(tables["stock_history"].groupby("security")))
+    history = {name: stock_reference.priced(rows) for name, rows in tables["stock_history"].groupby("security")}
     for t, m in ((pd.Timestamp(t), pd.Period(m)) for t, m in reporting_months.items()):
         years = {company: vars(x) for (company, month), x in annual.items() if m - 18 <= month <= m - 6}
         quarters = {
@@ -184,6 +183,6 @@ def characteristics(tables, days, reporting_months, horizon, lag=5):
         firms = firms.assign(**adjusted, herf=herf, ms=(above + below + (firms.oancf > firms.ni)).where(is_scored))
         firms, back = firms.to_dict("index"), stock_reference.month_numbers(days, t, horizon)
         for underlying in tables["positions"].query("formation_date == @t").underlying.unique():
-            company, rows = underlying.replace("u", "c"), stock_reference.priced(history[underlying.replace("u", "s")])
+            company, rows = underlying.replace("u", "c"), history[underlying.replace("u", "s")]
             priced = from_prices(rows[:t], quarters[company], back) if company in quarters else {}
             yield {"formation_date": t, "underlying": underlying, **firms.get(company, {}), **priced}

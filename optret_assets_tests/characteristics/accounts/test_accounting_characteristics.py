@@ -61,9 +61,15 @@ def found(horizon, lag=5):
 
 
 @cache
+def records():
+    annual, quarterly = random_tables()["annual_accounts"], random_tables()["quarterly_accounts"]
+    return account_reference.annual_records(annual), account_reference.quarterly_records(quarterly)
+
+
+@cache
 def expected(horizon, lag=5):
-    months = REPORTING_MONTHS[horizon]
-    return by_stock(account_reference.characteristics(random_tables(), trading_days(FIRST), months, horizon, lag))
+    days, months = trading_days(FIRST), REPORTING_MONTHS[horizon]
+    return by_stock(account_reference.characteristics(random_tables(), *records(), days, months, horizon, lag))
 
 
 def test_the_family_has_the_75_of_the_specification():

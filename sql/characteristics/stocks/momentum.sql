@@ -2,15 +2,21 @@
 -- position, only the 13 that industry momentum needs.
 -- A stretch is a run of days that lie in the same windows. Summing over each first spares joining every day to the
 -- windows of up to five formation dates.
-with stretches as (
+with window_days as (
     select
-        calendar.date,
-        max(windows.first_day) as first_day,
-        min(windows.last_day) as last_day,
-        min(windows.months_back) <= 12 as is_recent,
-    from calendar
-    inner join windows on calendar.date between windows.first_day and windows.last_day
-    group by calendar.date
+        *,
+        first_day + unnest(generate_series(0, last_day - first_day))::integer as date,
+    from windows
+),
+
+stretches as (
+    select
+        date,
+        max(first_day) as first_day,
+        min(last_day) as last_day,
+        min(months_back) <= 12 as is_recent,
+    from window_days
+    group by date
 ),
 
 stretch_returns as (
@@ -31,10 +37,10 @@ memberships as (
     select distinct
         stretches.first_day,
         stretches.last_day,
-        windows.formation_date,
-        windows.months_back,
+        window_days.formation_date,
+        window_days.months_back,
     from stretches
-    inner join windows on stretches.date between windows.first_day and windows.last_day
+    inner join window_days using (date)
 ),
 
 months as (
