@@ -37,6 +37,8 @@ def _first_price_needed(plan: Plan, formation_date: date) -> date:
 
 
 def _build(task: Task) -> DuckDBPyRelation:
+    if not task.plan.formed_in(task.partition):
+        return task.db.sql(FAMILY.step.table.empty)
     load_macros(task)
     provide_windows(task, RISK_MONTHS)
     provide_span(task, "annual_spans", ANNUAL_LAGS)
@@ -48,27 +50,26 @@ def _build(task: Task) -> DuckDBPyRelation:
 
 SUMMARIES: tuple[Step, ...] = (ANNUAL_RATIOS, QUARTERLY_RATIOS)
 
-FAMILIES = (
-    Family(
-        "accounting_characteristics",
-        "What the accounts of each stock that has a position show, in Compustat's item names. The annual record is "
-        "the latest that ended 6 to 18 months before formation. The quarterly one is the latest that ended 5 to 9 "
-        "months before (`quarterly_lag_months` moves both) and was announced by the previous weekday. A change or a "
-        "growth rate is over one year or one quarter, and is null without that record, as are indicators and scores "
-        "that need it. Market value is csho times prcc_f, and average assets the mean of at and the previous at. "
-        "An industry is all companies whose usable annual record has the same two-digit SIC.",
-        PER_STOCK,
-        (*annual.OWN, *annual.WITHIN_INDUSTRY, *quarterly.OWN, *quarterly.COMBINED),
-        _build,
-        code_of("characteristics/accounts", "characteristics/stocks"),
-        inputs=(
-            Input("positions"),
-            Input("stocks"),
-            Input("annual_ratios"),
-            Input("quarterly_ratios"),
-            Input("stock_characteristics"),
-            before_formation("stock_history", LONGEST_REACH_MONTHS, _first_price_needed),
-        ),
-        uses=reporting_lags,
+FAMILY = Family(
+    "accounting_characteristics",
+    "What the accounts of each stock that has a position show, in Compustat's item names. The annual record is "
+    "the latest that ended 6 to 18 months before formation. The quarterly one is the latest that ended 5 to 9 "
+    "months before (`quarterly_lag_months` moves both) and was announced by the previous weekday. A change or a "
+    "growth rate is over one year or one quarter, and is null without that record, as are indicators and scores "
+    "that need it. Market value is csho times prcc_f, and average assets the mean of at and the previous at. "
+    "An industry is all companies whose usable annual record has the same two-digit SIC.",
+    PER_STOCK,
+    (*annual.OWN, *annual.WITHIN_INDUSTRY, *quarterly.OWN, *quarterly.COMBINED),
+    _build,
+    code_of("characteristics/accounts", "characteristics/stocks"),
+    inputs=(
+        Input("positions"),
+        Input("stocks"),
+        Input("annual_ratios"),
+        Input("quarterly_ratios"),
+        Input("stock_characteristics"),
+        before_formation("stock_history", LONGEST_REACH_MONTHS, _first_price_needed),
     ),
+    uses=reporting_lags,
 )
+FAMILIES = (FAMILY,)

@@ -10,7 +10,6 @@ from optret_assets.characteristics.stocks.workspace import load_macros, provide_
 from optret_assets.characteristics.windows import looking_back, provide_windows, window
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
-from optret_assets.months import last_day
 
 PRICE_MONTHS = 49  # season4 is the 48th month, and is whole only if the stock was priced in the one before
 CALENDAR_MONTHS = 37  # the weekly regressions' 36, and the week before them
@@ -23,7 +22,9 @@ def _sql(*names: str) -> list[str]:
 
 def _build(task: Task) -> DuckDBPyRelation:
     horizon = task.plan.settings.study.horizon
-    dates = [period.formation_date for period in task.plan.formed_in(task.partition)] or [last_day(task.partition)]
+    dates = [period.formation_date for period in task.plan.formed_in(task.partition)]
+    if not dates:
+        return task.db.sql(FAMILY.step.table.empty)
     load_macros(task)
     provide_windows(task, PRICE_MONTHS)
     provide_calendar(task, window(horizon, dates[0], CALENDAR_MONTHS - 1)[0], dates[-1])
@@ -39,21 +40,20 @@ def _build(task: Task) -> DuckDBPyRelation:
 
 SUMMARIES: tuple[Step, ...] = (MARKET_RETURNS,)
 
-FAMILIES = (
-    Family(
-        "stock_characteristics",
-        "What the prices, volume and industry of each stock that has a position show. Month m is the month of "
-        "formation. A month or a week has a return only if the stock was also priced in the one before.",
-        PER_STOCK,
-        ENTRIES,
-        _build,
-        code_of("characteristics/stocks", "characteristics/accounts"),
-        inputs=(
-            Input("positions"),
-            Input("stocks"),
-            Input("annual_ratios"),
-            looking_back("stock_history", PRICE_MONTHS),
-            looking_back("market_returns", MARKET_MONTHS),
-        ),
+FAMILY = Family(
+    "stock_characteristics",
+    "What the prices, volume and industry of each stock that has a position show. Month m is the month of "
+    "formation. A month or a week has a return only if the stock was also priced in the one before.",
+    PER_STOCK,
+    ENTRIES,
+    _build,
+    code_of("characteristics/stocks", "characteristics/accounts"),
+    inputs=(
+        Input("positions"),
+        Input("stocks"),
+        Input("annual_ratios"),
+        looking_back("stock_history", PRICE_MONTHS),
+        looking_back("market_returns", MARKET_MONTHS),
     ),
 )
+FAMILIES = (FAMILY,)

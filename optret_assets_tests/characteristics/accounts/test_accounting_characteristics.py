@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optret_assets.characteristics.accounts.steps import FAMILIES, SUMMARIES
+from optret_assets.characteristics.accounts.steps import FAMILY, SUMMARIES
 from optret_assets.characteristics.stocks import steps as stocks
 from optret_assets.config import Characteristics
 from optret_assets.plan import Axis
@@ -16,7 +16,6 @@ from optret_assets_tests.characteristics.stocks.random_stocks import LAST, MONTH
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.staged import Staged
 
-[FAMILY] = FAMILIES
 FIRST = date(2016, 10, 12)
 REPORTING_MONTHS = {
     "month": {"2018-06-29": "2018-06"},
@@ -50,7 +49,7 @@ def build(plan, tables, threads=1):
     dates = [pd.Timestamp(period.formation_date) for period in plan.periods]
     positions = tables["positions"][tables["positions"].formation_date.isin(dates)]
     staged = Staged(plan, threads, **{**tables, "positions": positions})
-    for step in (*SUMMARIES, *stocks.SUMMARIES, stocks.FAMILIES[0].step):
+    for step in (*SUMMARIES, *stocks.SUMMARIES, stocks.FAMILY.step):
         staged.build(step, *([] if step.axis is Axis.OVERALL else [MONTH]))
     return by_stock(staged.build(FAMILY.step, MONTH))
 

@@ -8,14 +8,13 @@ import pytest
 from optret_assets.characteristics.accounts.summaries import ANNUAL_RATIOS
 from optret_assets.characteristics.stocks.entries import ENTRIES, INDUSTRIES
 from optret_assets.characteristics.stocks.market import MARKET_RETURNS
-from optret_assets.characteristics.stocks.steps import FAMILIES
+from optret_assets.characteristics.stocks.steps import FAMILY
 from optret_assets.months import months_between
 from optret_assets_tests.characteristics.stocks import random_stocks, stock_reference
 from optret_assets_tests.characteristics.stocks.random_stocks import LAST, MONTH, assert_same, by_stock, trading_days
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.staged import Staged
 
-[FAMILY] = FAMILIES
 FIRST = date(2014, 3, 12)
 ANNUAL_SIC = {"c0": 7389, "c4": 2899, "c8": 2810}
 HORIZONS = ("month", "week")
