@@ -28,8 +28,8 @@ The table `characteristics` holds the paper's {len(BUILT_IN.entries)} predictors
 models; the table `coverage` names the source that would supply it. You can [add your own](custom.md).
 
 [method.md](method.md#characteristics) has the conventions that these definitions share. A definition is
-*reconstructed* where its source leaves the formula, a window or a selection of contracts open. The authors' code for
-the characteristics is not public, so none has been compared with their values. "Months" is the history that a
+*reconstructed* where its source leaves the formula, a window or a selection of contracts open. None has been compared
+with the authors' own values. "Months" is the history that a
 characteristic needs, the formation month included.
 """
 LEVELS = ("contract", "bucket", "underlying", "stock")

@@ -12,6 +12,8 @@ INSTANCE = """\
 # Written by optret on every run. Set `workers` under [compute] in optret.toml instead of editing this.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 concurrency:
   runs:
     max_concurrent_runs: {workers}

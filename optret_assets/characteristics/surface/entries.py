@@ -25,14 +25,18 @@ def _informed(name: str, definition: str, months: int) -> Characteristic:
     return _entry(name, definition, group="Informed Trading", months=months, ours=False)
 
 
+SPANNING = (
+    "It comes from the prices of the contracts that pay the return's second, third and fourth powers. These are sums "
+    "over out-of-the-money Black-Scholes prices at 1,001 strikes, evenly spaced in logs from a third of the stock "
+    "price to three times it. Volatility is a monotone cubic in the strike through the surface's points (call deltas "
+    "to 50, put deltas above -50; needs 4), and flat beyond."
+)
+
+
 def _moment(prefix: str, moment: str, days: int) -> Characteristic:
-    definition = (
-        f"Risk-neutral {moment} of the log return over {days} days, from the prices of the contracts that pay its "
-        "second, third and fourth powers. These are sums over out-of-the-money Black-Scholes prices at 1,001 strikes, "
-        "evenly spaced in logs from a third of the stock price to three times it. Volatility is a monotone cubic in "
-        "the strike through the surface's points (call deltas to 50, put deltas above -50; needs 4), and flat beyond."
-    )
-    return _entry(f"{prefix}{days}", definition, SMILE, citation=BAKSHI)
+    name = f"{prefix}{days}"
+    method = SPANNING if name == "rns30" else "See `rns30`."
+    return _entry(name, f"Risk-neutral {moment} of the log return over {days} days. {method}", SMILE, citation=BAKSHI)
 
 
 ENTRIES = (
