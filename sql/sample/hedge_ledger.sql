@@ -1,41 +1,21 @@
 -- Grain: one row per position and hedge day, from formation to exit. Reads nothing after the period's end.
 -- Prices are per formation-day share.
-with quoted as (
+with restruck as (
     select
-        holding_days.*,
-        intrinsic_value(holding_days.is_call, holding_days.spot, holding_days.strike) as intrinsic,
-        (holding_days.expiry - holding_days.date) / 365 as years,
-        if(quotes.is_usable, quotes.mid * holding_days.shares, null) as quoted_value,
-        if(quotes.is_usable and quotes.has_greeks, quotes.delta, null) as quoted_delta,
-        last_value(if(quotes.is_usable and quotes.has_greeks, quotes.iv, null) ignore nulls) over contract as last_iv,
-        lead(quotes.has_other_strike) over contract as next_has_other_strike,
-    from holding_days
-    left join holding_quotes as quotes using (formation_date, contract_id, date)
-    window contract as (partition by holding_days.formation_date, holding_days.contract_id order by holding_days.date)
-),
-
-distances as (
-    select
-        *,
-        if(is_call, 1, -1) as side,
-        if(quoted_delta is null, black_scholes_d1(spot, strike, years, rate, last_iv), null) as d1,
-    from quoted
-),
-
-probabilities as (
-    select
-        *,
-        side * normal_cdf(side * d1) as model_delta,
-        side * normal_cdf(side * (d1 - last_iv * sqrt(years))) * exp(-rate * years) as model_borrowing,
-    from distances
+        position,
+        date as next_date,
+        has_other_strike as next_has_other_strike,
+    from holding_quotes
+    where has_other_strike
 ),
 
 valued as (
     select
         *,
-        coalesce(quoted_value, greatest(spot * model_delta - strike * model_borrowing, intrinsic)) as held_value,
-        coalesce(quoted_delta, model_delta) as delta,
-    from probabilities
+        intrinsic_value(is_call, spot, strike) as intrinsic,
+    from holding_marks
+    inner join holding_days using (position, date)
+    left join restruck using (position, next_date)
 ),
 
 -- The first reason that applies ends the position. Where the data lacks the expiry day, a close up to five
@@ -56,30 +36,40 @@ with_reasons as (
                 then 'exercise'
         end as exit_reason,
     from valued
+),
+
+entries as (
+    select
+        position,
+        date,
+        exit_reason,
+        spot,
+        rate,
+        delta,
+        next_date - date as calendar_days,
+        next_spot + next_dividend - spot as stock_change,
+        case
+            when exit_reason in ('expiry', 'delisted') then intrinsic
+            when exit_reason = 'exercise' then greatest(held_value, intrinsic)
+            else held_value
+        end as option_value,
+        case
+            when exit_reason is null then not has_quoted_delta
+            else exit_reason not in ('expiry', 'delisted') and not has_quoted_value
+        end as is_filled,
+    from with_reasons
+),
+
+exits as (
+    select
+        position,
+        min(date) as exit_date,
+    from entries
+    where exit_reason is not null
+    group by position
 )
 
-select
-    formation_date,
-    underlying,
-    contract_id,
-    expiry,
-    is_call,
-    strike,
-    date,
-    exit_reason,
-    spot,
-    rate,
-    delta,
-    next_date - date as calendar_days,
-    next_spot + next_dividend - spot as stock_change,
-    case
-        when exit_reason in ('expiry', 'delisted') then intrinsic
-        when exit_reason = 'exercise' then greatest(held_value, intrinsic)
-        else held_value
-    end as option_value,
-    case
-        when exit_reason is null then quoted_delta is null
-        else exit_reason not in ('expiry', 'delisted') and quoted_value is null
-    end as is_filled,
-from with_reasons
-qualify date <= min(if(exit_reason is not null, date, null)) over (partition by formation_date, contract_id)
+select entries.*
+from entries
+inner join exits using (position)
+where entries.date <= exits.exit_date

@@ -1,19 +1,20 @@
 -- Grain: one row per holding day on which the position's contract was quoted. Reads nothing after that day.
+-- `value` is per formation-day share, and null unless the quote is usable; `iv` and `delta` also need Greeks.
 with same_contract as (
     select
-        holding_days.formation_date,
-        holding_days.contract_id,
+        holding_days.position,
         holding_days.date,
         holding_days.is_call,
         holding_days.price,
+        holding_days.shares,
         quotes.bid,
         quotes.ask,
         quotes.iv,
         quotes.delta,
-        holding_days.strike / holding_days.shares as strike,
-        quotes.strike as quoted_strike,
+        holding_days.strike,
+        abs(quotes.strike - holding_days.strike) > 0.001 as has_other_strike,
     from holding_days
-    inner join quotes using (contract_id, date)
+    inner join relevant_quotes as quotes using (contract_id, date)
     where holding_days.shares = 1
 ),
 
@@ -21,25 +22,25 @@ with same_contract as (
 -- made from the terms does not, and the old one may pass to another contract.
 after_split as (
     select
-        holding_days.formation_date,
-        holding_days.contract_id,
+        holding_days.position,
         holding_days.date,
         holding_days.is_call,
         holding_days.price,
+        holding_days.shares,
         quotes.bid,
         quotes.ask,
         quotes.iv,
         quotes.delta,
         holding_days.strike / holding_days.shares as strike,
-        holding_days.strike / holding_days.shares as quoted_strike,
+        false as has_other_strike,
     from holding_days
-    inner join quotes using (underlying, date, expiry, is_call)
+    inner join relevant_quotes as quotes using (underlying, date, expiry, is_call)
     where
         holding_days.shares != 1
         and abs(quotes.strike - holding_days.strike / holding_days.shares)
         <= if(quotes.contract_id = holding_days.contract_id, 0.125, 0.01)
     qualify row_number() over (
-        partition by holding_days.formation_date, holding_days.contract_id, holding_days.date
+        partition by holding_days.position, holding_days.date
         order by quotes.contract_id != holding_days.contract_id, quotes.contract_id
     ) = 1
 ),
@@ -58,26 +59,28 @@ beside_previous as (
         lag(ask) over contract as previous_ask,
         lag(price) over contract as previous_price,
     from matched
-    window contract as (partition by formation_date, contract_id order by date)
-)
+    window contract as (partition by position order by date)
+),
 
-select
-    formation_date,
-    contract_id,
-    date,
-    iv,
-    delta,
-    (bid + ask) / 2 as mid,
-    abs(quoted_strike - strike) > 0.001 as has_other_strike,
-    coalesce(delta is not null and iv >= 0.01, false) as has_greeks,
-    coalesce(
+judged as (
+    select
+        *,
+        delta is not null and iv >= 0.01 as has_greeks,
         bid between 0 and ask
         and ask > 0
         and exact(ask) >= intrinsic_value(is_call, exact(price), exact(strike))
         and not (
             is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, price - previous_price)
             and date - previous_date <= 7
-        ),
-        false
-    ) as is_usable,
-from beside_previous
+        ) as is_usable,
+    from beside_previous
+)
+
+select
+    position,
+    date,
+    has_other_strike,
+    if(is_usable, (bid + ask) / 2 * shares, null) as value,
+    if(is_usable and has_greeks, judged.iv, null) as iv,
+    if(is_usable and has_greeks, judged.delta, null) as delta,
+from judged

@@ -2,12 +2,7 @@
 -- Equations 11 and 12 of Bali, Beckmeyer, Moerke and Weigert, with interest for the true number of days.
 with legs as (
     select
-        formation_date,
-        underlying,
-        contract_id,
-        expiry,
-        is_call,
-        strike,
+        position,
         max(date) as exit_date,
         max(exit_reason) as exit_reason,
         count_if(is_filled) as filled_days,
@@ -17,7 +12,7 @@ with legs as (
         sum(delta * stock_change + calendar_days * rate / 365 * (option_value - delta * spot) order by date)
         filter (where exit_reason is null) as hedge_and_interest,
     from hedge_ledger
-    group by formation_date, underlying, contract_id, expiry, is_call, strike
+    group by position
 )
 
 select
@@ -33,3 +28,4 @@ select
     option_gain - coalesce(hedge_and_interest, 0) as gain,
     (option_gain - coalesce(hedge_and_interest, 0)) / capital as ret,
 from legs
+inner join held_positions using (position)

@@ -1,0 +1,12 @@
+-- Grain: one row per position whose period ends in the month. Reads only its formation date.
+-- `position` numbers them: the steps that follow join and sort far faster on it than on the key.
+select
+    (row_number() over (order by formation_date, contract_id))::int as position,
+    formation_date,
+    underlying,
+    contract_id,
+    expiry,
+    is_call,
+    strike,
+from positions
+semi join periods using (formation_date)

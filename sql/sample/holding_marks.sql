@@ -1,0 +1,67 @@
+-- Grain: one row per row of `holding_days`, with the option's value and delta. Reads nothing after that day.
+-- Values are per formation-day share.
+with complete as (
+    select *
+    from holding_quotes
+    where delta is not null
+),
+
+-- The model is needed only on the few days that lack a usable quote with Greeks.
+gaps as (
+    select
+        position,
+        date,
+        spot,
+        strike,
+        rate,
+        intrinsic_value(is_call, spot, strike) as intrinsic,
+        if(is_call, 1, -1) as side,
+        (expiry - date) / 365 as years,
+    from holding_days
+    anti join complete using (position, date)
+),
+
+last_ivs as (
+    select
+        gaps.position,
+        gaps.date,
+        arg_max(complete.iv, complete.date) as last_iv,
+    from gaps
+    inner join complete on gaps.position = complete.position and gaps.date > complete.date
+    group by gaps.position, gaps.date
+),
+
+distances as (
+    select
+        *,
+        black_scholes_d1(spot, strike, years, rate, last_iv) as d1,
+    from gaps
+    left join last_ivs using (position, date)
+),
+
+probabilities as (
+    select
+        *,
+        side * normal_cdf(side * d1) as model_delta,
+        side * normal_cdf(side * (d1 - last_iv * sqrt(years))) * exp(-rate * years) as model_borrowing,
+    from distances
+)
+
+select
+    position,
+    date,
+    value as held_value,
+    delta,
+    true as has_quoted_value,
+    true as has_quoted_delta,
+from complete
+union all
+select
+    position,
+    date,
+    coalesce(holding_quotes.value, greatest(spot * model_delta - strike * model_borrowing, intrinsic)) as held_value,
+    model_delta as delta,
+    holding_quotes.value is not null as has_quoted_value,
+    false as has_quoted_delta,
+from probabilities
+left join holding_quotes using (position, date)

@@ -1,0 +1,46 @@
+-- Grain: one row per holding period, stock and day with a price, from formation to the period's end.
+-- Reads nothing dated after the period's end. Prices are per formation-day share.
+with stock_days as (
+    select
+        periods.formation_date,
+        periods.end_date,
+        priced_days.* exclude (changes_terms),
+        priced_days.changes_terms or undeclared_splits.date is not null as changes_terms,
+        first_value(priced_days.split_factor) over stock_in_period as first_factor,
+    from periods
+    inner join priced_days on priced_days.date between periods.formation_date and periods.end_date
+    left join undeclared_splits using (underlying, date)
+    window stock_in_period as (partition by periods.formation_date, priced_days.underlying order by priced_days.date)
+),
+
+per_first_share as (
+    select
+        formation_date,
+        end_date,
+        underlying,
+        date,
+        price,
+        changes_terms,
+        delisting_value is not null as is_delisting,
+        split_factor / first_factor as shares,
+        price * (split_factor / first_factor) as spot,
+        dividend * (split_factor / first_factor) as dividend,
+    from stock_days
+),
+
+looking_ahead as (
+    select
+        * exclude (dividend, changes_terms),
+        lead(date) over stock_in_period as next_date,
+        lead(spot) over stock_in_period as next_spot,
+        lead(dividend) over stock_in_period as next_dividend,
+        lead(changes_terms) over stock_in_period as next_changes_terms,
+    from per_first_share
+    window stock_in_period as (partition by formation_date, underlying order by date)
+)
+
+select
+    looking_ahead.*,
+    rates.rate,
+from looking_ahead
+inner join rates using (date)
