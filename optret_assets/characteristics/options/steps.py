@@ -27,7 +27,7 @@ LAGS = pa.schema(
 
 def _contract(task: Task) -> DuckDBPyRelation:
     task.provide_periods(task.plan.formed_in(task.partition))
-    task.sql(f"{SQL}/held_maturities").create_view("maturities")
+    task.sql(f"{SQL}/held_chains").create_view("chains")
     define(task, "atm_volatilities")
     return task.sql(f"{SQL}/contract_characteristics")
 

@@ -1,4 +1,4 @@
--- Grain: one row per row of `maturities` whose stock has a price and a surface on that day. Reads only that day.
+-- Grain: one row per row of `chains` whose stock has a price and a surface on that day. Reads only that day.
 with curve as (
     select
         date,
@@ -6,63 +6,44 @@ with curve as (
         days,
         (min(iv) + max(iv)) / 2 as iv,
     from surface
-    semi join maturities using (date)
-    where abs(delta) = 50 and iv > 0
+    where abs(delta) = 50 and iv > 0 and date >= (select min(chains.date) from chains)
     group by date, underlying, days
     having count(*) = 2
 ),
 
-priced as (
+segments as (
     select
         date,
         underlying,
-        maturities.expiry,
-        maturities.expiry - date as days,
-        stocks.close as spot,
-    from maturities
-    inner join stocks using (date, underlying)
-    where stocks.close > 0 and maturities.expiry >= date
-),
-
-neighbours as (
-    select
-        date,
-        underlying,
-        priced.expiry,
-        priced.days,
-        priced.spot,
-        max(if(curve.days <= priced.days, curve.days, null)) as shorter_days,
-        min(if(curve.days > priced.days, curve.days, null)) as longer_days,
-        arg_max(curve.iv, if(curve.days <= priced.days, curve.days, null)) as shorter_iv,
-        arg_min(curve.iv, if(curve.days > priced.days, curve.days, null)) as longer_iv,
-    from priced
-    inner join curve using (date, underlying)
-    group by date, underlying, priced.expiry, priced.days, priced.spot
+        days as start_days,
+        iv as start_iv,
+        lead(days) over maturities as end_days,
+        lead(iv) over maturities as end_iv,
+        if(lag(days) over maturities is null, 0, days) as serves_from,
+    from curve
+    window maturities as (partition by date, underlying order by days)
 ),
 
 -- Total variance is linear between two maturities, and volatility is flat beyond the first and the last.
 interpolated as (
     select
-        *,
-        coalesce(
-            sqrt(
+        chains.*,
+        case
+            when days <= start_days or end_days is null then start_iv
+            else sqrt(
                 (
-                    shorter_iv * shorter_iv * shorter_days * (longer_days - days)
-                    + longer_iv * longer_iv * longer_days * (days - shorter_days)
-                ) / (longer_days - shorter_days) / nullif(days, 0)
-            ),
-            shorter_iv,
-            longer_iv
-        ) as atm_iv,
-    from neighbours
+                    start_iv * start_iv * start_days * (end_days - days)
+                    + end_iv * end_iv * end_days * (days - start_days)
+                ) / (end_days - start_days) / days
+            )
+        end as atm_iv,
+    from chains
+    inner join segments using (date, underlying)
+    where spot > 0 and days >= serves_from and (days < end_days or end_days is null)
 )
 
 select
-    date,
-    underlying,
-    expiry,
-    days,
-    atm_iv,
+    *,
     spot * exp(-atm_iv * sqrt(days / 365)) as low_strike,
     spot * exp(atm_iv * sqrt(days / 365)) as high_strike,
 from interpolated

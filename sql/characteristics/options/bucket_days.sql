@@ -2,11 +2,12 @@
 -- Reads that day and the trading day before.
 with members as (
     select
+        atm.date,
+        atm.underlying,
         quotes.*,
         bucket_number(atm.days, quotes.is_call, quotes.strike, atm.low_strike, atm.high_strike) as bucket,
-    from standard_quotes as quotes
-    inner join atm_volatilities as atm using (date, underlying, expiry)
-    where date >= (select min(days.date) from days)
+    from chain_quotes as quotes
+    inner join atm_volatilities as atm using (chain)
 ),
 
 levels as (
@@ -25,25 +26,17 @@ levels as (
     group by date, underlying, bucket
 ),
 
-previous_members as (
-    select
-        carried.*,
-        bucket_number(atm.days, carried.is_call, carried.previous_strike, atm.low_strike, atm.high_strike) as bucket,
-    from carried_quotes as carried
-    inner join atm_volatilities as atm
-        on carried.previous_date = atm.date and carried.underlying = atm.underlying and carried.expiry = atm.expiry
-    where carried.previous_open_interest > 0
-),
-
 returns as (
     select
-        date,
-        previous.underlying,
-        previous.bucket,
-        fixed_point_sum(previous_open_interest * (today.mid / previous_mid - 1)) / sum(previous_open_interest) as ret,
-    from previous_members as previous
-    inner join standard_quotes as today using (date, contract_id, strike)
-    group by date, previous.underlying, previous.bucket
+        atm.next_date as date,
+        atm.underlying,
+        bucket_number(atm.days, changes.is_call, changes.strike, atm.low_strike, atm.high_strike) as bucket,
+        fixed_point_sum(changes.open_interest * (changes.next_mid / changes.mid - 1))
+        / sum(changes.open_interest) as ret,
+    from contract_changes as changes
+    inner join atm_volatilities as atm using (chain)
+    where changes.open_interest > 0
+    group by all
 )
 
 select
@@ -59,3 +52,4 @@ select
     levels.open_interest,
 from levels
 full join returns using (date, underlying, bucket)
+where date in (select days.date from days)

@@ -18,7 +18,8 @@ select
     today.*,
     if(today.dollar_volume > 0, abs(today.ret) / today.dollar_volume, null) as impact,
     previous.ret as previous_ret,
-    sign(previous.excess) * previous.dollar_volume as previous_flow,
+    -- A return that is zero but for rounding has no sign.
+    sign(round(previous.excess, 10)) * previous.dollar_volume as previous_flow,
     ln(today.mid / previous.mid) as mid_change,
     ln(previous.mid / earlier.mid) as previous_mid_change,
 from in_month as today

@@ -1,12 +1,11 @@
--- Grain: one row per stock and day of the month with a put or a call to measure the skew by. Reads only that day.
+-- Grain: one row per stock and day with a put or a call to measure the skew by. Reads only that day.
 with candidates as (
     select
-        quotes.*,
-        strike_ratio(quotes.strike, stocks.close) as ratio,
-    from standard_quotes as quotes
-    inner join stocks using (date, underlying)
-    semi join days using (date)
-    where quotes.expiry - date between 10 and 60 and quotes.iv is not null and stocks.close > 0
+        *,
+        strike_ratio(strike, spot) as ratio,
+    from chain_quotes
+    inner join chains using (chain)
+    where days between 10 and 60 and iv is not null
 ),
 
 -- Ties go to the shorter expiry, then to the lower strike.
@@ -15,7 +14,7 @@ nearest as (
         date,
         underlying,
         is_call,
-        arg_min(iv, (round(abs(ratio - if(is_call, 1, 0.95)), 9), expiry, strike, iv)) as iv,
+        arg_min(iv, (round(abs(ratio - if(is_call, 1, 0.95)), 9), days, strike, iv)) as iv,
     from candidates
     where if(is_call, ratio between 0.95 and 1.05, ratio between 0.8 and 0.95)
     group by date, underlying, is_call

@@ -3,7 +3,6 @@
 select
     date,
     underlying,
-    contract_id,
     expiry,
     is_call,
     strike,

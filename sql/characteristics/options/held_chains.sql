@@ -3,4 +3,6 @@ select distinct
     formation_date as date,
     underlying,
     expiry,
+    expiry - formation_date as days,
+    spot,
 from positions
