@@ -1,0 +1,1 @@
+"""Benchmarks. `python -m benchmarks [NAME...]` prints one line of JSON for each."""

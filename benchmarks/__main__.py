@@ -1,0 +1,34 @@
+"""The runner. To add a benchmark, give its function a line in BENCHMARKS."""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks import history, month
+from benchmarks.measuring import Result
+
+# Each is given a scratch folder, which the benchmarks of one run share.
+BENCHMARKS: dict[str, Callable[[Path], Result]] = {
+    "month_tenth": month.tenth,
+    "month": month.full,
+    "history": history.five_and_ten_years,
+}
+
+
+def main() -> None:
+    """Run the benchmarks named on the command line, or all."""
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Print a line of JSON per benchmark.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)}; by default all")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the simulated data here, and use it again")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark named {min(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    with tempfile.TemporaryDirectory(prefix="optret-benchmarks-") as scratch:
+        for name in arguments.names or BENCHMARKS:
+            print(json.dumps({"name": name, **BENCHMARKS[name](arguments.keep or Path(scratch))}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
