@@ -1,6 +1,7 @@
 """`optret ui`: Dagster's webserver and daemon for one project, on loopback."""
 
 import os
+import signal
 import socket
 import sys
 from typing import NoReturn
@@ -23,6 +24,8 @@ def require_free(port: int) -> None:
 def serve(project: Project, port: int) -> NoReturn:
     """Become `dagster dev`, so that Ctrl-C and signals reach it directly."""
     prepare_home(project)
+    # A shell starts a background job with Ctrl-C ignored. Dagster would then ignore `kill` as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.chdir(project.dagster_home)
     options = ["--workspace", "workspace.yaml", "--host", HOST, "--port", str(port), "--log-level", "warning"]
     os.execv(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options])

@@ -59,8 +59,7 @@ class Suite:
             {
                 "rule": rule.name,
                 "passed": bool(results[rule.name].success),
-                "rows checked": len(frame),
-                "rows failed": results[rule.name].result.get("unexpected_count", 0),
+                "failures": results[rule.name].result.get("unexpected_count", 0),
             }
             for rule in self.rules
         )

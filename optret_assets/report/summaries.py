@@ -112,9 +112,9 @@ def sources(db: DuckDBPyConnection) -> pd.DataFrame:
         {
             "Source": rows["source"],
             "Layout": rows["layout"],
-            "Months": rows["first_month"] + " to " + rows["last_month"],
+            "Span": rows["first_month"] + " to " + rows["last_month"],
             "Files": rows["files"].map(count),
             "Rows": rows["row_count"].map(count),
-            "Dropped: exchange closed": rows["closed_day_rows"].map(count),
+            "On closed days": rows["closed_day_rows"].map(count),
         }
     )
