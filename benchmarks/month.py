@@ -2,6 +2,7 @@
 
 `ratio` is pandas' time over optret's. Both read the lake's Parquet files and write their own, each in a fresh
 process, and the quicker of two runs counts. `whole_month` is the cost of all of the month's steps in 4 GB.
+The market has three months, so its long look-backs are shorter than a real one's; history.py has them in full.
 """
 
 from collections.abc import Callable

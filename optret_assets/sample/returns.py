@@ -29,6 +29,5 @@ def hedged_returns(task: Task) -> DuckDBPyRelation:
 def skip_quotes_before(task: Task, day: date) -> None:
     """Start the view `quotes` on that day. The files are in order of date, so what lies before it is never read."""
     task.db.execute("alter view quotes rename to whole_months_of_quotes")
-    task.db.view("whole_months_of_quotes").filter(ColumnExpression("date") >= ConstantExpression(day)).create_view(
-        "quotes"
-    )
+    is_kept = ColumnExpression("date") >= ConstantExpression(day)
+    task.db.view("whole_months_of_quotes").filter(is_kept).create_view("quotes")
