@@ -29,6 +29,10 @@ class Axis(Enum):
     TEST_YEARS = "every year that is forecast"
 
     @property
+    def is_monthly(self) -> bool:
+        return self in (Axis.MONTHS, Axis.TEST_MONTHS)
+
+    @property
     def is_yearly(self) -> bool:
         return self in (Axis.YEARS, Axis.TEST_YEARS)
 

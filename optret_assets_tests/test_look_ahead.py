@@ -20,7 +20,7 @@ def rewrite(folder, cutoff, change):
     """Apply `change(rows, is_later)` to every dated source file."""
     for path in (folder / "source").glob("*.[cp]*"):
         is_parquet = path.suffix == ".parquet"
-        rows = pd.read_parquet(path) if is_parquet else pd.read_csv(path, float_precision="round_trip")
+        rows = pd.read_parquet(path) if is_parquet else pd.read_csv(path)
         if dates := [rows[name].astype("string") for name in KNOWN if name in rows]:
             known = dates[0].fillna(dates[-1])
             rows = change(rows, pd.to_datetime(known) > cutoff)
@@ -39,16 +39,19 @@ def scramble(rows, is_later):
         changed = rows[name] * rng.uniform(0.7, 1, len(rows))
         is_whole = (rows[name].dropna() % 1 == 0).all() and name != "cfadj"
         rows[name] = rows[name].where(~is_later, changed.round() if is_whole else changed)
-    return rows[~is_later | (rng.random(len(rows)) > 1 / 3) | ("mktrf" in rows)]
+    # The first stock keeps its prices, since a day on which no stock links to CRSP is refused.
+    ids = next((rows[name] for name in ("permno", "secid") if name in rows), pd.Series(np.nan, rows.index))
+    return rows[~is_later | (rng.random(len(rows)) > 1 / 3) | (ids == ids.min())]
 
 
 @pytest.fixture(scope="module")
 def weekly(tmp_path_factory):
-    """With computed Greeks, which read the dividends."""
+    """With the Greeks and the surface computed from the quotes."""
     folder = simulate_small(tmp_path_factory.mktemp("weekly"))
     edit(folder / "optret.toml", "[study]", '[study]\nhorizon = "week"\nstart = "2014-08"\nend = "2015-01"')
+    edit(folder / "optret.toml", '[sources.surface]\nfiles = ["source/vsurfd*.parquet"]', "")
     edit(folder / "optret.toml", "[sources.quotes]", '[sources.quotes]\ngreeks = "computed"')
-    build(folder, "forecasts")
+    build(folder, "forecasts", "coverage")
     return folder
 
 
@@ -60,7 +63,7 @@ def test_later_data_moves_nothing_earlier(request, tmp_path, project, cutoff, ch
     altered = simulate_small(tmp_path)  # a clean build, so that no freshness rule can hide a dependence
     (altered / "optret.toml").write_bytes((original / "optret.toml").read_bytes())
     rewrite(altered, cutoff, change)
-    build(altered, "forecasts")
+    build(altered, "forecasts", "coverage")
 
     for table in TABLES:
         before, after = (query(folder, f"from {table} order by all") for folder in (original, altered))

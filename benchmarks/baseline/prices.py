@@ -45,11 +45,15 @@ def after_split(wanted: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_undeclared_split(rows: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
-    previous = rows.groupby("stock")[["price", "split_factor"]].shift()
+    previous = rows.groupby("stock")[["price", "split_factor", "day"]].shift()
     move = (rows["price"] / previous["price"]).where(rows["price"] > 0).apply(np.log)
     is_jump = (move.abs() > np.log(1.2)) & (rows["split_factor"] == previous["split_factor"]) & ~rows["changes_terms"]
-    listed = quotes.loc[quotes["stock"].isin(rows.loc[is_jump, "stock"]), ["stock", "day", "strike"]]
+    listed = quotes.loc[quotes["stock"].isin(rows.loc[is_jump, "stock"]), ["stock", "day", "expiry", "strike"]]
+    listed = listed.drop_duplicates()
     levels = listed.assign(level=np.log(listed["strike"])).groupby(["stock", "day"])["level"].mean()
     level = rows.join(levels, on=["stock", "day"])["level"]
-    is_split: pd.Series = is_jump & (level.groupby(rows["stock"]).diff() / move > 0.5)
+    jumps = rows[["stock", "date"]].assign(day=previous["day"], later=rows["day"])[is_jump].reset_index(names="row")
+    old = jumps.merge(listed, on=["stock", "day"]).query("expiry >= date").assign(day=lambda old: old["later"])
+    still_listed = old.merge(listed.assign(found=1), how="left").fillna({"found": 0}).groupby("row")["found"].mean()
+    is_split: pd.Series = (still_listed.reindex(rows.index) < 0.75) & (level.groupby(rows["stock"]).diff() / move > 0.5)
     return is_split

@@ -47,6 +47,8 @@ def bucket_days(
     keys = [rows["day"], rows["stock"], bucket.where(shared["low"].notna(), -1).rename("bucket")]
     sums = terms.groupby(keys).sum(min_count=1).reset_index().query("bucket >= 0")
     levels = sums.assign(mid=sums["mid"] / sums["open_interest"], iv=sums["iv"] / sums["iv_weight"]).query("day > 0")
+    factors = prices.set_index(["stock", "day"])["split_factor"]
+    levels["mid"] *= levels[["stock", "day"]].join(factors, on=["stock", "day"])["split_factor"]
     returns = sums[["stock", "bucket"]].assign(day=sums["day"] + 1, ret=sums["ret"] / sums["ret_weight"]).dropna()
     series = levels.drop(columns=["iv_weight", "ret", "ret_weight"]).merge(returns, how="outer")
     return (
@@ -73,8 +75,8 @@ def _bounds(
     points = surface[surface["iv"] > 0].assign(
         day=lambda rows: days.get_indexer(pd.Index(rows["date"])).astype("int16")
     )
-    sides = points.groupby(["days", "day", "stock"])["iv"].agg(["mean", "size"]).reset_index().query("size == 2")
-    curve = sides.assign(days=sides["days"].astype("int64"), term=sides["days"]).drop(columns="size")
+    sides = points.groupby(["days", "day", "stock"])["iv"].agg(["mean"]).reset_index()
+    curve = sides.assign(days=sides["days"].astype("int64"), term=sides["days"])
     wanted = rows[["day", "stock", "days"]].sort_values("days")
     shorter, longer = (
         pd.merge_asof(wanted, curve, on="days", by=["day", "stock"], direction=side).set_index(wanted.index)

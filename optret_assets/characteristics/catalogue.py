@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from optret_assets.characteristics.accounts import steps as accounts
 from optret_assets.characteristics.entry import Characteristic
-from optret_assets.characteristics.family import PER_STOCK, Family
+from optret_assets.characteristics.family import Family
 from optret_assets.characteristics.options import steps as options
 from optret_assets.characteristics.stocks import steps as stocks
 from optret_assets.characteristics.surface import steps as surface
@@ -20,15 +20,6 @@ class Catalogue:
     @property
     def entries(self) -> list[Characteristic]:
         return [entry for family in self.families for entry in family.entries]
-
-    # The star: what varies by contract is stored per contract, and the rest once per stock.
-    @property
-    def per_contract(self) -> list[Characteristic]:
-        return [entry for family in self.families if family.key != PER_STOCK for entry in family.entries]
-
-    @property
-    def per_stock(self) -> list[Characteristic]:
-        return [entry for family in self.families if family.key == PER_STOCK for entry in family.entries]
 
 
 BUILT_IN = Catalogue((*options.FAMILIES, *surface.FAMILIES, *stocks.FAMILIES, *accounts.FAMILIES))

@@ -6,8 +6,7 @@ from functools import partial
 from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.catalogue import Catalogue
-from optret_assets.characteristics.entry import Characteristic
-from optret_assets.characteristics.family import GROUP, PER_CONTRACT, PER_STOCK
+from optret_assets.characteristics.family import GROUP, PER_STOCK, Family
 from optret_assets.characteristics.ranking import rank
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table, quote
@@ -17,11 +16,15 @@ from optret_assets.plan import Axis
 _step = partial(Step, group=GROUP, axis=Axis.MONTHS, code=("characteristics",))
 
 
+def _join(families: Sequence[Family]) -> str:
+    first, *others = families
+    joins = (f"left join {quote(family.name)} using ({', '.join(family.step.table.key)})" for family in others)
+    return f"select * from {first.name} {' '.join(joins)}"
+
+
 def joined(catalogue: Catalogue) -> Step:
     """The view `characteristics`."""
-    first, *others = catalogue.families
-    joins = (f"left join {quote(family.name)} using ({', '.join(family.step.table.key)})" for family in others)
-    query = f"select * from {first.name} {' '.join(joins)}"
+    first, query = catalogue.families[0], _join(catalogue.families)
     values = (Column(entry.name, "double", entry.definition) for entry in catalogue.entries)
     table = Table(
         "characteristics",
@@ -34,24 +37,23 @@ def joined(catalogue: Catalogue) -> Step:
 
 
 def features(catalogue: Catalogue) -> tuple[Step, Step]:
-    """The two tables of the star."""
+    """The star: what varies by contract is stored per contract, and the rest once per stock."""
     return (
         _features(
             "features",
             "The contract and bucket characteristics, ranked among the positions of each formation date.",
-            PER_CONTRACT,
-            catalogue.per_contract,
+            [family for family in catalogue.families if family.key != PER_STOCK],
         ),
         _features(
             "stock_features",
             "The underlying and stock characteristics, ranked among the stocks of each formation date.",
-            PER_STOCK,
-            catalogue.per_stock,
+            [family for family in catalogue.families if family.key == PER_STOCK],
         ),
     )
 
 
-def _features(name: str, description: str, key: tuple[Column, ...], entries: Sequence[Characteristic]) -> Step:
+def _features(name: str, description: str, families: Sequence[Family]) -> Step:
+    key, entries = families[0].key, Catalogue(families).entries
     ranked = (
         Column(entry.name, "float", "0 or 1." if entry.is_indicator else "Rank from -1 to 1; 0 if missing.")
         for entry in entries
@@ -60,7 +62,8 @@ def _features(name: str, description: str, key: tuple[Column, ...], entries: Seq
     table = Table(name, description, tuple(column.name for column in key), (*labels, *ranked))
 
     def build(task: Task) -> DuckDBPyRelation:
-        rows = task.db.view("characteristics").select(*map(quote, table.names)).distinct()
+        # The view's own inputs, so that a stock's row is not first copied to each of its contracts.
+        rows = task.db.sql(_join(families)).select(*map(quote, table.names))
         return task.db.from_df(rank(rows.df(), entries))
 
     return _step(table, build=build, inputs=(Input("characteristics"),))

@@ -8,10 +8,14 @@ from optret_assets.evaluation import tables
 from optret_assets.evaluation.performance import score_portfolios
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
+from optret_assets.plan import Axis, Plan
 from optret_assets.sample.dates import at_formation
 
 _step = partial(Step, group="evaluation", code=("evaluation",))
+
+
+def _tested(plan: Plan, month: str) -> dict[str, object]:
+    return {"periods tested": [period.formation_date for period in plan.tested(plan.ended_in(month))]}
 
 
 def _from_outcomes(name: str, task: Task) -> DuckDBPyRelation:
@@ -26,6 +30,7 @@ STEPS = (
             axis=Axis.TEST_MONTHS,
             build=partial(_from_outcomes, table.name),
             inputs=(Input("option_returns"), at_formation("forecasts"), at_formation("positions")),
+            uses=_tested,
         )
         for table in (tables.PORTFOLIO_RETURNS, tables.FORECAST_ERRORS)
     ),

@@ -1,6 +1,8 @@
 """A project's Dagster home, where the command line and the UI keep one run history."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import dagster as dg
 
@@ -39,12 +41,21 @@ def prepare_home(project: Project) -> None:
     workers = Machine.detect(project.settings.compute).workers
     write_text(project.dagster_home / "dagster.yaml", INSTANCE.format(workers=workers))
     write_text(project.dagster_home / "workspace.yaml", WORKSPACE)
-    os.environ["DAGSTER_HOME"] = str(project.dagster_home)
+    os.environ["DAGSTER_HOME"] = str(_plain_path(project.dagster_home))
     os.environ[FOLDER_VARIABLE] = str(project.folder)
-    with open_instance(project) as instance:
+    with open_instance() as instance:
         instance.get_runs_count()
 
 
-def open_instance(project: Project) -> dg.DagsterInstance:
+def open_instance() -> dg.DagsterInstance:
     """The project's run history. Call `prepare_home` first."""
-    return dg.DagsterInstance.from_config(str(project.dagster_home))
+    return dg.DagsterInstance.from_config(os.environ["DAGSTER_HOME"])
+
+
+def _plain_path(home: Path) -> Path:
+    """Dagster reads its home as a pattern and a URL. Under a folder like `data [1]` it would miss its settings."""
+    if not set(str(home)) & set("[*?%#"):
+        return home
+    link = Path(tempfile.mkdtemp(prefix="optret-")) / "home"
+    link.symlink_to(home, target_is_directory=True)
+    return link

@@ -30,7 +30,7 @@ class Runner:
         warnings.simplefilter("ignore", dg.BetaWarning)
         definitions = build_definitions(plan, PlannedProject(Builder(plan, pipeline(plan.project))), "CRITICAL")
         job = definitions.resolve_implicit_global_asset_job_def()
-        self._instance = open_instance(plan.project)
+        self._instance = open_instance()
         self._job_for = cache(lambda tables: job.get_subset(asset_selection={dg.AssetKey(t) for t in tables}))
 
     def run(self, tables: tuple[str, ...], partition: str) -> Outcome:

@@ -1,5 +1,6 @@
 """Building one partition: read its inputs, run its step, check the rows, publish them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -95,6 +96,8 @@ class Builder:
         for source in step.inputs:
             attach(db, self.lake, self.pipeline, source.table, self.pipeline.read_through(self.plan, node, source))
         task = Task(self.plan, node.partition, db, self.machine.threads)
+        if step.view:
+            return self._publish_view(db, node, step.build(task), basis)
         candidate = _conform(db, step.build(task), step.table)
 
         verdicts = [suite.validate(task) for suite in step.suites]
@@ -106,11 +109,37 @@ class Builder:
 
         # A sum of row hashes does not depend on the order in which threads reach the rows.
         [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
-        record = Record(digest([step.table.names, rows, row_hashes]), rows, basis, self.plan.project.is_simulated)
-        self.lake.publish(db, candidate.limit(0) if step.view else candidate, *node, record)
-        shown = [quote(column.name) for column in step.table.columns if column.type != "blob"][:PREVIEW_COLUMNS]
-        preview = candidate.limit(PREVIEW_ROWS).select(", ".join(shown)).to_arrow_table().to_pandas()
-        return Built(record, verdicts, task.notes, preview)
+        fingerprint = digest([step.table.names, rows, row_hashes])
+        record = Record(fingerprint, rows, basis, self.plan.project.is_simulated, _timeline(candidate, step.table))
+        self.lake.publish(db, candidate, *node, record)
+        return Built(record, verdicts, task.notes, _preview(candidate, step.table))
+
+    def _publish_view(self, db: DuckDBPyConnection, node: Node, rows: DuckDBPyRelation, basis: dict[str, str]) -> Built:
+        """A view stores only its record. Its rows change exactly when those of its inputs do."""
+        table = self.pipeline[node.table].table
+        [(count,)] = rows.count("*").fetchall()
+        fingerprint = digest([basis[str(source)] for source in self.pipeline.upstream(self.plan, node)])
+        record = Record(fingerprint, count, basis, self.plan.project.is_simulated)
+        key = ", ".join(table.key)
+        self.lake.publish(db, rows.select(key).limit(0), *node, record)
+        return Built(record, [], {}, _preview(rows.order(key), table))
+
+
+def _timeline(rows: DuckDBPyRelation, table: Table) -> dict[str, int] | None:
+    if not table.dated_by:
+        return None
+    timeline: Counter[str] = Counter()
+    values = [quote(name) for name in table.names if name not in table.dated_by[1:]]
+    for column in table.dated_by:
+        hashes = f"strftime({column}, '%Y-%m') as month, sum(hash(hash({column}, {', '.join(values)})))"
+        timeline.update(dict(rows.filter(f"{column} is not null").aggregate(hashes, "month").fetchall()))
+    return dict(sorted(timeline.items()))
+
+
+def _preview(rows: DuckDBPyRelation, table: Table) -> pd.DataFrame:
+    shown = [quote(column.name) for column in table.columns if column.type != "blob"][:PREVIEW_COLUMNS]
+    preview: pd.DataFrame = rows.select(", ".join(shown)).limit(PREVIEW_ROWS).to_arrow_table().to_pandas()
+    return preview
 
 
 def _conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table) -> DuckDBPyRelation:

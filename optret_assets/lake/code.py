@@ -9,6 +9,8 @@ PACKAGE = Path(__file__).parents[1]
 # The wheel carries sql/ inside the package; a checkout has it beside the package.
 SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
 SOURCE_SUFFIXES = (".py", ".sql", ".html", ".css")
+# Every step's dates and types pass through these.
+CORE = ("months.py", "plan.py", "sample/calendar.py", "sample/periods.py", "lake/table.py", "lake/task.py")
 
 
 def digest(value: object) -> str:
@@ -24,7 +26,7 @@ def read_sql(name: str) -> str:
 
 @cache
 def code_version(layers: tuple[str, ...]) -> str:
-    """A hash of the Python and the SQL in the folders of those names."""
+    """A hash of the Python and the SQL in the folders of those names, and of the core."""
     folders = [root / layer for layer in layers for root in (PACKAGE, SQL)]
     files = [file for folder in folders for file in sorted(folder.glob("*")) if file.suffix in SOURCE_SUFFIXES]
-    return digest([file.read_text(encoding="utf-8") for file in files])
+    return digest([file.read_text(encoding="utf-8") for file in (*files, *(PACKAGE / name for name in CORE))])

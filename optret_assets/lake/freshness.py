@@ -1,12 +1,15 @@
 """Which partitions are stale, and why."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import code_version, digest
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.store import Lake, Record
+from optret_assets.months import first_day, last_day, shift
 from optret_assets.plan import Plan
+from optret_assets.sample.calendar import trading_days_between
 
 NAMED_CHANGES = 3
 
@@ -49,11 +52,13 @@ class Freshness:
     def basis(self, node: Node) -> dict[str, str]:
         """A hash of each thing that the partition's rows depend on, under the name that a user is told."""
         step = self.pipeline[node.table]
+        month = node.partition if step.axis.is_monthly else None
         records = {str(source): self.state(source).record for source in self.pipeline.upstream(self.plan, node)}
         return {
             **{name: digest(value) for name, value in step.uses(self.plan, node.partition).items()},
-            **{name: record.fingerprint if record else "" for name, record in records.items()},
+            **{name: record.as_of(month) if record else "" for name, record in records.items()},
             "optret's code": digest([code_version(step.code), step.table]),
+            "the exchange calendar": _calendar(month) if month else "",
             "[simulation]": digest(self.plan.project.is_simulated),
         }
 
@@ -73,6 +78,12 @@ class Freshness:
         if waits_for:
             return State(record, f"waits for {name_some([str(source) for source in waits_for])}", waits_for)
         return State(record, None)
+
+
+@cache
+def _calendar(month: str) -> str:
+    """A new release of the calendar can add a closure."""
+    return digest(trading_days_between(first_day(shift(month, -1)), last_day(shift(month, 2))))
 
 
 def name_some(names: list[str]) -> str:

@@ -12,6 +12,7 @@ import pyarrow.parquet
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.code import digest
 from optret_assets.lake.files import replacing
 
 FORMAT = 1
@@ -20,13 +21,23 @@ RECORD_KEY = "optret"
 
 @dataclass(frozen=True)
 class Record:
-    """What a partition holds (`fingerprint`, a hash of its rows) and what it was built from (`basis`)."""
+    """What a partition holds (`fingerprint`, a hash of its rows) and what it was built from (`basis`).
+
+    `timeline` is for an overall table with `dated_by`: by month, a hash of what its rows say of that month.
+    """
 
     fingerprint: str
     rows: int
     basis: dict[str, str]
     simulated: bool
+    timeline: dict[str, int] | None = None
     format: int = FORMAT
+
+    def as_of(self, month: str | None) -> str:
+        """The fingerprint for a reader in that month. Nothing dated later can affect it, so nor does a new filing."""
+        if month is None or self.timeline is None:
+            return self.fingerprint
+        return digest(sum(row_hashes for key, row_hashes in self.timeline.items() if key <= month))
 
 
 def check_format(found: int, path: Path) -> None:

@@ -27,12 +27,17 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows are unique in `key`, and stored in its order."""
+    """Rows are unique in `key`, and stored in its order.
+
+    In an overall table, `dated_by` may name the column before whose date a row cannot matter, and then any that
+    cannot matter before their own date.
+    """
 
     name: str
     description: str
     key: tuple[str, ...]
     columns: tuple[Column, ...]
+    dated_by: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

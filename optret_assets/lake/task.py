@@ -1,7 +1,8 @@
 """What a step's `build` is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -25,15 +26,30 @@ class Task:
     db: DuckDBPyConnection
     threads: int
     notes: dict[str, Note] = field(default_factory=dict)
+    folder: str = ""
+
+    def within(self, folder: str) -> "Task":
+        """The same task, for which a name without a slash is that of a file in `sql/<folder>`."""
+        return replace(self, folder=folder)
 
     def sql(self, name: str, **parameters: object) -> DuckDBPyRelation:
         """The rows of `sql/<name>.sql`."""
-        return self.db.sql(read_sql(name), params=parameters or None)
+        return self.db.sql(read_sql(name if "/" in name else f"{self.folder}/{name}"), params=parameters or None)
 
     def define(self, *names: str) -> None:
         """Make each SQL file a view under its own base name, for later queries to read."""
         for name in names:
             self.sql(name).create_view(name.rpartition("/")[2])
+
+    def store(self, *names: str, **parameters: object) -> None:
+        """Make each a table instead: for rows that are read more than once, and queries with parameters."""
+        for name in names:
+            self.sql(name, **parameters).to_table(name.rpartition("/")[2])
+
+    def skip_before(self, table: str, day: date) -> None:
+        """Start an input on that day. If its files are in order of date, what lies before is never read."""
+        self.db.execute(f"alter view {table} rename to whole_months_of_{table}")
+        self.db.view(f"whole_months_of_{table}").filter(f"date >= '{day}'::date").create_view(table)
 
     def provide(self, name: str, rows: pa.Table) -> None:
         """Make rows that Python holds a table."""

@@ -8,11 +8,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from optret_assets.pricing.arrays import Floats
 from optret_assets.pricing.compiled import kernel
-
-Floats = NDArray[np.float64]
 
 # Times that differ by less than this many years (0.03 seconds) differ only by rounding.
 SAME_TIME = 1e-9

@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from optret_assets.pricing.arrays import Floats
 from optret_assets.pricing.black_scholes import european_valuation, european_vega, european_volatility
 from optret_assets.pricing.compiled import kernel
 from optret_assets.pricing.contract import (
     SAME_TIME,
     Contract,
-    Floats,
     escrowed_contract,
     floor_value,
     may_exercise_early,

@@ -17,9 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optret_assets.pricing.arrays import Floats
 from optret_assets.pricing.black_scholes import Valuation, european_valuation
 from optret_assets.pricing.compiled import kernel
-from optret_assets.pricing.contract import SAME_TIME, Contract, Floats, discounted_strike, ex_dates_before
+from optret_assets.pricing.contract import SAME_TIME, Contract, discounted_strike, ex_dates_before
 
 # Time steps from the quote date to a stage's horizon. This many resolve the kinks of a payoff or an ex-date.
 MIN_STEPS = 64

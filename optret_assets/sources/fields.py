@@ -100,14 +100,18 @@ DIVIDENDS = Source(
     "dividends",
     (
         Field("underlying", "id", "value"),
-        Field("ex_date", "date", "value"),
+        Field("ex_date", "date", "column"),
         Field("amount", "number", "column", PRICE),
         Field("declare_date", "date"),
         Field("kind", "distribution"),
         Field("sequence", "id"),
         Field("cancel_flag", "id"),
     ),
-    dated_by=f"known_date(declare_date, ex_date, {NOTICE_MONTHS})",
+    dated_by=f"""case
+        when ex_date is not null then known_date(declare_date, ex_date, {NOTICE_MONTHS})
+        when is_paid(cancel_flag, kind, amount) then unreadable('ex_date', '')
+        else date '1970-01-01'
+    end""",
 )
 
 RATES = Source(
@@ -168,7 +172,7 @@ CRSP_LINKS = _whole(
     Field("secid", "id", "value"),
     Field("permno", "id", "column"),
     Field("sdate", "date", "column"),
-    Field("edate", "date", "column"),
+    Field("edate", "open_date", "column"),
     Field("score", "number", "column"),
 )
 

@@ -32,7 +32,7 @@ def stage_stocks(task: Task) -> DuckDBPyRelation:
     # A delisting's value needs the last price, which may lie in the month before.
     provide_raw(task, fields.CRSP, [shift(task.partition, -1), task.partition])
     distinct_rows(task, "incoming_crsp", ("security", "date"))
-    task.sql("sources/linked_stocks").to_table("linked_stocks")
+    task.store("sources/linked_stocks")
     linked = {day for (day,) in task.db.sql("select distinct date from linked_stocks where in_universe").fetchall()}
     if missing := [str(day) for day in task.plan.studied_days(task.partition) if day not in linked]:
         raise OptretError(
@@ -52,6 +52,9 @@ def history_from_crsp(task: Task) -> DuckDBPyRelation:
 
 def history_from_stocks(task: Task) -> DuckDBPyRelation:
     """The month's rows of `stocks`, with returns."""
+    # Undeclared splits show in the strikes, and the scan has those further back than the table `quotes`.
+    provide_raw(task, fields.QUOTES, [shift(task.partition, -1), task.partition])
+    task.db.view("raw_quotes").create_view("quotes")
     provide_trading_days(task)
     task.define("sample/priced_days", "sample/undeclared_splits")
     return task.sql("sources/stock_history")

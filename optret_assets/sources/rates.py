@@ -2,6 +2,7 @@
 
 from duckdb import DuckDBPyRelation
 
+from optret_assets.config import pulled_files
 from optret_assets.errors import OptretError
 from optret_assets.lake.freshness import name_some
 from optret_assets.lake.task import Task
@@ -31,7 +32,8 @@ def stage_zero_rates(task: Task) -> DuckDBPyRelation:
     if not settings.files:
         return task.sql("sources/constant_rates", rate=settings.constant, longest=LONGEST_RATE_DAYS)
     provide_raw(task, fields.RATES, [shift(task.partition, -1), task.partition])
-    _check_rate_units(distinct_rows(task, "incoming_rates", ("date", "days")), "rate" in settings.units)
+    is_unit_known = "rate" in settings.units or settings.files == pulled_files("rates")
+    _check_rate_units(distinct_rows(task, "incoming_rates", ("date", "days")), is_unit_known)
     task.sql("sources/zero_rates", carry=CARRY_DAYS, longest=LONGEST_RATE_DAYS).to_table("curves")
     covered = {day for (day,) in task.db.sql("select distinct date from curves").fetchall()}
     if missing := [str(day) for day in task.plan.studied_days(task.partition) if day not in covered]:
@@ -42,7 +44,7 @@ def stage_zero_rates(task: Task) -> DuckDBPyRelation:
     return task.db.table("curves")
 
 
-def _check_rate_units(rates: DuckDBPyRelation, is_stated: bool) -> None:
+def _check_rate_units(rates: DuckDBPyRelation, is_unit_known: bool) -> None:
     [(highest, is_curve)] = rates.aggregate("coalesce(max(abs(rate)), 0), bool_or(days > 0)").fetchall()
     if highest > HIGHEST_RATE:
         raise OptretError(
@@ -50,7 +52,7 @@ def _check_rate_units(rates: DuckDBPyRelation, is_stated: bool) -> None:
             'If the file is in percent, set units = { rate = "percent" } there.',
         )
     # A curve is taken to be in percent, as OptionMetrics' is. One this low may be in decimals.
-    if is_curve and not is_stated and 0 < highest <= HIGHEST_RATE / 100:
+    if is_curve and not is_unit_known and 0 < highest <= HIGHEST_RATE / 100:
         raise OptretError(
             f"The highest rate in [sources.rates] is {100 * highest:g}, which could be a percentage or a decimal.",
             'Set units = { rate = "percent" } or "decimal" there.',

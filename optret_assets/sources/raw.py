@@ -11,7 +11,7 @@ from optret_assets.lake.table import quote
 from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day
 from optret_assets.plan import Plan
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sample.calendar import last_trading_day, trading_days_between
 from optret_assets.sources.fields import Source
 from optret_assets.sources.reader import raw_columns
 
@@ -45,7 +45,7 @@ def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
 def provide_trading_days(task: Task) -> None:
     """Make the table `trading_days`, for the task's month."""
     days = trading_days_between(first_day(task.partition), last_day(task.partition))
-    task.provide("trading_days", pa.table({"date": pa.array(days, pa.date32())}))
+    task.provide("trading_days", pa.table({"date": days, "previous_date": [last_trading_day(day, 1) for day in days]}))
 
 
 def distinct_rows(task: Task, name: str, key: Sequence[str]) -> DuckDBPyRelation:

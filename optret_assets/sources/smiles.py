@@ -27,9 +27,9 @@ def computed_surface(task: Task) -> DuckDBPyRelation:
     """The month's rows of `surface`, from `quotes`, `stocks`, `zero_rates`, `dividends` and `periods`."""
     task.provide("smile_maturities", pa.table({"days": pa.array(MATURITIES, pa.int32())}))
     task.define("sources/smile_quotes")
-    task.sql("sources/smile_expiries").to_table("smile_expiries")
-    task.sql("sources/smile_forwards", longest_rate_days=LONGEST_RATE_DAYS).to_table("smile_forwards")
-    task.sql("sources/smile_slices").to_table("smile_slices")
+    task.store("sources/smile_expiries")
+    task.store("sources/smile_forwards", longest_rate_days=LONGEST_RATE_DAYS)
+    task.store("sources/smile_slices")
     task.provide("smile_points", _points(task))
     return task.sql("sources/smile_surface")
 

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyRelation
 from optret_assets.lake.code import digest
 from optret_assets.lake.database import count_rows
 from optret_assets.lake.task import Task
-from optret_assets.months import shift
+from optret_assets.months import first_day, months_between, shift
 from optret_assets.plan import Axis, Plan
 from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days
 from optret_assets.sources import fields
@@ -48,7 +48,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     provide_trading_days(task)
     _provide_expiries(task)
     task.define("sources/incoming_quotes")
-    task.sql("sources/distinct_quotes").to_table("distinct_quotes")
+    task.store("sources/distinct_quotes")
     incoming = count_rows(task.db, "incoming_quotes")
     task.notes["rows dropped: exchange closed"] = count_rows(task.db, "raw_quotes") - incoming
     task.notes["rows dropped: repeated"] = incoming - count_rows(task.db, "distinct_quotes")
@@ -61,9 +61,9 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
 
 def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
-    provide_raw(task, fields.DIVIDENDS, dividend_months(task.plan, task.partition))
+    provide_raw(task, fields.DIVIDENDS, dividend_months(task.partition))
     task.define("sources/incoming_dividends")
-    return task.sql("sources/dividends")
+    return task.sql("sources/dividends", first_day=first_dividend_day(task.plan, task.partition))
 
 
 def option_months(plan: Plan, month: str) -> list[str]:
@@ -71,10 +71,14 @@ def option_months(plan: Plan, month: str) -> list[str]:
     return [month] if plan.needs_options(month) else []
 
 
-def dividend_months(plan: Plan, month: str) -> list[str]:
+def dividend_months(month: str) -> list[str]:
+    """Another file may list one of the month's payments with an earlier declaration."""
+    return months_between(shift(month, -fields.NOTICE_MONTHS), month)
+
+
+def first_dividend_day(plan: Plan, month: str) -> date:
     """The first partition also takes what was declared before it, since that may go ex after it."""
-    back = fields.NOTICE_MONTHS if month == plan.partitions(Axis.MONTHS)[0] else 0
-    return [shift(month, -months) for months in range(back + 1)]
+    return first_day(dividend_months(month)[0] if month == plan.partitions(Axis.MONTHS)[0] else month)
 
 
 def _provide_expiries(task: Task) -> None:

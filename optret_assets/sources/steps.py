@@ -9,6 +9,7 @@ from optret_assets.config import Sources
 from optret_assets.lake.step import Input, Step, Uses
 from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
+from optret_assets.months import shift
 from optret_assets.plan import Axis, Plan
 from optret_assets.sources import fields, prices, rates, staging, suites, surface, tables, whole
 from optret_assets.sources.fields import NOTICE_MONTHS, Source
@@ -38,6 +39,11 @@ def _own_month(source: Source) -> Uses:
     return lambda plan, month: raw_rows(plan, source, [month])
 
 
+def _dividend_rows(plan: Plan, month: str) -> dict[str, object]:
+    rows = raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(month))
+    return {**rows, "the first month": staging.first_dividend_day(plan, month)}
+
+
 SCAN = _step(tables.SCAN, axis=Axis.OVERALL, build=staging.scanned_files, inputs=(), uses=_source_files)
 
 WHOLE = (
@@ -57,7 +63,7 @@ def daily(sources: Sources) -> tuple[Step, ...]:
         _step(
             tables.DIVIDENDS,
             build=staging.stage_dividends,
-            uses=lambda plan, month: raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(plan, month)),
+            uses=_dividend_rows,
             suites=(suites.DIVIDEND_KEYS,),
         ),
         _step(
@@ -101,5 +107,6 @@ def stock_history(sources: Sources) -> Step:
         tables.STOCK_HISTORY,
         build=prices.history_from_stocks,
         code=(*CODE, "sample"),
-        inputs=(Input("stocks", (-1, 0)), Input("quotes", (-1, 0)), Input("dividends", (-NOTICE_MONTHS - 1, 0))),
+        inputs=(SCANNED, Input("stocks", (-1, 0)), Input("dividends", (-NOTICE_MONTHS - 1, 0))),
+        uses=lambda plan, month: raw_rows(plan, fields.QUOTES, [shift(month, -1), month]),
     )

@@ -1,4 +1,4 @@
-"""Staging the volatility surface: the vendor's in the months that it covers, and else one made from the quotes."""
+"""Staging the volatility surface: the vendor's on the days that it covers, and else one made from the quotes."""
 
 from duckdb import DuckDBPyRelation
 
@@ -22,17 +22,22 @@ def surface_inputs(plan: Plan, month: str) -> dict[str, object]:
 
 def stage_surface(task: Task) -> DuckDBPyRelation:
     """The at-the-money points of each day, and the out-of-the-money ones of each formation date."""
-    plan, month = task.plan, task.partition
-    task.provide_periods(plan.formed_in(month))
-    if not (option_months(plan, month) and plan.manifest.holding(fields.SURFACE.name, month)):
+    task.provide_periods(task.plan.formed_in(task.partition))
+    provide_raw(task, fields.SURFACE, option_months(task.plan, task.partition))
+    if not task.db.view("raw_surface").limit(1).fetchall():
         task.notes["made from"] = "the quotes"
         return computed_surface(task)
-    task.notes["made from"] = "[sources.surface]"
-    provide_raw(task, fields.SURFACE, [month])
     provide_trading_days(task)
     surface = distinct_rows(task, "incoming_surface", tables.SURFACE.key)
     _check_units(task)
-    return surface
+    task.db.execute("alter view quotes rename to all_quotes")
+    task.db.sql("from all_quotes anti join (select distinct date from raw_surface) using (date)").create_view("quotes")
+    if not task.db.view("quotes").limit(1).fetchall():
+        task.notes["made from"] = "[sources.surface]"
+        return surface
+    task.notes["made from"] = "[sources.surface], and the quotes on the days that it lacks"
+    columns = ", ".join(tables.SURFACE.names)
+    return surface.select(columns).union(computed_surface(task).select(columns))
 
 
 def _check_units(task: Task) -> None:

@@ -159,6 +159,7 @@ ANNUAL_ACCOUNTS = Table(
         Column("naics", "varchar", "The NAICS code of that year."),
         *(Column(name, "double", f"{meaning}.") for name, meaning in ANNUAL_ITEMS.items()),
     ),
+    dated_by=("datadate",),
 )
 
 QUARTERLY_ACCOUNTS = Table(
@@ -173,6 +174,7 @@ QUARTERLY_ACCOUNTS = Table(
         Column("rdq", "date", "Day on which the earnings were announced."),
         *(Column(name, "double", f"{meaning}.") for name, meaning in QUARTERLY_ITEMS.items()),
     ),
+    dated_by=("datadate",),
 )
 
 OWNERSHIP = Table(
@@ -185,6 +187,7 @@ OWNERSHIP = Table(
         Column("known_date", "date", "45 days later, when the filings are due."),
         Column("shares", "double", "Shares held, in all."),
     ),
+    dated_by=("known_date",),
 )
 
 ANALYSTS = Table(
@@ -192,6 +195,7 @@ ANALYSTS = Table(
     "How many analysts forecast each stock's earnings for the current fiscal year.",
     ("date", "cusip"),
     (Column("date", "date", "Day of the count."), CUSIP, Column("analysts", "integer", "Number of estimates.")),
+    dated_by=("date",),
 )
 
 LINK_SPAN = (
@@ -205,6 +209,7 @@ CRSP_LINKS = Table(
     "Which CRSP security each OptionMetrics secid was, and when.",
     ("underlying", "first_date", "security", "score", "last_date"),
     (UNDERLYING, SECURITY, *LINK_SPAN),
+    dated_by=("first_date", "last_date"),
 )
 
 COMPUSTAT_LINKS = Table(
@@ -212,4 +217,5 @@ COMPUSTAT_LINKS = Table(
     "Which Compustat company each CRSP security belonged to, and when: the researched, primary links.",
     ("security", "first_date", "company", "score", "last_date"),
     (SECURITY, COMPANY, *LINK_SPAN),
+    dated_by=("first_date", "last_date"),
 )

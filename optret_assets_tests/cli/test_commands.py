@@ -2,12 +2,13 @@
 
 import io
 import json
+import os
 import shutil
 
 import pandas as pd
 import pytest
 
-from optret_assets.graph.home import open_instance
+from optret_assets.graph.home import open_instance, prepare_home
 from optret_assets.project import Project
 from optret_assets_tests.conftest import simulate_small
 from optret_assets_tests.harness import build, edit, optret, published, query
@@ -43,8 +44,10 @@ def test_dagster_has_a_materialization_for_each_partition_and_a_second_run_adds_
     folder, missing, _ = ran
     assert optret("run", "--project", folder).stdout.startswith("Everything is up to date.")
     assert optret("status", "--json", "--project", folder).stdout.strip() == "[]"
-    monkeypatch.setenv("DAGSTER_HOME", str(folder / ".dagster"))
-    with open_instance(Project.open(folder)) as instance:
+    assert not (folder / ".dagster/.telemetry").exists()
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    prepare_home(Project.open(folder))
+    with open_instance() as instance:
         assert not instance.telemetry_enabled
         assert all(run.is_success for run in instance.get_runs())
         records = [r for key in instance.all_asset_keys() for r in instance.fetch_materializations(key, 99).records]
@@ -55,7 +58,7 @@ def test_dagster_has_a_materialization_for_each_partition_and_a_second_run_adds_
 def test_sql_writes_csv_with_every_digit(small):
     sql = "select contract_id, is_call, ret, null as nothing from option_returns order by formation_date, contract_id"
     result = optret("sql", sql, "--project", small)
-    found = pd.read_csv(io.StringIO(result.stdout), float_precision="round_trip", dtype={"contract_id": str})
+    found = pd.read_csv(io.StringIO(result.stdout), dtype={"contract_id": str})
     expected = query(small, sql)
     assert found[["contract_id", "is_call", "ret"]].values.tolist() == expected.iloc[:, :3].values.tolist()
     assert found.nothing.isna().all()

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pandas as pd
 import pytest
 
@@ -75,3 +77,14 @@ def test_partitions_outside_the_study_leave_the_tables(small_copy):
     build(small_copy)
     assert str(query(small_copy, "from forecasts").formation_date.max().date()) == "2014-12-31"
     assert set(query(small_copy, "from forecast_scores").periods) == {2}
+
+
+def test_a_new_filing_or_a_longer_link_leaves_earlier_months_alone(small_copy):
+    accounts, links = (small_copy / f"source/{name}.parquet" for name in ("fundq", "opcrsphist"))
+    rows = pd.read_parquet(accounts)
+    rows[rows.datadate.astype(str) < "2014-12"].to_parquet(accounts)
+    rows = pd.read_parquet(links)
+    rows.assign(edate=rows.edate.where(rows.edate < rows.edate.max(), date(2016, 1, 1))).to_parquet(links)
+    months = {(node.table, node.partition) for node in build(small_copy) if node.partition != "all"}
+    assert {("accounting_characteristics", "2014-12"), ("stocks", "2015-02")} <= months
+    assert min(month for _, month in months) == "2014-12"

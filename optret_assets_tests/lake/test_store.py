@@ -43,4 +43,4 @@ def test_every_table_has_its_declared_columns_and_a_unique_key(small):
         rows = query(small, f"select {', '.join(table.key)} from {table.name}")
         assert len(rows) > 0, table.name
         assert not rows.duplicated().any()
-        assert rows.notna().all(axis=None)
+        assert rows.drop(columns="last_date", errors="ignore").notna().all(axis=None)  # an active link has no end

@@ -174,3 +174,12 @@ def test_ownership_adds_first_reports_and_analysts_count_this_years_earnings(tmp
     build(tmp_path, "ownership", "analysts")
     [row] = query(tmp_path, "from ownership join analysts using (cusip)").itertuples()
     assert (row.shares, row.known_date.date(), row.analysts) == (200, date(2021, 2, 14), 7)
+
+
+def test_nasdaq_volume_is_scaled_down_before_2004(tmp_path):
+    days = [date(2001, 1, 31), date(2001, 2, 1), date(2003, 12, 31), date(2004, 1, 2)]
+    Market(days=days).write(tmp_path)
+    add_source(tmp_path, "crsp", CRSP, [{"dlycaldt": day, "dlyvol": 720} for day in days])
+    add_source(tmp_path, "crsp_links", LINK, [{"edate": "9999-12-31"}])
+    build(tmp_path, "stock_history")
+    assert query(tmp_path, "from stock_history order by date").volume.tolist() == [360, 400, 450, 720]

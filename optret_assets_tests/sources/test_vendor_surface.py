@@ -13,7 +13,7 @@ def with_surface(folder, rows):
     with (folder / "optret.toml").open("a") as file:
         file.write('[sources.surface]\nfiles = ["vsurfd.csv"]\n')
     build(folder, "surface")
-    return query(folder, "select date::varchar, delta from surface order by all").values.tolist()
+    return query(folder, "select date::varchar, delta from surface where iv = 0.3 order by all").values.tolist()
 
 
 def test_the_smile_is_kept_on_formation_dates_and_the_money_on_every_day(tmp_path):
@@ -35,3 +35,9 @@ def test_the_smile_is_kept_on_formation_dates_and_the_money_on_every_day(tmp_pat
 def test_wrong_units_are_refused(tmp_path, point, remedy):
     with pytest.raises(OptretError, match=remedy):
         with_surface(tmp_path, [point])
+
+
+def test_a_day_that_the_vendor_lacks_comes_from_the_quotes(tmp_path):
+    with_surface(tmp_path, [{"date": MONDAY}])
+    calls = query(tmp_path, "from surface where underlying = 'ACME' and days = 30 and delta = 50 order by date")
+    assert calls.iv.tolist()[:3] == pytest.approx([0.35, 0.3, 0.35])

@@ -58,9 +58,9 @@ case
     else blank_or_unreadable(cell, field)
 end;
 
--- The ends of a link. An export writes B for "since before our records" and E for "still active".
+-- The ends of a link. An export writes B for "since before our records" and E or 9999 for "still active".
 create macro as_open_date(cell, field) as
-case when ltrim(as_text(cell), '.') in ('B', 'E') then null else as_date(cell, field) end;
+case when ltrim(as_text(cell), '.') in ('B', 'E') or cell like '%9999%' then null else as_date(cell, field) end;
 
 create macro as_side(cell, field) as
 case
@@ -80,8 +80,18 @@ case
     else blank_or_unreadable(cell, field)
 end;
 
+-- A declaration that lies years before the ex-date is a vendor's placeholder for none.
 create macro known_date(declare_date, ex_date, notice_months) as
-greatest(least(declare_date, ex_date), (ex_date - to_months(notice_months))::date);
+case
+    when declare_date >= ex_date - to_months(2 * notice_months)
+        then greatest(least(declare_date, ex_date), (ex_date - to_months(notice_months))::date)
+    else ex_date
+end;
+
+create macro is_paid(cancel_flag, kind, amount) as
+coalesce(cancel_flag, '0') = '0'
+and coalesce(kind, '') not in ('split', 'projection')
+and coalesce(amount > 0 or kind = 'spinoff', false);
 
 create macro name_files(files) as array_to_string(list_sort(list_distinct(files)), ' and ');
 

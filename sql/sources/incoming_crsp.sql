@@ -12,7 +12,13 @@ select
     nullif(abs(coalesce(dlylow, dlybid)), 0) as low,
     nullif(dlybid, 0) as bid,
     nullif(dlyask, 0) as ask,
-    if(dlyvol >= 0, dlyvol, null) as volume,
+    -- Until 2004 Nasdaq counted both sides of a dealer's trade.
+    if(dlyvol >= 0, dlyvol, null) / case
+        when coalesce(upper(primaryexch), '') != 'Q' or dlycaldt >= date '2004-01-01' then 1
+        when dlycaldt >= date '2002-01-01' then 1.6
+        when dlycaldt >= date '2001-02-01' then 1.8
+        else 2
+    end as volume,
     nullif(1000 * shrout, 0) as shares,
     coalesce(upper(dlydelflg) = 'Y', false) as is_delisting,
     coalesce(

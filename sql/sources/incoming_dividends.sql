@@ -8,7 +8,4 @@ select
     amount,
     coalesce(kind, 'regular') as kind,
 from raw_dividends
-where
-    coalesce(cancel_flag, '0') = '0'
-    and coalesce(raw_dividends.kind, '') not in ('split', 'projection')
-    and (amount > 0 or raw_dividends.kind = 'spinoff')
+where is_paid(cancel_flag, raw_dividends.kind, amount)

@@ -2,6 +2,7 @@
 with beside_previous as (
     select
         *,
+        lag(date) over stock as last_priced,
         (price + dividend) * (split_factor / lag(split_factor) over stock) / nullif(lag(price) over stock, 0) - 1
             as price_return,
     from priced_days
@@ -23,10 +24,12 @@ select
     null as ask,
     volume,
     shares,
-    -- Prices alone give no return across a spin-off, or a split that no source declares.
-    coalesce(
-        total_return, if(undeclared_splits.price_ratio is not null or (changes_terms and dividend = 0), null, price_return)
-    ) as ret,
+    case
+        -- After a missing row, the vendor's return would leave out that day's move.
+        when total_return is not null and coalesce(last_priced = previous_date, true) then total_return
+        -- Prices alone give no return across a spin-off, or a split that no source declares.
+        when undeclared_splits.price_ratio is null and not (changes_terms and dividend = 0) then price_return
+    end as ret,
 from beside_previous
-semi join trading_days using (date)
+inner join trading_days using (date)
 left join undeclared_splits using (underlying, date)

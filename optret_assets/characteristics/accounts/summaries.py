@@ -7,7 +7,6 @@ from duckdb import DuckDBPyRelation
 from optret_assets.characteristics.accounts import annual, quarterly
 from optret_assets.characteristics.entry import Characteristic
 from optret_assets.characteristics.family import GROUP, code_of
-from optret_assets.characteristics.stocks.workspace import store
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
 from optret_assets.lake.task import Task
@@ -15,11 +14,8 @@ from optret_assets.plan import Axis
 from optret_assets.sources.tables import COMPANY
 
 KEY = ("datadate", "company")
-CODE = code_of("characteristics/accounts")
-
-
-def _sql(*names: str) -> list[str]:
-    return [f"characteristics/accounts/{name}" for name in names]
+SQL = "characteristics/accounts"
+CODE = code_of(SQL)
 
 
 def _values(entries: Iterable[Characteristic]) -> list[Column]:
@@ -27,16 +23,18 @@ def _values(entries: Iterable[Characteristic]) -> list[Column]:
 
 
 def _annual(task: Task) -> DuckDBPyRelation:
-    task.define(*_sql("annual_records"))
-    store(task, *_sql("annual_flows"))
-    task.define(*_sql("annual_levels", "annual_changes", "consumer_prices", "organization_capital"))
-    return task.sql("characteristics/accounts/annual_ratios")
+    task = task.within(SQL)
+    task.define("annual_records")
+    task.store("annual_flows")
+    task.define("annual_levels", "annual_changes", "consumer_prices", "organization_capital")
+    return task.sql("annual_ratios")
 
 
 def _quarterly(task: Task) -> DuckDBPyRelation:
-    store(task, *_sql("quarterly_records"))
-    task.define(*_sql("quarterly_changes"))
-    return task.sql("characteristics/accounts/quarterly_ratios")
+    task = task.within(SQL)
+    task.store("quarterly_records")
+    task.define("quarterly_changes")
+    return task.sql("quarterly_ratios")
 
 
 _ANNUAL = Table(
@@ -62,6 +60,7 @@ _ANNUAL = Table(
         Column("cash_exceeds_income", "integer", "1 if oancf is above ni, else 0; null without the year before."),
         *_values(annual.OWN),
     ),
+    dated_by=("datadate",),
 )
 
 _QUARTERLY = Table(
@@ -78,6 +77,7 @@ _QUARTERLY = Table(
         Column("sales_volatility", "double", "Standard deviation of rsup over 15 quarters; needs a chain of 17."),
         *_values(quarterly.OWN),
     ),
+    dated_by=("datadate",),
 )
 
 ANNUAL_RATIOS = Step(_ANNUAL, GROUP, Axis.OVERALL, _annual, CODE, (Input("annual_accounts"),))

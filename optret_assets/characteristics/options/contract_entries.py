@@ -53,7 +53,8 @@ CONTRACT = (
         "Risk",
         ("surface",),
         "At-the-money volatility to the contract's expiry. Each maturity of the surface gives the mean of its call "
-        "and put at delta 0.50; total variance is linear between maturities, and volatility flat beyond them.",
+        "and put at delta 0.50, or the one that it has. Total variance is linear between maturities, and volatility "
+        "flat beyond them.",
         reconstructed=True,
     ),
 )

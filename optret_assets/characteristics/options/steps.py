@@ -8,7 +8,7 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.family import BUCKET, PER_BUCKET, PER_CONTRACT, PER_STOCK, Family
 from optret_assets.characteristics.options import bucket_entries, contract_entries, underlying_entries
-from optret_assets.characteristics.options.summaries import BUCKET_DAYS, CODE, OPTION_ACTIVITY, SQL, define, store
+from optret_assets.characteristics.options.summaries import BUCKET_DAYS, CODE, OPTION_ACTIVITY, SQL
 from optret_assets.characteristics.windows import formation_windows, looking_back, provide_windows
 from optret_assets.lake.step import Input
 from optret_assets.lake.table import UNDERLYING
@@ -26,28 +26,31 @@ LAGS = pa.schema(
 
 
 def _contract(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     task.provide_periods(task.plan.formed_in(task.partition))
-    task.sql(f"{SQL}/held_chains").create_view("chains")
-    define(task, "atm_volatilities")
-    return task.sql(f"{SQL}/contract_characteristics")
+    task.sql("held_chains").create_view("chains")
+    task.define("atm_volatilities")
+    return task.sql("contract_characteristics")
 
 
 def _bucket(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     provide_windows(task, months=1)
     _provide_lags(task)
     _provide_zero_share_quantiles(task)
-    store(task, "held_stocks", "bucket_month")
-    define(task, "bucket_moments", "bucket_reversal", "bucket_overhang", "bucket_iv_rank")
-    return task.sql(f"{SQL}/bucket_characteristics")
+    task.store("characteristics/held_stocks", "bucket_month")
+    task.define("bucket_moments", "bucket_reversal", "bucket_overhang", "bucket_iv_rank")
+    return task.sql("bucket_characteristics")
 
 
 def _underlying(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     provide_windows(task, months=2)
-    define(task, "standard_quotes")
-    store(task, "held_stocks", "month_ends", "month_end_quotes", "month_end_pairs")
-    define(task, "month_of_activity", "volatility_spreads", "call_put_spread", "term_slope")
-    task.sql(f"{SQL}/borrowing_costs", has_dividends=_has_dividends(task.plan)).to_table("borrowing_costs")
-    return task.sql(f"{SQL}/underlying_characteristics")
+    task.define("standard_quotes")
+    task.store("characteristics/held_stocks", "month_ends", "month_end_quotes", "month_end_pairs")
+    task.define("month_of_activity", "volatility_spreads", "call_put_spread", "term_slope")
+    task.store("borrowing_costs", has_dividends=_has_dividends(task.plan))
+    return task.sql("underlying_characteristics")
 
 
 def _provide_lags(task: Task) -> None:

@@ -10,7 +10,6 @@ from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day
 from optret_assets.plan import Axis
 from optret_assets.sample.calendar import last_trading_day, trading_days_between
-from optret_assets.sample.returns import skip_quotes_before
 from optret_assets.sources.steps import KNOWN_DIVIDENDS
 
 SQL = "characteristics/options"
@@ -22,41 +21,32 @@ CHANGES = (Input("quotes", SINCE_THE_EVE), Input("stocks", SINCE_THE_EVE), KNOWN
 DAYS = {"date": 0, "previous_date": -1, "fifth_day_on": 5, "thirty_fifth_day_on": 35}
 
 
-def define(task: Task, *names: str) -> None:
-    """Make those of this package's SQL files views."""
-    task.define(*(f"{SQL}/{name}" for name in names))
-
-
-def store(task: Task, *names: str) -> None:
-    """Make them tables instead, where they are read more than once."""
-    for name in names:
-        task.sql(f"{SQL}/{name}").to_table(name)
-
-
 def _define_changes(task: Task, quote_columns: str) -> None:
     """Make `days`, `chains`, `contract_changes`, and `chain_quotes` with those columns."""
     month = trading_days_between(first_day(task.partition), last_day(task.partition))
     task.provide("days", pa.table({name: [last_trading_day(d, -ahead) for d in month] for name, ahead in DAYS.items()}))
-    skip_quotes_before(task, last_trading_day(month[0], 1))
-    task.sql("sample/priced_days").to_table("priced_days")
+    task.skip_before("quotes", last_trading_day(month[0], 1))
+    task.store("sample/priced_days")
     task.define("sample/undeclared_splits")
-    define(task, "standard_quotes")
-    store(task, "stock_moves", "chains")
-    task.sql(f"{SQL}/chain_quotes").select(quote_columns).to_table("chain_quotes")
-    define(task, "contract_changes")
+    task.define("standard_quotes")
+    task.store("stock_moves", "chains")
+    task.sql("chain_quotes").select(quote_columns).to_table("chain_quotes")
+    task.define("contract_changes")
 
 
 def _option_activity(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     _define_changes(task, "* exclude (open_interest)")
     # One at a time, so that their hash tables are not all in memory at once.
-    store(task, "daily_totals", "daily_price_impact", "daily_skew", "daily_parity")
-    return task.sql(f"{SQL}/option_activity")
+    task.store("daily_totals", "daily_price_impact", "daily_skew", "daily_parity")
+    return task.sql("option_activity")
 
 
 def _bucket_days(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     _define_changes(task, "* exclude (delta)")
-    store(task, "atm_volatilities")
-    return task.sql(f"{SQL}/bucket_days")
+    task.store("atm_volatilities")
+    return task.sql("bucket_days")
 
 
 OPTION_ACTIVITY = Step(

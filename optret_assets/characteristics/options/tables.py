@@ -35,7 +35,7 @@ BUCKET_DAYS = Table(
         UNDERLYING,
         BUCKET,
         Column("ret", "double", "Return of the mids, over the previous trading day's members and open interest."),
-        Column("mid", "double", "Dollars, weighted by open interest."),
+        Column("mid", "double", "Weighted by open interest, times the stock's split factor so that days compare."),
         Column("iv", "double", "Implied volatility, weighted by open interest."),
         Column("contracts", "integer", "Members on that day."),
         Column("volume", "bigint", "Contracts traded."),

@@ -5,13 +5,14 @@ from datetime import timedelta
 from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.family import GROUP, code_of
-from optret_assets.characteristics.stocks.workspace import load_macros, provide_calendar
+from optret_assets.characteristics.stocks.calendar import provide_calendar
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
 from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day
 from optret_assets.plan import Axis
 
+SQL = "characteristics/stocks"
 # Far enough for the week before that of the month's first Friday, and for five trading days across any closure.
 LEAD_IN = timedelta(days=14)
 
@@ -30,12 +31,12 @@ TABLE = Table(
 
 
 def _build(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     first, last = first_day(task.partition), last_day(task.partition)
-    load_macros(task)
     provide_calendar(task, first - LEAD_IN, last)
     task.db.view("stock_history").select("security").create_view("followed")
-    task.define(*(f"characteristics/stocks/{name}" for name in ("traded_days", "weekly_returns", "bear_spreads")))
-    return task.sql("characteristics/stocks/market_returns", first_day=first, last_day=last)
+    task.define("traded_days", "weekly_returns", "bear_spreads")
+    return task.sql("market_returns", first_day=first, last_day=last)
 
 
 MARKET_RETURNS = Step(
@@ -43,6 +44,6 @@ MARKET_RETURNS = Step(
     GROUP,
     Axis.MONTHS,
     _build,
-    code_of("characteristics/stocks"),
+    code_of(SQL),
     tuple(Input(table, (-1, 0)) for table in ("stock_history", "factors", "quotes", "stocks", "zero_rates")),
 )

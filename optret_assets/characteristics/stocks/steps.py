@@ -4,9 +4,9 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.accounts.reporting import ANNUAL_LAGS, provide_span
 from optret_assets.characteristics.family import PER_STOCK, Family, code_of
+from optret_assets.characteristics.stocks.calendar import provide_calendar
 from optret_assets.characteristics.stocks.entries import ENTRIES, INDUSTRIES
-from optret_assets.characteristics.stocks.market import MARKET_RETURNS
-from optret_assets.characteristics.stocks.workspace import load_macros, provide_calendar, store
+from optret_assets.characteristics.stocks.market import MARKET_RETURNS, SQL
 from optret_assets.characteristics.windows import looking_back, provide_windows, window
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
@@ -16,24 +16,20 @@ CALENDAR_MONTHS = 37  # the weekly regressions' 36, and the week before them
 MARKET_MONTHS = 38  # the same, and four weeks of lags
 
 
-def _sql(*names: str) -> list[str]:
-    return [f"characteristics/stocks/{name}" for name in names]
-
-
 def _build(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     horizon = task.plan.settings.study.horizon
     dates = [period.formation_date for period in task.plan.formed_in(task.partition)]
     if not dates:
         return task.db.sql(FAMILY.step.table.empty)
-    load_macros(task)
     provide_windows(task, PRICE_MONTHS)
     provide_calendar(task, window(horizon, dates[0], CALENDAR_MONTHS - 1)[0], dates[-1])
     provide_span(task, "annual_spans", ANNUAL_LAGS)
-    store(task, *_sql("held", "momentum"))
+    task.store("held", "momentum")
     task.db.table("held").select("security").create_view("followed")
-    task.define("characteristics/accounts/usable_annual", *_sql("traded_days"))
-    store(task, *_sql("weekly_returns", "trading", "market_model", "bear_betas", "industries"))
-    rows = task.sql("characteristics/stocks/stock_characteristics", is_weekly=horizon == "week")
+    task.define("characteristics/accounts/usable_annual", "traded_days")
+    task.store("weekly_returns", "trading", "market_model", "bear_betas", "industries")
+    rows = task.sql("stock_characteristics", is_weekly=horizon == "week")
     dummies = ", ".join(f"industry = {code} as {name}" for name, code in INDUSTRIES.items())
     return rows.select(f"* exclude (industry), {dummies}")
 
@@ -42,12 +38,11 @@ SUMMARIES: tuple[Step, ...] = (MARKET_RETURNS,)
 
 FAMILY = Family(
     "stock_characteristics",
-    "What the prices, volume and industry of each stock that has a position show. Month m is the month of "
-    "formation. A month or a week has a return only if the stock was also priced in the one before.",
+    "What the prices, volume and industry of each stock that has a position show.",
     PER_STOCK,
     ENTRIES,
     _build,
-    code_of("characteristics/stocks", "characteristics/accounts"),
+    code_of(SQL, "characteristics/accounts"),
     inputs=(
         Input("positions"),
         Input("stocks"),

@@ -13,22 +13,22 @@ from optret_assets.months import first_day, last_day, shift
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sample.periods import MAX_DAYS_EARLY
 
-FOLDER = "characteristics/surface"
+SQL = "characteristics/surface"
 EGARCH_MONTHS = 12
 MIN_EGARCH_RETURNS = 126
 
 
 def _surface(task: Task) -> DuckDBPyRelation:
+    task = task.within(SQL)
     provide_windows(task, EGARCH_MONTHS)
     _provide_numbered_days(task)
-    task.sql(f"{FOLDER}/held_stocks").to_table("held_stocks")
-    task.sql(f"{FOLDER}/recent_volatilities", max_days_early=MAX_DAYS_EARLY).to_table("recent_volatilities")
-    task.provide("spanned_contracts", spanned_contracts(task.sql(f"{FOLDER}/smile_curves").to_arrow_table()))
-    series = task.sql(f"{FOLDER}/return_series", min_returns=MIN_EGARCH_RETURNS)
+    task.store("characteristics/held_stocks")
+    task.store("recent_volatilities", max_days_early=MAX_DAYS_EARLY)
+    task.provide("spanned_contracts", spanned_contracts(task.sql("smile_curves").to_arrow_table()))
+    series = task.sql("return_series", min_returns=MIN_EGARCH_RETURNS)
     task.provide("egarch_paths", egarch_paths(series.to_arrow_table()))
-    parts = ("risk_neutral", "implied_levels", "implied_duration", "realized_volatility", "volatility_uncertainty")
-    task.define(*(f"{FOLDER}/{name}" for name in parts))
-    return task.sql(f"{FOLDER}/surface_characteristics")
+    task.define("risk_neutral", "implied_levels", "implied_duration", "realized_volatility", "volatility_uncertainty")
+    return task.sql("surface_characteristics")
 
 
 def _provide_numbered_days(task: Task) -> None:
@@ -44,7 +44,7 @@ FAMILIES = (
         PER_STOCK,
         ENTRIES,
         _surface,
-        code_of(FOLDER, "pricing"),
+        code_of(SQL, "pricing"),
         inputs=(
             Input("positions"),
             Input("stocks"),

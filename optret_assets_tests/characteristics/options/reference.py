@@ -97,10 +97,10 @@ class Reference:
 
     def atm_iv(self, name, day, days):
         points = self.surface[name, day]
-        terms = sorted({term for term, _ in points if (term, 50) in points and (term, -50) in points})
+        terms = sorted({term for term, _ in points if (term, 50) in points or (term, -50) in points})
         if not terms:
             return nan
-        variances = [((points[term, 50] + points[term, -50]) / 2) ** 2 * term for term in terms]
+        variances = [np.mean([points[term, d] for d in (50, -50) if (term, d) in points]) ** 2 * term for term in terms]
         inside = min(max(days, terms[0]), terms[-1])
         return sqrt(np.interp(inside, terms, variances) / inside)
 
@@ -121,9 +121,10 @@ class Reference:
     def bucket_day(self, name, bucket, day):
         members = [quote for quote in self.standard(name, day) if self.members(name, day)[quote.lineage] == bucket]
         changes = [c for c in self.changes(name, day) if self.members(name, before(day))[c[0].lineage] == bucket]
+        shares = SPLITS[name][1] if name in ("PERM", "TERMS") and day >= SPLITS[name][0] else 1
         return {
             "b": weighted((new.mid * split / old.mid - 1, old.open_interest) for old, new, split in changes),
-            "p": weighted((quote.mid, quote.open_interest) for quote in members),
+            "p": weighted((quote.mid * shares, quote.open_interest) for quote in members),
             "s": weighted((quote.iv, quote.open_interest) for quote in members),
             "v": total(quote.volume for quote in members),
             "Q": total(quote.volume * quote.mid * 100 for quote in members),

@@ -1,4 +1,5 @@
 -- Grain: one row per row of `chains` whose stock has a price and a surface on that day. Reads only that day.
+-- Where a maturity has only the call or only the put, that one serves.
 with curve as (
     select
         date,
@@ -8,7 +9,6 @@ with curve as (
     from surface
     where abs(delta) = 50 and iv > 0 and date >= (select min(chains.date) from chains)
     group by date, underlying, days
-    having count(*) = 2
 ),
 
 segments as (

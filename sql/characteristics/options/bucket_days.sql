@@ -4,6 +4,7 @@ with members as (
     select
         atm.date,
         atm.underlying,
+        atm.split_factor,
         quotes.*,
         bucket_number(atm.days, quotes.is_call, quotes.strike, atm.low_strike, atm.high_strike) as bucket,
     from chain_quotes as quotes
@@ -19,7 +20,8 @@ levels as (
         sum(volume) as volume,
         sum(open_interest) as open_interest,
         100 * fixed_point_sum(members.volume * members.mid) as dollar_volume,
-        fixed_point_sum(members.open_interest * members.mid) / nullif(sum(members.open_interest), 0) as mid,
+        max(split_factor) * fixed_point_sum(members.open_interest * members.mid)
+        / nullif(sum(members.open_interest), 0) as mid,
         fixed_point_sum(members.open_interest * members.iv)
         / nullif(sum(if(members.iv is null, 0, members.open_interest)), 0) as iv,
     from members

@@ -20,12 +20,13 @@ select
     numbered.*,
     numbered.expiry - numbered.date as days,
     if(stocks.close > 0, stocks.close, null) as spot,
+    stocks.split_factor,
     later.chain as next_chain,
     stock_moves.next_date,
     stock_moves.split,
     stock_moves.stock_change,
 from numbered
-left join stocks on numbered.underlying = stocks.underlying and numbered.date = stocks.date
+left join priced_days as stocks on numbered.underlying = stocks.underlying and numbered.date = stocks.date
 left join stock_moves on numbered.underlying = stock_moves.underlying and numbered.date = stock_moves.date
 left join numbered as later
     on numbered.underlying = later.underlying and numbered.expiry = later.expiry and stock_moves.next_date = later.date

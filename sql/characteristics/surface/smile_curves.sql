@@ -5,7 +5,7 @@ with points as (
         held_stocks.formation_date,
         held_stocks.underlying,
         surface.days,
-        surface.strike / held_stocks.close as moneyness,
+        surface.strike / held_stocks.spot as moneyness,
         -- A call and a put may share a strike.
         (min(surface.iv) + max(surface.iv)) / 2 as iv,
     from held_stocks
@@ -16,7 +16,7 @@ with points as (
         and surface.delta <= 50
         and surface.iv > 0
         and surface.strike > 0
-        and held_stocks.close > 0
+        and held_stocks.spot > 0
     group by held_stocks.formation_date, held_stocks.underlying, surface.days, moneyness
 ),
 

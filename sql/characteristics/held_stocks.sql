@@ -10,6 +10,6 @@ select
     held.formation_date,
     held.underlying,
     stocks.security,
-    stocks.close,
+    stocks.close as spot,
 from held
 left join stocks on held.underlying = stocks.underlying and held.formation_date = stocks.date

@@ -1,25 +1,13 @@
-"""What the queries on stocks and on accounts expect to find in the database."""
+"""The calendar by which the queries on stocks count days and weeks."""
 
 from datetime import date, timedelta
 
 import pyarrow as pa
 
-from optret_assets.lake.code import read_sql
 from optret_assets.lake.task import Task
 from optret_assets.sample.calendar import FRIDAY, trading_days_between
 
 CALENDAR = pa.schema({"date": pa.date32(), "day_number": pa.int32(), "friday": pa.date32()})
-
-
-def load_macros(task: Task) -> None:
-    """Make the macros for compounding and least squares."""
-    task.db.execute(read_sql("characteristics/stocks/macros"))
-
-
-def store(task: Task, *names: str) -> None:
-    """Like `Task.define`, but as tables: for rows that several queries read."""
-    for name in names:
-        task.sql(name).to_table(name.rpartition("/")[2])
 
 
 def provide_calendar(task: Task, first: date, last: date) -> None:
