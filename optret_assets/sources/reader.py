@@ -10,13 +10,16 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.database import literally
+from optret_assets.lake.database import PARQUET, literally
 from optret_assets.lake.table import quote
 from optret_assets.sources.fields import TYPES, Field, Source
 from optret_assets.sources.headers import DAMAGED, Matcher, Reading
 
 FILE_COLUMN = "optret_file"
-NATIVE_NUMBERS = ("DOUBLE", "BIGINT", "INTEGER")  # Parquet types that need not pass through text
+# Parquet types that need no parsing as a kind of field, or at least no detour through text.
+INTEGERS = ("BIGINT", "INTEGER")
+READY = {"date": ("DATE",), "id": INTEGERS, "count": INTEGERS}
+NUMBERS = ("DOUBLE", *INTEGERS)
 A_DATE = 'a date. Where day and month could be swapped, say which is which: date_format = "%m/%d/%Y"'
 EXPECTED = {
     "date": A_DATE,
@@ -73,7 +76,7 @@ def _copy(db: DuckDBPyConnection, matcher: Matcher, reading: Reading, files: Map
             ),
             dated as (select *, {matcher.source.dated_by} as known_date from parsed)
             select *, strftime(known_date, '%Y-%m') as month from dated
-        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
+        ) to $folder ({PARQUET}, partition_by (month), overwrite_or_ignore)
         """,
         {"folder": _made(folder)},
     )
@@ -109,11 +112,13 @@ def _parsed(field: Field, reading: Reading, columns: list[tuple[str, str]]) -> s
         return f"cast(null as {TYPES[field.kind]})"
     column, kind = columns[reading.positions[field.name]]
     is_numeric = field.kind in ("number", "count")
-    if not (is_numeric and kind in NATIVE_NUMBERS):
-        column = f"{column}::varchar"
+    cell = column if is_numeric and kind in NUMBERS else f"{column}::varchar"
     if is_numeric and reading.header.delimiter == ";":
-        column = f"replace({column}, ',', '.')"
-    value = f"as_{field.kind}({column}, '{field.name}')"
+        cell = f"replace({cell}, ',', '.')"
+    value = f"as_{field.kind}({cell}, '{field.name}')"
+    if kind in READY.get(field.kind, ()):
+        is_ready = f"{column} between '1900-01-01' and '2200-12-31'" if kind == "DATE" else f"{column} is not null"
+        value = f"case when {is_ready} then {column}::{TYPES[field.kind]} else {value} end"
     if field.need == "value":
         value = f"coalesce({value}, unreadable('{field.name}', ''))"
     if field.name in reading.divisors:

@@ -48,15 +48,16 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     provide_trading_days(task)
     _provide_expiries(task)
     task.define("sources/incoming_quotes")
-    task.store("sources/distinct_quotes")
-    incoming = count_rows(task.db, "incoming_quotes")
+    task.store("sources/repeated_quotes")
+    task.define("sources/distinct_quotes")
+    incoming, repeated = count_rows(task.db, "incoming_quotes"), task.db.table("repeated_quotes")
     task.notes["rows dropped: exchange closed"] = count_rows(task.db, "raw_quotes") - incoming
-    task.notes["rows dropped: repeated"] = incoming - count_rows(task.db, "distinct_quotes")
-    if task.db.sql("select 1 from distinct_quotes where not vendor_greeks limit 1").fetchall():
+    task.notes["rows dropped: repeated"] = len(repeated) - len(repeated.select("* exclude (file)").distinct())
+    if task.db.sql("select 1 from raw_quotes where not vendor_greeks limit 1").fetchall():
         with implied_greeks_in_sql(task.db):
             task.sql("sources/computed_greeks").to_table("solved_quotes")
         return task.db.table("solved_quotes")
-    return task.db.table("distinct_quotes").select("* exclude (vendor_greeks)")
+    return task.db.view("distinct_quotes").select("* exclude (vendor_greeks)")
 
 
 def stage_dividends(task: Task) -> DuckDBPyRelation:

@@ -1,20 +1,17 @@
 -- Grain: one row per contract and day that has different source rows, for the `keys` suite.
-with conflicts as (
+with versions as (
     select
-        date,
-        contract_id,
-        count(*) as versions,
-    from distinct_quotes
-    group by date, contract_id
-    having count(*) > 1
-    order by date, contract_id
-    limit 1000
+        * exclude (file),
+        list(file) as files,
+    from repeated_quotes
+    group by all
 )
 
 select
-    conflicts.versions,
-    format('{} on {}, in {}', contract_id, date, name_files(list(incoming_quotes.file))) as place,
-from conflicts
-inner join incoming_quotes using (date, contract_id)
-group by date, contract_id, conflicts.versions
+    count(*) as versions,
+    format('{} on {}, in {}', contract_id, date, name_files(flatten(list(files)))) as place,
+from versions
+group by date, contract_id
+having count(*) > 1
 order by date, contract_id
+limit 1000
