@@ -63,6 +63,11 @@ def build_month(plan: Plan, month: str, folder: Path) -> None:
     series = pd.concat([read_numbered("bucket_days", -13, -1), series], ignore_index=True)
     formation = stocks[stocks["date"] == days[-1]]
     formation = formation[formation["stock"].isin(read_numbered("positions", 0, columns=["underlying"])["stock"])]
-    shares = read("stock_history", 0, columns=["security", "volume"]).groupby("security")["volume"].mean()
-    daily_shares = formation.set_index("stock")["security"].map(shares)
-    write("bucket_characteristics", bucket_characteristics(series, daily_shares, rates, year, len(days) - 1))
+    recent = [("date", ">=", year[-23].date())]
+    history = read("stock_history", -1, columns=["date", "security", "volume", "ret"], filters=recent)
+    securities = formation.set_index("stock")["security"]
+    daily_shares = securities.map(history[history["date"] > days[0]].groupby("security")["volume"].mean())
+    rows = bucket_characteristics(series, daily_shares, rates, year, len(days) - 1)
+    broken = history.loc[history["ret"].isna() & history["security"].duplicated(), "security"]
+    rows.loc[rows["stock"].map(securities).isin(broken), ["illiq", "ocgo"]] = float("nan")
+    write("bucket_characteristics", rows)

@@ -14,8 +14,8 @@ from optret_assets.sources.manifest import Manifest
 from optret_assets.steps import pipeline
 
 
-def build_definitions(plan: Plan, workshop: Workshop | None = None, log_level: str = "WARNING") -> dg.Definitions:
-    """The asset graph for a plan. `log_level` is the terminal's; the UI shows every event."""
+def build_definitions(plan: Plan, workshop: Workshop | None = None) -> dg.Definitions:
+    """The asset graph for a plan."""
     steps = pipeline(plan.project)
     with warnings.catch_warnings():
         # For partitioned checks and the mapping's nonexistent partitions. Tests pin how both behave.
@@ -25,7 +25,6 @@ def build_definitions(plan: Plan, workshop: Workshop | None = None, log_level: s
     return dg.Definitions(
         assets=assets,
         resources={"workshop": dg.ResourceDefinition.hardcoded_resource(workshop or LiveProject(plan.project.folder))},
-        loggers={"console": dg.colored_console_logger.configured({"log_level": log_level})},
         executor=dg.in_process_executor,
     )
 

@@ -16,6 +16,8 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+python_logs:
+  python_log_level: WARNING  # for the terminal; the UI shows every event
 concurrency:
   runs:
     max_concurrent_runs: {workers}

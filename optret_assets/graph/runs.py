@@ -13,6 +13,8 @@ from optret_assets.lake.builder import Builder
 from optret_assets.plan import WHOLE, Plan
 from optret_assets.steps import pipeline
 
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -28,13 +30,14 @@ class Runner:
     def __init__(self, plan: Plan) -> None:
         warnings.simplefilter("ignore", dg.PreviewWarning)
         warnings.simplefilter("ignore", dg.BetaWarning)
-        definitions = build_definitions(plan, PlannedProject(Builder(plan, pipeline(plan.project))), "CRITICAL")
+        definitions = build_definitions(plan, PlannedProject(Builder(plan, pipeline(plan.project))))
         job = definitions.resolve_implicit_global_asset_job_def()
         self._instance = open_instance()
         self._job_for = cache(lambda tables: job.get_subset(asset_selection={dg.AssetKey(t) for t in tables}))
 
     def run(self, tables: tuple[str, ...], partition: str) -> Outcome:
         result = self._job_for(tables).execute_in_process(
+            run_config=QUIET,
             instance=self._instance,
             partition_key=None if partition == WHOLE else partition,
             raise_on_error=False,

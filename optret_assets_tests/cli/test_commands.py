@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 
 import pandas as pd
@@ -30,7 +31,7 @@ def test_run_builds_what_status_listed_and_shows_progress(ran):
     assert f"Built {len(missing)} partitions" in result.stdout
     assert str(folder / "report.html") in result.stdout
     assert "13/13 option_returns" in result.stderr
-    assert "Warning" not in result.stderr
+    assert all(re.match(r"\d+/\d+ ", line) for line in result.stderr.splitlines()), result.stderr
 
 
 def test_two_clean_builds_are_identical_whatever_the_workers_and_threads(ran, small):

@@ -39,7 +39,7 @@ def _bucket(task: Task) -> DuckDBPyRelation:
     _provide_lags(task)
     _provide_zero_share_quantiles(task)
     task.store("characteristics/held_stocks", "bucket_month")
-    task.define("bucket_moments", "bucket_reversal", "bucket_overhang", "bucket_iv_rank")
+    task.define("bucket_moments", "bucket_reversal", "bucket_overhang", "bucket_iv_rank", "unbroken_stocks")
     return task.sql("bucket_characteristics")
 
 
@@ -101,7 +101,7 @@ BUCKET_FAMILY = Family(
         Input("positions"),
         Input("stocks"),
         before_formation("bucket_days", OPTION_LOOK_BACK_MONTHS, _a_year_back),
-        looking_back("stock_history", 1),
+        looking_back("stock_history", 2),
         looking_back("rates", 1),
     ),
 )

@@ -102,6 +102,7 @@ def market(seed):
                         "security": name.lower(),
                         "close": spot,
                         "split_factor": 1 if name == "HIDDEN" else factor,
+                        "ret": None if day == listed or (name, day) == ("HIDDEN", split_day) else 0.0,
                         "volume": rng.randrange(10**6) if has_volume else None,
                         "shares": None if name == "BARE" else 1e7 * factor,
                     }
@@ -113,7 +114,7 @@ def market(seed):
     recent = [day for day in DAYS if day > LAST - timedelta(days=100)]
     return {
         "quotes": quotes,
-        "stocks": stocks.drop(columns=["volume", "shares"]),
+        "stocks": stocks.drop(columns=["ret", "volume", "shares"]),
         "stock_history": stocks.drop(columns=["underlying", "split_factor"]),
         "surface": pd.DataFrame(surface, columns=["date", "underlying", "days", "delta", "iv"]),
         "dividends": pd.DataFrame(DIVIDENDS, columns=["underlying", "ex_date", "kind", "known_date", "amount"]),

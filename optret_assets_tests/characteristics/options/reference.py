@@ -182,8 +182,9 @@ class Reference:
         terms = [u[n] * prod(1 - newer for newer in known(u[2:n])) * past[n]["p"] for n in range(2, 22)]
         year = pd.Series([d["s"] for d in past]).rank(method="max")
         in_buckets = [q.volume for d in days for q in self.standard(name, d) if self.members(name, d)[q.lineage]]
+        is_broken = name == "HIDDEN" and before(day, 22) < SPLITS[name][0] <= day
         return {
-            "illiq": -autocovariance(np.log(month.p).diff()),
+            "illiq": nan if is_broken else -autocovariance(np.log(month.p).diff()),
             "roll": roll,
             "pzeros": pzeros,
             "pfht": pfht,
@@ -195,7 +196,7 @@ class Reference:
             "hvol": hvol,
             "hskew": b.skew() if hvol > 0 else nan,
             "hkurt": b.kurt() if hvol > 0 else nan,
-            "ocgo": -(past[2]["p"] - total(terms)) / past[2]["p"],
+            "ocgo": nan if is_broken else -(past[2]["p"] - total(terms)) / past[2]["p"],
             "oistock": past[0]["oi"] / mean(self.stock(name, d, "volume") for d in days),
             "bucket_vol": total(month.v),
             "bucket_dvol": total(month.Q),

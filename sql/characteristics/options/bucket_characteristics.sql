@@ -39,7 +39,7 @@ select
     formation_date,
     underlying,
     bucket,
-    0 - mid_covariance as illiq,
+    if(is_unbroken, 0 - mid_covariance, null) as illiq,
     roll,
     pzeros,
     pfht,
@@ -51,7 +51,7 @@ select
     hvol,
     if(hvol > 1e-10, spreads.hskew, null) as hskew,
     if(hvol > 1e-10, spreads.hkurt, null) as hkurt,
-    ocgo,
+    if(is_unbroken, bucket_overhang.ocgo, null) as ocgo,
     open_interest / nullif(daily_shares, 0) as oistock,
     bucket_vol,
     bucket_dvol,
@@ -64,3 +64,4 @@ left join bucket_reversal using (formation_date, underlying, bucket)
 left join bucket_overhang using (formation_date, underlying, bucket)
 left join bucket_iv_rank using (formation_date, underlying, bucket)
 left join stock_volumes using (formation_date, security)
+left join unbroken_stocks using (formation_date, security)
