@@ -13,9 +13,6 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.lake.code import SQL, read_sql
 from optret_assets.lake.machine import Machine
 
-# A third quicker to write than DuckDB's defaults, for a tenth more disk.
-PARQUET = "format parquet, compression zstd, compression_level 1, parquet_version v2"
-
 
 def connect(machine: Machine, spill_under: Path | None = None) -> DuckDBPyConnection:
     """A database within one worker's share of the machine, with the macros of `sql/macros` loaded."""

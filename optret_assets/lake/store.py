@@ -13,7 +13,6 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
-from optret_assets.lake.database import PARQUET
 from optret_assets.lake.files import replacing
 
 FORMAT = 1
@@ -72,6 +71,6 @@ class Lake:
         rows.create_view("published")
         with replacing(self.path(table, partition)) as scratch:
             db.execute(
-                f"copy published to $path ({PARQUET}, kv_metadata {{{RECORD_KEY}: $record}})",
+                f"copy published to $path (format parquet, compression zstd, kv_metadata {{{RECORD_KEY}: $record}})",
                 {"path": str(scratch), "record": json.dumps(asdict(record))},
             )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.database import PARQUET, literally
+from optret_assets.lake.database import literally
 from optret_assets.lake.table import quote
 from optret_assets.sources.fields import TYPES, Field, Source
 from optret_assets.sources.headers import DAMAGED, Matcher, Reading
@@ -76,7 +76,7 @@ def _copy(db: DuckDBPyConnection, matcher: Matcher, reading: Reading, files: Map
             ),
             dated as (select *, {matcher.source.dated_by} as known_date from parsed)
             select *, strftime(known_date, '%Y-%m') as month from dated
-        ) to $folder ({PARQUET}, partition_by (month), overwrite_or_ignore)
+        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
         """,
         {"folder": _made(folder)},
     )

@@ -37,7 +37,8 @@ def build(quotes, *wanted, stocks=(), curve=((30, 0.3),), dividends=True):
     staged = Staged(
         market.plan("month", EVE, FORMATION, dividends=dividends),
         quotes=quotes,
-        stocks=pd.DataFrame(prices.values()),
+        stocks=pd.DataFrame(prices.values()).assign(security="ACME"),
+        stock_history=pd.DataFrame({"date": DAYS, "security": "ACME", "ret": 0.0}),
         positions=quotes[quotes.date == FORMATION].assign(formation_date=FORMATION, spot=100.0, mid=4.0),
         surface=pd.DataFrame(points, columns=["date", "underlying", "days", "delta", "iv"]),
         zero_rates=pd.DataFrame({"date": FORMATION, "days": range(100), "rate": 0.0}),
