@@ -68,6 +68,10 @@ class Plan:
     def stock_source(self) -> str:
         return "stocks" if self.settings.sources.stocks else "quotes"
 
+    @property
+    def has_dividends(self) -> bool:
+        return self.settings.sources.dividends is not None
+
     @cached_property
     def span(self) -> tuple[str, str]:
         """The study's first and last month: those of the data, narrowed by `start` and `end`."""

@@ -17,10 +17,11 @@ from optret_assets.plan import Axis, Plan
 
 # The inputs that a project can lack, as the columns of sql/characteristics/present_inputs.sql, with their sources.
 SUPPLIED_BY: dict[Need, str] = {
-    "stock volume": "`volume` in [sources.stocks], or [sources.crsp]",
-    "highs and lows": "`high` and `low` in [sources.stocks], or [sources.crsp]",
-    "shares outstanding": "`shares` in [sources.stocks], or [sources.crsp]",
-    "industry codes": "`sic` in [sources.stocks], or [sources.crsp]",
+    "stock volume": "[sources.crsp] or `volume` in [sources.stocks]",
+    "highs and lows": "[sources.crsp] or `high` and `low` in [sources.stocks]",
+    "shares outstanding": "[sources.crsp] or `shares` in [sources.stocks]",
+    "industry codes": "[sources.crsp] or `sic` in [sources.stocks]",
+    "dividends": "[sources.dividends]",
     "annual accounts": "[sources.annual]",
     "quarterly accounts": "[sources.quarterly]",
     "factors": "[sources.factors]",
@@ -83,7 +84,10 @@ def coverage_step(catalogue: Catalogue) -> Step:
         partial(_coverage, catalogue),
         ("characteristics",),
         inputs=tuple(map(Input, (*reads, "annual_accounts", "quarterly_accounts"))),
-        uses=lambda plan, month: {"months of history": _history(plan, month, catalogue)},
+        uses=lambda plan, month: {
+            "months of history": _history(plan, month, catalogue),
+            "[sources.dividends]": plan.has_dividends,
+        },
     )
 
 
@@ -96,7 +100,7 @@ def _history(plan: Plan, month: str, catalogue: Catalogue) -> int:
 def _coverage(catalogue: Catalogue, task: Task) -> DuckDBPyRelation:
     counts = ", ".join(f"count({quote(entry.name)}) / count(*)" for entry in catalogue.entries)
     shares = task.db.view("characteristics").aggregate(f"formation_date, {counts}", "formation_date").fetchall()
-    inputs = task.sql("characteristics/present_inputs")
+    inputs = task.sql("characteristics/present_inputs", has_dividends=task.plan.has_dividends)
     has = {day: dict(zip(inputs.columns[1:], flags, strict=True)) for day, *flags in inputs.fetchall()}
     history = _history(task.plan, task.partition, catalogue)
     rows = pd.DataFrame(
@@ -116,7 +120,7 @@ def _coverage(catalogue: Catalogue, task: Task) -> DuckDBPyRelation:
 
 def _needs(entry: Characteristic, has: Mapping[str, bool], history: int) -> str:
     if missing := [source for need, source in SUPPLIED_BY.items() if need in entry.inputs and not has[_column(need)]]:
-        return "; ".join(missing)
+        return ", and ".join(missing)
     if entry.months >= history:
         return "a longer history"
     if "surface" in entry.inputs:

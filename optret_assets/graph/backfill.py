@@ -13,7 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.step import Step
@@ -48,7 +48,7 @@ def build_stale(plan: Plan, pipeline: Pipeline, on_progress: Progress) -> Summar
         for stage in pipeline.stages():
             freshness.look_again()
             runs = _runs(freshness, stage, summary)
-            name = ", ".join(step.name for step in stage if any(step.name in tables for tables in runs.values()))
+            name = name_some([step.name for step in stage if any(step.name in tables for tables in runs.values())])
             futures: list[Future[Outcome]] = [pool.submit(_run, tables, key) for key, tables in runs.items()]
             if futures:
                 on_progress(name, 0, len(futures))

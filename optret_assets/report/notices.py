@@ -9,9 +9,8 @@ SIMULATED = "All data here is simulated. These results say nothing about real ma
 
 def about_data(plan: Plan) -> list[str]:
     """Notices that hold for any use of the project's forecasts."""
-    sources = plan.settings.sources
     notices = [SIMULATED] if plan.project.is_simulated else []
-    if sources.dividends is None:
+    if not plan.has_dividends:
         notices.append(
             "There is no dividend source. Stocks about to pay stay in the sample and their hedges miss the "
             "payment, which biases the returns of calls and puts in opposite directions. Add [sources.dividends]."

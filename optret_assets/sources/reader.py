@@ -148,6 +148,11 @@ def _explain(error: duckdb.Error, matcher: Matcher, reading: Reading, name: str)
             f"{name} is truncated or damaged: line {line[1]} has {counts[2]} fields, and the header has {counts[1]}.",
             "Mend or remove that line, or fetch the file again.",
         )
+    if "invalid state" in message:
+        return OptretError(
+            f"{name} mixes Windows and Unix line endings, or has a stray quote.",
+            "Save it again with one kind of ending.",
+        )
     if line and "unicode" in message.lower():
         return OptretError(f"{name} is not UTF-8 text at line {line[1]}.", "Save it as UTF-8.")
     return OptretError(f"{name} is truncated or damaged ({message.splitlines()[0].rstrip('.')}).", DAMAGED)

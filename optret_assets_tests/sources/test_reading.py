@@ -99,6 +99,7 @@ REFUSED = {
     "cut row": (CLEAN[:-20], "chain.csv", "chain.csv is truncated or damaged: line 3 has 9 fields"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-12], "chain.csv.gz", "chain.csv.gz is truncated"),
     "cut parquet": (as_parquet(CLEAN)[:-50], "chain.parquet", "chain.parquet is truncated"),
+    "mixed line ends": (CLEAN.replace("\n", "\r\n", 2), "chain.csv", "mixes Windows and Unix line endings"),
     "empty": ("", "chain.csv", "chain.csv is empty"),
     "header alone": (HEADER, "chain.csv", "No trading day has both"),
     "utf-16": (CLEAN.encode("utf-16"), "chain.csv", "not UTF-8"),

@@ -38,6 +38,7 @@ with_index as (
 
 select
     formation_date,
+    $has_dividends as has_dividends,
     count(volume) > 0 as has_stock_volume,
     count(high + low) > 0 as has_highs_and_lows,
     count(shares) > 0 as has_shares_outstanding,

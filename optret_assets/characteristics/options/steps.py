@@ -49,7 +49,7 @@ def _underlying(task: Task) -> DuckDBPyRelation:
     task.define("standard_quotes")
     task.store("characteristics/held_stocks", "month_ends", "month_end_quotes", "month_end_pairs")
     task.define("month_of_activity", "volatility_spreads", "call_put_spread", "term_slope")
-    task.store("borrowing_costs", has_dividends=_has_dividends(task.plan))
+    task.store("borrowing_costs", has_dividends=task.plan.has_dividends)
     return task.sql("underlying_characteristics")
 
 
@@ -72,10 +72,6 @@ def _provide_zero_share_quantiles(task: Task) -> None:
 
 def _a_year_back(plan: Plan, formation_date: date) -> date:
     return last_trading_day(formation_date, YEAR - 1)
-
-
-def _has_dividends(plan: Plan) -> bool:
-    return plan.settings.sources.dividends is not None
 
 
 SUMMARIES = (OPTION_ACTIVITY, BUCKET_DAYS)
@@ -121,6 +117,6 @@ UNDERLYING_FAMILY = Family(
         looking_back("option_activity", 2),
         looking_back("stock_history", 1),
     ),
-    uses=lambda plan, month: {**formation_windows(plan, month), "[sources.dividends]": _has_dividends(plan)},
+    uses=lambda plan, month: {**formation_windows(plan, month), "[sources.dividends]": plan.has_dividends},
 )
 FAMILIES = (CONTRACT_FAMILY, BUCKET_FAMILY, UNDERLYING_FAMILY)

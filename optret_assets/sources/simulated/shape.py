@@ -58,11 +58,11 @@ SHAPES: dict[Size, MarketShape] = {
     ),
     "demo": MarketShape(
         size="demo",
-        stocks=110,
-        first_month=date(2011, 1, 1),
-        months=9 * 12,
-        first_test_month=date(2017, 1, 1),
-        min_train_periods=36,
+        stocks=120,
+        first_month=date(2014, 1, 1),
+        months=6 * 12,
+        first_test_month=date(2018, 1, 1),
+        min_train_periods=35,
         validation_periods=12,
     ),
     "paper": MarketShape(
