@@ -23,6 +23,10 @@ concurrency:
     max_concurrent_runs: {workers}
 run_queue:
   dequeue_interval_seconds: 1
+# Steps print nothing. Capturing their output would start processes that answer Ctrl-C with a traceback.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
 event_log_storage:
   module: optret_assets.graph.history
   class: EventLog
