@@ -11,7 +11,6 @@ from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 
 from optret_assets.lake.task import Task
-from optret_assets.sources.tables import LONGEST_RATE_DAYS
 
 # Each maturity, and the days that a chain's longest expiry must have for it to be given. Volatility is flat past
 # that expiry. Term structures level off, so five months reach a year, while three months reach no further.
@@ -28,7 +27,7 @@ def computed_surface(task: Task) -> DuckDBPyRelation:
     task.provide("smile_maturities", pa.table({"days": pa.array(MATURITIES, pa.int32())}))
     task.define("sources/smile_quotes")
     task.store("sources/smile_expiries")
-    task.store("sources/smile_forwards", longest_rate_days=LONGEST_RATE_DAYS)
+    task.store("sources/smile_forwards")
     task.store("sources/smile_slices")
     task.provide("smile_points", _points(task))
     return task.sql("sources/smile_surface")

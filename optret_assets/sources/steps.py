@@ -47,12 +47,12 @@ def _dividend_rows(plan: Plan, month: str) -> dict[str, object]:
 SCAN = _step(tables.SCAN, axis=Axis.OVERALL, build=staging.scanned_files, inputs=(), uses=_source_files)
 
 WHOLE = (
-    _whole(tables.CRSP_LINKS, fields.CRSP_LINKS, partial(whole.stage_links, fields.CRSP_LINKS)),
-    _whole(tables.COMPUSTAT_LINKS, fields.COMPUSTAT_LINKS, partial(whole.stage_links, fields.COMPUSTAT_LINKS)),
+    _whole(tables.CRSP_LINKS, fields.CRSP_LINKS, partial(whole.stage_by_query, fields.CRSP_LINKS)),
+    _whole(tables.COMPUSTAT_LINKS, fields.COMPUSTAT_LINKS, partial(whole.stage_by_query, fields.COMPUSTAT_LINKS)),
     _whole(tables.ANNUAL_ACCOUNTS, fields.ANNUAL, whole.stage_annual),
     _whole(tables.QUARTERLY_ACCOUNTS, fields.QUARTERLY, whole.stage_quarterly),
-    _whole(tables.OWNERSHIP, fields.OWNERSHIP, whole.stage_ownership),
-    _whole(tables.ANALYSTS, fields.ANALYSTS, whole.stage_analysts),
+    _whole(tables.OWNERSHIP, fields.OWNERSHIP, partial(whole.stage_by_query, fields.OWNERSHIP)),
+    _whole(tables.ANALYSTS, fields.ANALYSTS, partial(whole.stage_by_query, fields.ANALYSTS)),
 )
 
 

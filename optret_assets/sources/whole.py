@@ -18,8 +18,8 @@ def whole_inputs(source: Source, plan: Plan, partition: str) -> dict[str, object
     return {**raw_rows(plan, source, plan.manifest.months(source.name)), "link sources": links}
 
 
-def stage_links(source: Source, task: Task) -> DuckDBPyRelation:
-    """The usable links, in the same shape for both tables."""
+def stage_by_query(source: Source, task: Task) -> DuckDBPyRelation:
+    """For a source that needs only the SQL file of its name."""
     _provide_whole(task, source)
     return task.sql(f"sources/{source.name}")
 
@@ -35,18 +35,6 @@ def stage_quarterly(task: Task) -> DuckDBPyRelation:
     _provide_statements(task, fields.QUARTERLY)
     distinct_rows(task, "incoming_quarterly", ("company", "datadate", "fyearq", "fqtr"))
     return task.sql("sources/quarterly_accounts")
-
-
-def stage_ownership(task: Task) -> DuckDBPyRelation:
-    """The institutions' holdings, added up."""
-    _provide_whole(task, fields.OWNERSHIP)
-    return task.sql("sources/ownership")
-
-
-def stage_analysts(task: Task) -> DuckDBPyRelation:
-    """The counts of estimates."""
-    _provide_whole(task, fields.ANALYSTS)
-    return task.sql("sources/analysts")
 
 
 def _provide_whole(task: Task, source: Source) -> None:

@@ -24,7 +24,7 @@ case
 end;
 
 -- An aggregate over the days of a month.
-create macro monthly_sd(x, moment) as case when count(x) >= 10 then stddev_samp(x order by moment) end;
+create macro monthly_sd(x, moment) as given_ten_days(count(x), stddev_samp(x order by moment));
 
 -- An aggregate over rows without nulls: the sum of products of the deviations from the means.
 create macro comoment(x, y) as

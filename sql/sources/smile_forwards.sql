@@ -60,5 +60,5 @@ select
 from horizons
 inner join priced_days using (date, underlying)
 left join escrows using (date, underlying, days)
-inner join zero_rates on horizons.date = zero_rates.date and least(horizons.days, $longest_rate_days) = zero_rates.days
+inner join zero_rates on horizons.date = zero_rates.date and rate_days(horizons.days) = zero_rates.days
 where forward > 0

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from optret_assets.characteristics.windows import reporting_month
-from optret_assets.months import last_day, shift
+from optret_assets.characteristics.accounts.reporting import ANNUAL_LAGS, quarterly_lags, usable_span
 from optret_assets.plan import Plan
 from optret_assets.sources.fields import NOTICE_MONTHS
-
-ANNUAL_LAG_MONTHS = 6
 
 
 @dataclass(frozen=True)
@@ -37,10 +34,9 @@ CUTS = {
 
 def bounds(plan: Plan, first_day: date, formation_date: date) -> dict[str, date]:
     """The values of the cuts' parameters."""
-    month = reporting_month(plan.settings.study.horizon, formation_date)
     return {
         "first_day": first_day,
         "formation_date": formation_date,
-        "last_annual": last_day(shift(month, -ANNUAL_LAG_MONTHS)),
-        "last_quarterly": last_day(shift(month, -plan.settings.characteristics.quarterly_lag_months)),
+        "last_annual": usable_span(plan, formation_date, ANNUAL_LAGS)[1],
+        "last_quarterly": usable_span(plan, formation_date, quarterly_lags(plan))[1],
     }

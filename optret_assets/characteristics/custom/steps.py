@@ -65,7 +65,7 @@ def _family(file: CustomFile, key: str) -> Family:
         PER_STOCK if is_per_stock else PER_CONTRACT,
         [entry],
         partial(_build, file, key),
-        code_of("characteristics/custom"),
+        code_of("characteristics/custom", "characteristics/accounts"),
         tuple(inputs.values()),
         partial(_uses, file),
     )
