@@ -1,5 +1,6 @@
 """The settings of `optret.toml`. docs/settings.md is their manual."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -17,12 +18,13 @@ from pydantic import (
 )
 
 from optret_assets.errors import OptretError
+from optret_assets.models.names import BUILT_IN, ENSEMBLES, members
 from optret_assets.months import first_day, month_of
 from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY
 
 Horizon = Literal["month", "week"]
 Effort = Literal["quick", "standard", "paper"]
-ModelName = Literal["ridge", "gbr"]
+Device = Literal["auto", "cpu"]
 Size = Literal["tiny", "demo", "paper"]
 Premium = Literal["strong", "paper", "none"]
 
@@ -43,9 +45,18 @@ def _rate(value: float) -> float:
     return value
 
 
+def _name(value: str) -> str:
+    """It becomes part of an asset's name, in which two underscores set off the experiment."""
+    if len(value) > 40 or not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", value):
+        raise ValueError("a name has up to 40 small letters, digits and single underscores, and starts with a letter")
+    return value
+
+
 Month = Annotated[str, BeforeValidator(_month)]
+Name = Annotated[str, AfterValidator(_name)]
 # One name may stand in for a list of one.
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+ModelNames = Annotated[list[str], _listed, Field(min_length=1), AfterValidator(members)]
 
 
 class Section(BaseModel):
@@ -146,13 +157,37 @@ class Characteristics(Section):
 
 
 class Models(Section):
-    """Which estimators to fit, and how long to search for their settings."""
+    """Which estimators to fit, and how long to search for their settings. `estimators` are the project's own."""
 
-    names: Annotated[list[ModelName], _listed, AfterValidator(lambda names: list(dict.fromkeys(names)))] = Field(
-        default=list(get_args(ModelName)), min_length=1
-    )
+    estimators: dict[Name, str] = Field(default={}, max_length=50)
+    names: ModelNames = Field(default_factory=lambda given: [*BUILT_IN, *given.get("estimators", {})])
     effort: Effort = "standard"
     seed: int = Field(default=0, ge=0, lt=2**31)
+    device: Device = "auto"
+
+    @model_validator(mode="after")
+    def _known(self) -> Self:
+        known = [*BUILT_IN, *ENSEMBLES]
+        if taken := [name for name in self.estimators if name in known]:
+            raise ValueError(f"{taken[0]} is a built-in model, so give your own estimator another name")
+        if unknown := [name for name in self.names if name not in known and name not in self.estimators]:
+            choices = ", ".join([*known, *self.estimators])
+            raise ValueError(f"there is no model named {unknown[0]!r} (choose from {choices})")
+        return self
+
+
+class Experiment(Section):
+    """How a second set of models differs from the main one. `names` and `effort` default to those of [models]."""
+
+    names: ModelNames | None = None
+    effort: Effort | None = None
+    train_years: int | None = Field(default=None, ge=1, le=100)
+    exclude_years: list[Annotated[int, Field(ge=FIRST_DAY.year, le=LAST_DAY.year)]] = []
+    characteristics: Literal["all", "S", "O", "B+I"] = "all"
+    without: Annotated[list[str], _listed] = []
+    contracts: Literal["all", "short_term_atm"] = "all"
+    largest_stocks: int | None = Field(default=None, ge=1, le=100_000)
+    target: Literal["return", "margin"] = "return"
 
 
 class Compute(Section):
@@ -178,6 +213,7 @@ class Settings(Section):
     study: Study = Study()
     characteristics: Characteristics = Characteristics()
     models: Models = Models()
+    experiments: dict[Name, Experiment] = Field(default={}, max_length=50)
     compute: Compute = Compute()
     wrds: Wrds | None = None
     simulation: Simulation | None = None
@@ -194,6 +230,15 @@ class Settings(Section):
                 sources[name] = {"files": pulled_files(name), **given}
         return file | {"sources": sources}
 
+    @model_validator(mode="after")
+    def _comparable(self) -> Self:
+        for name, experiment in self.experiments.items():
+            if extra := [model for model in experiment.names or () if model not in self.models.names]:
+                raise ValueError(
+                    f"experiments.{name} fits {extra[0]!r}, so models.names must have it too, for the comparison"
+                )
+        return self
+
 
 # The defaults, for showing the graph and its tables where there is no project.
 NO_PROJECT = Settings(sources=Sources(quotes=QuoteSource(files=["*.csv"]), rates=RateSource(constant=0.0)))
@@ -208,12 +253,13 @@ def read_settings(path: Path) -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise OptretError(f"{path} is not valid TOML: {error}.", "Correct that line.") from None
     except ValidationError as error:
-        mistakes = "; ".join(_describe(mistake) for mistake in error.errors())
+        found = [mistake for mistake in error.errors() if mistake["type"] != "default_factory_not_called"]
+        mistakes = "; ".join(map(_describe, found))
         raise OptretError(f"{path}: {mistakes}.", "Correct the file; docs/settings.md lists every key.") from None
 
 
 def _describe(mistake: Mapping[str, Any]) -> str:
-    keys = [key for key in mistake["loc"] if isinstance(key, str)]
+    keys = [key for key in mistake["loc"] if isinstance(key, str) and key != "[key]"]
     name = ".".join(keys)
     if mistake["type"] == "extra_forbidden":
         known = list(_section(keys[:-1]).model_fields)
@@ -228,10 +274,12 @@ def _describe(mistake: Mapping[str, Any]) -> str:
     if mistake["type"] == "model_type":
         reason = f"it should be a table, [{name}]"
     given = "" if isinstance(mistake["input"], dict) else f" = {mistake['input']!r}"
-    return f"{name}{given} is not valid: {reason}"
+    return f"{name}{given} is not valid: {reason}" if name else reason
 
 
 def _section(keys: list[str]) -> type[Section]:
+    if keys[:1] == ["experiments"]:
+        return Experiment
     section: Any = Settings
     for key in keys:
         annotation = section.model_fields[key].annotation

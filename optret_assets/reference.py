@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from optret_assets.characteristics.catalogue import BUILT_IN
 from optret_assets.characteristics.entry import Characteristic
-from optret_assets.config import NO_PROJECT
+from optret_assets.config import NO_PROJECT, Experiment
 from optret_assets.lake.step import Step
 from optret_assets.project import Project
 from optret_assets.steps import pipeline
@@ -17,7 +18,8 @@ TABLES = f"""\
 # Tables
 
 Each table is a Dagster asset of the same name, and `optret sql` can query it. Returns, rates, volatilities and R2
-are decimals. Missing is NULL, never NaN. A simulated project also has [`truth`](simulation.md).
+are decimals. Missing is NULL, never NaN. A simulated project also has [`truth`](simulation.md). An
+[experiment](experiments.md) has its own copies of the models' tables, like `forecasts__NAME`.
 """
 CHARACTERISTICS = f"""\
 {GENERATED}
@@ -39,11 +41,22 @@ MOST_LISTED = 8  # a table with more characteristics than this refers to their o
 
 def pages() -> dict[str, str]:
     """Each page's file name and text."""
-    tables = [_describe_table(step) for step in pipeline(Project(Path(__file__).parent / "no project", NO_PROJECT))]
+    settings = NO_PROJECT.model_copy(update={"experiments": {"NAME": Experiment(target="margin")}})
+    steps = pipeline(Project(Path(__file__).parent / "no project", settings))
+    tables = [_describe_table(step) for step in map(_standing_for_others, steps) if step]
     return {
         "tables.md": "\n".join([TABLES, *tables]),
         "characteristics.md": "\n".join([CHARACTERISTICS, *map(_describe_level, LEVELS)]),
     }
+
+
+def _standing_for_others(step: Step) -> Step | None:
+    """One model's table stands for them all, and a main table for an experiment's copy of it."""
+    if step.name == "model_ridge":
+        description = "One model for one test year: every trial of the search, with the fits of the best."
+        return replace(step, table=replace(step.table, name="model_MODEL", description=description))
+    is_repeat = step.name.startswith("model_") or (step.name.endswith("__NAME") and step.name != "positions__NAME")
+    return None if is_repeat else step
 
 
 def _describe_level(level: str) -> str:

@@ -42,9 +42,9 @@ def pipeline(project: Project) -> Pipeline:
             coverage.coverage_step(catalogue),
             features,
             stock_features,
-            *models.steps(settings.models.names, features.table, stock_features.table),
-            *evaluation.STEPS,
+            *models.steps(settings, catalogue, features.table, stock_features.table),
+            *evaluation.steps(settings),
             coverage.catalogue_step(catalogue),
-            report.REPORT,
+            report.report_step(settings),
         ]
     )

@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 
 from optret_assets.sources.simulated import MarketShape, simulate_market
-from optret_assets_tests.harness import build
+from optret_assets_tests.harness import ROOT, build, edit
 
 # Thirteen months with two test years: the first begins inside 2014, and December needs the model of 2015.
 SMALL = MarketShape(
@@ -16,6 +16,19 @@ SMALL = MarketShape(
     min_train_periods=5,
     validation_periods=2,
 )
+TWO_MODELS = 'names = ["ridge", "gbr"]'
+EXPERIMENTS = """
+[experiments.narrow]
+names = ["ridge", "gbr"]
+contracts = "short_term_atm"
+largest_stocks = 5
+target = "margin"
+
+[experiments.options]
+names = "ridge"
+characteristics = "O"
+without = "iv"
+"""
 
 
 def pytest_collection_modifyitems(items):
@@ -25,18 +38,39 @@ def pytest_collection_modifyitems(items):
 
 def simulate_small(folder):
     simulate_market(folder, SMALL, seed=11, premium="strong", noise=1.0)
+    edit(folder / "optret.toml", "[models]", f"[models]\n{TWO_MODELS}")
+    return folder
+
+
+def built_once(name, prepare, tmp_path_factory, worker_id):
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.with_suffix(".built").exists():
+            build(prepare(folder))
+            folder.with_suffix(".built").touch()
     return folder
 
 
 @pytest.fixture(scope="session")
 def small(tmp_path_factory, worker_id):
-    """A simulated project, fully built once for all workers. Read it only."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base if worker_id == "master" else base.parent) / "small"
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / "report.html").exists():
-            build(simulate_small(folder))
-    return folder
+    """A simulated project with two models, fully built once for all workers. Read it only."""
+    return built_once("small", simulate_small, tmp_path_factory, worker_id)
+
+
+@pytest.fixture(scope="session")
+def varied(small, tmp_path_factory, worker_id):
+    """The same with every model, the example estimator and two experiments."""
+
+    def prepare(folder):
+        shutil.copytree(small, folder)
+        shutil.copy(ROOT / "examples/huber.py", folder)
+        edit(folder / "optret.toml", TWO_MODELS, 'estimators = { huber = "huber.py" }')
+        with (folder / "optret.toml").open("a") as file:
+            file.write(EXPERIMENTS)
+        return folder
+
+    return built_once("varied", prepare, tmp_path_factory, worker_id)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Nothing dated after formation may move a position, a characteristic or a forecast."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,16 +58,25 @@ def weekly(tmp_path_factory):
 
 
 # The cuts: a year's last day, whose forecasts need the next year's model, and a Friday inside a month.
-@pytest.mark.parametrize("change", [delete, scramble])
-@pytest.mark.parametrize(("project", "cutoff"), [("small", "2014-12-31"), ("weekly", "2014-11-14")])
+@pytest.mark.parametrize(
+    ("project", "cutoff", "change"),
+    [
+        ("small", "2014-12-31", delete),
+        ("weekly", "2014-11-14", delete),
+        ("weekly", "2014-11-14", scramble),
+        ("varied", "2014-12-31", scramble),
+    ],
+)
 def test_later_data_moves_nothing_earlier(request, tmp_path, project, cutoff, change):
     original = request.getfixturevalue(project)
     altered = simulate_small(tmp_path)  # a clean build, so that no freshness rule can hide a dependence
-    (altered / "optret.toml").write_bytes((original / "optret.toml").read_bytes())
+    for file in (original / "optret.toml", *original.glob("*.py")):
+        shutil.copy(file, altered)
     rewrite(altered, cutoff, change)
-    build(altered, "forecasts", "coverage")
+    tables = [*TABLES, *(folder.name for folder in original.glob("lake/forecasts__*"))]
+    build(altered, *tables)
 
-    for table in TABLES:
+    for table in tables:
         before, after = (query(folder, f"from {table} order by all") for folder in (original, altered))
         assert not before.equals(after)
         before, after = (rows[rows.formation_date <= cutoff] for rows in (before, after))

@@ -97,7 +97,7 @@ def sql(query: Annotated[str, typer.Argument(help="DuckDB SQL.")], project: Fold
 @app.command()
 def forecast(
     project: Folder = HERE,
-    model: Annotated[str | None, typer.Option(help="Default: the last of the configured models.")] = None,
+    model: Annotated[str | None, typer.Option(help="Default: n_en, or else the last configured model.")] = None,
     top: Annotated[int, typer.Option(min=1, help="Contracts to show at each end.")] = 10,
     as_csv: Annotated[bool, typer.Option("--csv", help="Every position, as CSV.")] = False,
 ) -> None:

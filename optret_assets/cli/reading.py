@@ -12,6 +12,7 @@ from optret_assets.cli.console import say, show_table, warn, write_csv
 from optret_assets.errors import OptretError
 from optret_assets.lake.catalog import Catalog, open_catalog
 from optret_assets.lake.code import read_sql
+from optret_assets.models.names import with_ensembles
 from optret_assets.plan import Plan
 from optret_assets.project import Project
 from optret_assets.report import notices, summaries
@@ -47,14 +48,15 @@ def forecast(folder: Path, model: str | None, each_side: int, as_csv: bool) -> N
         catalog.require("forecasts", "positions")
         _warn_if_stale(catalog, ["forecasts"])
         plan = catalog.plan
-        model = model or plan.settings.models.names[-1]
         newest = catalog.db.sql(read_sql("evaluation/newest_forecasts"))
+        names = plan.settings.models.names
+        model = model or _default_model(names, {name for (name,) in newest.select("model").distinct().fetchall()})
         rows = newest.filter(duckdb.ColumnExpression("model") == duckdb.ConstantExpression(model)).order("rank")
         frame = rows.df()
         if frame.empty:
             raise OptretError(
                 f"There are no forecasts by a model named {model}.",
-                f"Choose from {', '.join(plan.settings.models.names)}, and build them with `optret run`.",
+                f"Choose from {', '.join(with_ensembles(names))}, and build them with `optret run`.",
             )
         for notice in notices.about_data(plan):
             (warn if as_csv else say)(notice)
@@ -66,6 +68,11 @@ def forecast(folder: Path, model: str | None, each_side: int, as_csv: bool) -> N
             f"for {len(frame):,} positions formed on {frame['formation_date'].max().date()}:"
         )
         show_table(summaries.extremes(frame, each_side), text_columns=4)
+
+
+def _default_model(names: list[str], built: set[str]) -> str:
+    """The paper's best if it exists, or else the last of the configured models that does."""
+    return next((name for name in ("n_en", *reversed(names)) if name in built), names[-1])
 
 
 def show_headline(plan: Plan) -> None:

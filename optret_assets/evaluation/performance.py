@@ -17,23 +17,30 @@ def newey_west_t(returns: "pd.Series[float]") -> float:
     return float(OLS(returns.to_numpy(), np.ones(len(returns))).fit(cov_type="HAC", cov_kwds=options).tvalues[0])
 
 
+def describe(returns: "pd.Series[float]") -> dict[str, float]:
+    """The statistics of a series of returns in order of date."""
+    returns = returns.dropna()
+    can_infer = len(returns) >= MIN_PERIODS and returns.std() > 0
+    return {
+        "periods": len(returns),
+        "mean": returns.mean(),
+        "sd": returns.std(),
+        "sharpe": returns.mean() / returns.std() if can_infer else np.nan,
+        "t": newey_west_t(returns) if can_infer else np.nan,
+    }
+
+
 def score_portfolios(portfolio_returns: pd.DataFrame) -> pd.DataFrame:
     """The rows of `portfolio_scores`."""
-    rows = []
-    for (model, portfolio), periods in portfolio_returns.sort_values("formation_date").groupby(["model", "portfolio"]):
-        returns = periods["ret"].dropna()
-        can_infer = len(returns) >= MIN_PERIODS and returns.std() > 0
-        rows.append(
-            {
-                "model": model,
-                "portfolio": portfolio,
-                "periods": len(returns),
-                "vanished": periods["vanished"].sum(),
-                "forecast": periods["forecast"].mean(),
-                "mean": returns.mean(),
-                "sd": returns.std(),
-                "sharpe": returns.mean() / returns.std() if can_infer else np.nan,
-                "t": newey_west_t(returns) if can_infer else np.nan,
-            }
-        )
+    portfolios = portfolio_returns.sort_values("formation_date").groupby(["model", "portfolio"])
+    rows = [
+        {
+            "model": model,
+            "portfolio": portfolio,
+            "vanished": periods["vanished"].sum(),
+            "forecast": periods["forecast"].mean(),
+            **describe(periods["ret"]),
+        }
+        for (model, portfolio), periods in portfolios
+    ]
     return pd.DataFrame(rows, columns=PORTFOLIO_SCORES.names)

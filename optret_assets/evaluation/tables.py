@@ -66,3 +66,37 @@ PORTFOLIO_SCORES = Table(
         Column("t", "double", "Newey-West t-statistic of the mean, with 12 lags; null under 24 periods."),
     ),
 )
+
+EXPERIMENT = Column("experiment", "varchar", "Its name in optret.toml.")
+
+EXPERIMENT_PERIODS = Table(
+    "experiment_periods",
+    "Each period's errors and H-L return on an experiment's positions, of its own models and of the main ones.",
+    ("formation_date", "experiment", "model", "fit"),
+    (
+        FORMATION_DATE,
+        EXPERIMENT,
+        Column("fit", "varchar", "Whose forecasts: experiment or main."),
+        *FORECAST_ERRORS.columns[1:],
+        Column("high_low", "double", "The H-L return, before costs; null under ten positions."),
+    ),
+)
+
+_COMPARED = (
+    *FORECAST_SCORES.columns[-2:],
+    Column("high_low", "double", "Mean H-L return per period, before costs."),
+    *PORTFOLIO_SCORES.columns[-2:],
+)
+EXPERIMENT_SCORES = Table(
+    "experiment_scores",
+    "Each experiment's models beside the main ones, both scored on the experiment's positions and returns.",
+    ("experiment", "model"),
+    (
+        EXPERIMENT,
+        MODEL,
+        PERIODS,
+        CONTRACTS,
+        *_COMPARED,
+        *(Column(f"main_{column.name}", "double", f"The main model's `{column.name}`.") for column in _COMPARED),
+    ),
+)

@@ -39,11 +39,8 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
         partition = context.partition_key if partitions else WHOLE
         asked = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
         try:
-            builder = workshop.builder()
-            for step in steps:
-                node = Node(step.name, partition)
-                if dg.AssetKey(step.name) in asked and (workshop.rebuilds_fresh or not builder.is_fresh(node)):
-                    yield from (event for event in _build(builder, node) if _is_selected(context, event))
+            nodes = [Node(step.name, partition) for step in steps if dg.AssetKey(step.name) in asked]
+            yield from (event for event in _build_each(workshop, nodes) if _is_selected(context, event))
         except OptretError as error:
             raise dg.Failure(str(error), allow_retries=False) from None
 
@@ -60,6 +57,22 @@ def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep]) -> dg.Asset
         metadata=column_schema(step.table),
         skippable=True,
     )
+
+
+def _build_each(workshop: Workshop, nodes: list[Node]) -> Iterator[Event]:
+    """A failure holds back only the tables that read the failed one. The first is raised at the end."""
+    builder, held_back, errors = workshop.builder(), set[str](), []
+    for node in nodes:
+        if any(source.table in held_back for source in builder.pipeline[node.table].inputs):
+            held_back.add(node.table)
+        elif workshop.rebuilds_fresh or not builder.is_fresh(node):
+            try:
+                yield from _build(builder, node)
+            except OptretError as error:
+                held_back.add(node.table)
+                errors.append(error)
+    if errors:
+        raise errors[0]
 
 
 def _build(builder: Builder, node: Node) -> Iterator[Event]:

@@ -48,8 +48,8 @@ def build_stale(plan: Plan, pipeline: Pipeline, on_progress: Progress) -> Summar
         for stage in pipeline.stages():
             freshness.look_again()
             runs = _runs(freshness, stage, summary)
-            name = name_some([step.name for step in stage if any(step.name in tables for tables in runs.values())])
-            futures: list[Future[Outcome]] = [pool.submit(_run, tables, key) for key, tables in runs.items()]
+            name = name_some([step.name for step in stage if any(step.name in tables for tables, _ in runs)])
+            futures: list[Future[Outcome]] = [pool.submit(_run, tables, key) for tables, key in runs]
             if futures:
                 on_progress(name, 0, len(futures))
             for done, _ in enumerate(as_completed(futures), start=1):
@@ -60,9 +60,12 @@ def build_stale(plan: Plan, pipeline: Pipeline, on_progress: Progress) -> Summar
     return summary
 
 
-def _runs(freshness: Freshness, stage: list[Step], summary: Summary) -> dict[str, tuple[str, ...]]:
-    """For each partition, the stage's stale tables whose inputs are fresh or come earlier in the same run."""
-    runs = {}
+def _runs(freshness: Freshness, stage: list[Step], summary: Summary) -> list[tuple[tuple[str, ...], str]]:
+    """For each partition, the stage's stale tables whose inputs are fresh or come earlier in the same run.
+
+    A heavy step runs apart, so that one year's models are spread over the workers.
+    """
+    runs: list[tuple[tuple[str, ...], str]] = []
     for partition in freshness.plan.partitions(stage[0].axis):
         chosen: list[Node] = []
         for step in stage:
@@ -70,10 +73,12 @@ def _runs(freshness: Freshness, stage: list[Step], summary: Summary) -> dict[str
             state = freshness.state(node)
             if state.obstacle:
                 summary.fail(str(state.obstacle))
+            elif state.reason and step.is_heavy and not state.waits_for:
+                runs.append(((step.name,), partition))
             elif state.reason and all(source in chosen for source in state.waits_for):
                 chosen.append(node)
         if chosen:
-            runs[partition] = tuple(node.table for node in chosen)
+            runs.append((tuple(node.table for node in chosen), partition))
     return runs
 
 

@@ -1,5 +1,6 @@
 """What the UI shows of a table, a materialization and a check."""
 
+import base64
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ import pandas as pd
 
 from optret_assets.lake.builder import Built
 from optret_assets.lake.expectations import Verdict
+from optret_assets.lake.notes import Curves, Note
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Note
 
 PREVIEW_CELL_CHARACTERS = 80
 
@@ -25,7 +26,7 @@ def materialization(table: Table, built: Built, path: Path) -> dg.MaterializeRes
     metadata = {
         "dagster/partition_row_count" if path.stem != "all" else "dagster/row_count": built.record.rows,
         **({"data": "simulated"} if built.record.simulated else {}),
-        **{name: _value(note) for name, note in built.notes.items()},
+        **{name: _value(note, built.record.simulated) for name, note in built.notes.items()},
         "preview": _value(built.preview),
         "path": _value(path),
     }
@@ -44,9 +45,14 @@ def check_result(table: Table, verdict: Verdict) -> dg.AssetCheckResult:
     )
 
 
-def _value(note: Note) -> Any:
+def _value(note: Note, is_simulated: bool = False) -> Any:
     if isinstance(note, Path):
         return dg.MetadataValue.path(note)
+    if isinstance(note, Curves):
+        from optret_assets.report.charts import curves_png
+
+        picture = base64.b64encode(curves_png(note, is_simulated)).decode()
+        return dg.MetadataValue.md(f"![{note.y_label}](data:image/png;base64,{picture})")
     if isinstance(note, pd.DataFrame):
         # A table and not Markdown, so that a ticker or a file name stays text.
         records = [dg.TableRecord({str(k): _cell(v) for k, v in row.items()}) for row in note.to_dict("records")]

@@ -1,6 +1,7 @@
 """Building one partition: read its inputs, run its step, check the rows, publish them."""
 
 from collections import Counter
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,11 +14,13 @@ from optret_assets.lake.code import digest
 from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.freshness import Freshness, name_some
-from optret_assets.lake.machine import Machine
+from optret_assets.lake.machine import GB, Machine
+from optret_assets.lake.notes import Note
 from optret_assets.lake.pipeline import Node, Pipeline
+from optret_assets.lake.slots import reserved
 from optret_assets.lake.store import Lake, Record
 from optret_assets.lake.table import Table, quote
-from optret_assets.lake.task import Note, Task
+from optret_assets.lake.task import Task
 from optret_assets.lake.views import attach
 from optret_assets.plan import Plan
 
@@ -63,8 +66,11 @@ class Builder:
     def build(self, node: Node) -> Built:
         self._require_fresh_inputs(node)
         try:
-            with blank_slate(self._db) as db:
-                return self._build(db, node)
+            with self._room_for(node) as threads, blank_slate(self._db) as db:
+                basis = self._freshness.basis(node)
+                with self.lake.scratch(*node, digest(basis)) as scratch:
+                    inputs = {name: basis[name] for name in map(str, self.pipeline.upstream(self.plan, node))}
+                    return self._build(Task(self.plan, node.partition, db, threads, inputs, scratch), node, basis)
         except duckdb.OutOfMemoryException as error:
             raise OptretError(
                 f"{node} ran out of memory: {str(error).splitlines()[0]}.",
@@ -90,14 +96,30 @@ class Builder:
                 "Materialize those first, or let `optret run` build everything in order.",
             )
 
-    def _build(self, db: DuckDBPyConnection, node: Node) -> Built:
+    def _room_for(self, node: Node) -> AbstractContextManager[int]:
+        """Wait until the machine has the memory for a heavy step. Gives the threads that the step may use."""
         step = self.pipeline[node.table]
-        basis = self._freshness.basis(node)
+        if not step.is_heavy:
+            return nullcontext(self.machine.threads)
+        needed = sum(
+            source.bytes_per_row * record.rows
+            for source in step.inputs
+            for partition in self.pipeline.read_through(self.plan, node, source)
+            if (record := self._freshness.state(Node(source.table, partition)).record)
+        )
+        if needed > self.machine.memory:
+            raise OptretError(
+                f"{node} needs about {needed / GB:.1f} GB of memory, and may use {self.machine.memory / GB:.1f} GB.",
+                "Raise `memory_gb` under [compute] if the machine has more, or set a later `start` under [study].",
+            )
+        return reserved(self.machine, needed, self.lake.work)
+
+    def _build(self, task: Task, node: Node, basis: dict[str, str]) -> Built:
+        step, db = self.pipeline[node.table], task.db
         for source in step.inputs:
             attach(db, self.lake, self.pipeline, source.table, self.pipeline.read_through(self.plan, node, source))
-        task = Task(self.plan, node.partition, db, self.machine.threads)
         if step.view:
-            return self._publish_view(db, node, step.build(task), basis)
+            return self._publish_view(task, node, step.build(task), basis)
         candidate = _conform(db, step.build(task), step.table)
 
         verdicts = [suite.validate(task) for suite in step.suites]
@@ -114,14 +136,14 @@ class Builder:
         self.lake.publish(db, candidate, *node, record)
         return Built(record, verdicts, task.notes, _preview(candidate, step.table))
 
-    def _publish_view(self, db: DuckDBPyConnection, node: Node, rows: DuckDBPyRelation, basis: dict[str, str]) -> Built:
+    def _publish_view(self, task: Task, node: Node, rows: DuckDBPyRelation, basis: dict[str, str]) -> Built:
         """A view stores only its record. Its rows change exactly when those of its inputs do."""
         table = self.pipeline[node.table].table
         [(count,)] = rows.count("*").fetchall()
-        fingerprint = digest([basis[str(source)] for source in self.pipeline.upstream(self.plan, node)])
+        fingerprint = digest(list(task.inputs.values()))
         record = Record(fingerprint, count, basis, self.plan.project.is_simulated)
         key = ", ".join(table.key)
-        self.lake.publish(db, rows.select(key).limit(0), *node, record)
+        self.lake.publish(task.db, rows.select(key).limit(0), *node, record)
         return Built(record, [], {}, _preview(rows.order(key), table))
 
 
@@ -137,8 +159,10 @@ def _timeline(rows: DuckDBPyRelation, table: Table) -> dict[str, int] | None:
 
 
 def _preview(rows: DuckDBPyRelation, table: Table) -> pd.DataFrame:
-    shown = [quote(column.name) for column in table.columns if column.type != "blob"][:PREVIEW_COLUMNS]
-    preview: pd.DataFrame = rows.select(", ".join(shown)).limit(PREVIEW_ROWS).to_arrow_table().to_pandas()
+    shown = [quote(column.name) for column in table.columns if not column.type.endswith(("blob", "[]"))]
+    preview: pd.DataFrame = (
+        rows.select(", ".join(shown[:PREVIEW_COLUMNS])).limit(PREVIEW_ROWS).to_arrow_table().to_pandas()
+    )
     return preview
 
 

@@ -49,7 +49,7 @@ def open_catalog(plan: Plan, pipeline: Pipeline) -> Iterator[Catalog]:
             keys = [key for key in plan.partitions(step.axis) if all(lake.record(table, key) for table in stored)]
             if keys:
                 built.append(step.name)
-                attach(db, lake, pipeline, step.name, keys)
+                attach(db, lake, pipeline, step.name, keys, may_be_stale=True)
         if plan.project.is_simulated and plan.project.truth.is_file():
             read_parquet(db, [plan.project.truth]).create_view("truth")
             built.append("truth")

@@ -46,9 +46,12 @@ def literally(path: Path) -> str:
     return glob.escape(str(path))
 
 
-def read_parquet(db: DuckDBPyConnection, paths: Sequence[Path], *, filename: bool = False) -> DuckDBPyRelation:
-    """The files' rows. A folder named like `key=value` on the way to them adds no column."""
-    return db.read_parquet([literally(path) for path in paths], filename=filename, hive_partitioning=False)
+def read_parquet(
+    db: DuckDBPyConnection, paths: Sequence[Path], *, filename: bool = False, by_name: bool = False
+) -> DuckDBPyRelation:
+    """The files' rows; `by_name` if their columns may differ. A folder named like `key=value` adds no column."""
+    files = [literally(path) for path in paths]
+    return db.read_parquet(files, filename=filename, union_by_name=by_name, hive_partitioning=False)
 
 
 def count_rows(db: DuckDBPyConnection, table: str) -> int:

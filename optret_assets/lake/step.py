@@ -24,12 +24,14 @@ class Input:
     """A table that a step reads.
 
     `span` reaches back and ahead in the reading step's own units, months or years, as Dagster's offsets do.
-    `only` names the exact partitions where the calendar decides them.
+    `only` names the exact partitions where the calendar decides them. `bytes_per_row` is the memory that the step
+    takes outside DuckDB for each row.
     """
 
     table: str
     span: tuple[int, int] = (0, 0)
     only: Callable[[Plan, str], Iterable[str]] | None = None
+    bytes_per_row: int = 0
 
     def partitions(self, plan: Plan, reader: Axis, partition: str, axis: Axis) -> list[str]:
         """Which partitions, on `axis`, the given partition of a step on the axis `reader` reads."""
@@ -72,3 +74,8 @@ class Step:
     @property
     def name(self) -> str:
         return self.table.name
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether it holds an input in memory. Such a step gets a run of its own, and waits until there is room."""
+        return any(source.bytes_per_row for source in self.inputs)

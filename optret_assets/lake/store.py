@@ -4,6 +4,9 @@ Rows and record are published by one rename, so they cannot disagree.
 """
 
 import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -54,6 +57,18 @@ class Lake:
 
     def path(self, table: str, partition: str) -> Path:
         return self.folder / table / f"{partition}.parquet"
+
+    @property
+    def work(self) -> Path:
+        """For what is not published: locks, and the checkpoints of unfinished builds."""
+        return self.folder / ".work"
+
+    @contextmanager
+    def scratch(self, table: str, partition: str, version: str) -> Iterator[Path]:
+        """A folder that only a build of the same `version` finds again. A finished build removes every version."""
+        versions = self.work / table / partition
+        yield versions / version
+        shutil.rmtree(versions, ignore_errors=True)
 
     def record(self, table: str, partition: str) -> Record | None:
         """The partition's record; None if its file is absent or damaged, so that it is built again."""

@@ -5,26 +5,31 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
-import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.lake.code import read_sql
+from optret_assets.lake.notes import Note
 from optret_assets.plan import Plan
 from optret_assets.sample.periods import Period
 
-Note = int | float | str | Path | pd.DataFrame
 PERIODS = pa.schema(dict.fromkeys(("formation_date", "due_date", "end_date"), pa.date32()))
 
 
 @dataclass(frozen=True)
 class Task:
-    """One partition to build. `db` has a view for each input; `notes` are shown with the result in the UI."""
+    """One partition to build. `db` has a view for each input; `notes` are shown with the result in the UI.
+
+    `inputs` has the fingerprint of each partition that is read. What is written under `scratch` outlives a kill, for
+    the next attempt on the same inputs, code and settings.
+    """
 
     plan: Plan
     partition: str
     db: DuckDBPyConnection
     threads: int
+    inputs: dict[str, str] = field(default_factory=dict)
+    scratch: Path | None = None
     notes: dict[str, Note] = field(default_factory=dict)
     folder: str = ""
 

@@ -9,17 +9,28 @@ from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.store import Lake
 
 
-def attach(db: DuckDBPyConnection, lake: Lake, pipeline: Pipeline, table: str, partitions: Sequence[str]) -> None:
-    """Make those partitions a view under the table's name; an empty one if there are none."""
+def attach(
+    db: DuckDBPyConnection,
+    lake: Lake,
+    pipeline: Pipeline,
+    table: str,
+    partitions: Sequence[str],
+    *,
+    may_be_stale: bool = False,
+) -> None:
+    """Make those partitions a view under the table's name; an empty one if there are none.
+
+    A stale partition may have other columns than its neighbours. Those that it lacks are null.
+    """
     step = pipeline[table]
     if step.view:
         attached = {name for (name,) in db.sql("show tables").fetchall()}
         for source in step.inputs:
             if source.table not in attached:
-                attach(db, lake, pipeline, source.table, partitions)
+                attach(db, lake, pipeline, source.table, partitions, may_be_stale=may_be_stale)
         rows = db.sql(step.view)
     elif partitions:
-        rows = read_parquet(db, [lake.path(table, partition) for partition in partitions])
+        rows = read_parquet(db, [lake.path(table, partition) for partition in partitions], by_name=may_be_stale)
     else:
         rows = db.sql(step.table.empty)
     rows.create_view(table)

@@ -1,28 +1,46 @@
-"""The interface that every estimator has."""
+"""The interface that every estimator has, a project's own included. docs/estimators.md is its manual."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import Any, Protocol
 
-from optret_assets.config import Effort
-from optret_assets.models.panel import Panel, Sample, Vector
+from optret_assets.config import Device, Effort
+from optret_assets.models.panel import Panel, Vector
+from optret_assets.models.sample import Sample
+
+Parameters = dict[str, Any]
+AVERAGED = 8  # a model's forecast is the mean of this many trials, at most
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One setting, fitted on the training rows. `fitted` is the library's own format, never a pickle."""
+    """One setting, fitted on the training rows.
 
-    parameters: dict[str, float]
+    `fitted` is the library's own format, never a pickle; None if the fit was not kept. `curve` is the validation
+    error after each tree or epoch, where it was taken. `rung` is the last round of the search that it reached.
+    """
+
+    parameters: Parameters
     validation_mse: float
-    fitted: bytes
+    fitted: bytes | None
+    curve: tuple[float | None, ...] = ()
+    rung: int = 0
+
+    @property
+    def standing(self) -> tuple[int, float]:
+        """Sorts the best first. Errors from different rungs do not compare, so the later rung wins."""
+        return -self.rung, self.validation_mse
 
 
 @dataclass(frozen=True)
 class Search:
-    """How to search. The trials must not depend on `threads`."""
+    """How to search. The trials must not depend on `threads`. Finished ones may be kept under `checkpoints`."""
 
     effort: Effort
     seed: int
     threads: int
+    device: Device = "cpu"
+    checkpoints: Path | None = None
 
 
 class Estimator(Protocol):

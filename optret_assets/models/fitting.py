@@ -1,64 +1,95 @@
 """Fitting one year's model."""
 
 import json
+import math
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
 
-import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Effort, ModelName
+from optret_assets.config import Effort
 from optret_assets.errors import OptretError
 from optret_assets.lake.task import Task
-from optret_assets.models.estimator import Search
-from optret_assets.models.panel import Sample, Star
-from optret_assets.models.registry import estimator
+from optret_assets.models.curves import validation_curves
+from optret_assets.models.estimator import AVERAGED, Search
+from optret_assets.models.product_table import varying, window_products
+from optret_assets.models.registry import entry, estimator
+from optret_assets.models.sample import Sample
+from optret_assets.models.star import Star
+from optret_assets.models.variant import Variant
 
-# The forecast is the mean of this many trials. Eight, the paper's number, would be most of a quick search.
-TRIALS_KEPT: dict[Effort, int] = {"quick": 4, "standard": 8, "paper": 8}
 MIN_ROWS = 30
+# Trees and networks are scored after every step, so beyond this many validation rows they take a random draw.
+VALIDATION_ROWS: dict[Effort, int] = {"quick": 100_000, "standard": 400_000}
 
 
-def fit_model(name: ModelName, task: Task) -> DuckDBPyRelation:
+def fit_model(variant: Variant, name: str, allowed: Sequence[str], task: Task) -> DuckDBPyRelation:
     """Search on the year's training and validation periods. The best trials are kept as fitted, with no refit."""
-    year, settings = int(task.partition), task.plan.settings.models
-    split = task.plan.split(year)
-    dates = {
-        "training": [period.formation_date for period in split.train],
-        "validation": [period.formation_date for period in split.validation],
-    }
-    star = Star(task.db, "panel", "stock_panel")
-    features = star.varying(dates["training"])
-    samples = []
-    for part, days in dates.items():
-        sample = Sample(star.load(days, features), star.column("target", days).astype(np.float64))
-        if len(sample.target) < MIN_ROWS:
-            raise OptretError(
-                f"Too little history: the {part} periods for {year} hold {len(sample.target)} positions, "
-                f"and a model needs {MIN_ROWS}.",
-                "Add data, or see what the filters drop: "
-                '`optret sql "select dropped_by, count(*) from filter_verdicts group by all"`.',
-            )
-        task.notes[part] = f"{len(sample.target):,} positions, formed {days[0]} to {days[-1]}"
-        samples.append(sample)
+    year, seed = int(task.partition), variant.models.seed
+    split = variant.split(task.plan, year)
+    train_dates, validation_dates = ([p.formation_date for p in part] for part in (split.train, split.validation))
+    features = [one for one in varying(task.db, variant.rows("cross_products"), train_dates) if one in allowed]
+    train = _sample(task, variant, "training", train_dates, features)
+    validation = _sample(task, variant, "validation", validation_dates, features)
+    if not features:
+        raise OptretError(
+            f"None of the characteristics that {variant.own(f'model_{name}')} may use varies in training for {year}.",
+            "Choose others; the table `coverage` says which your data has.",
+        )
+    if entry(name).reads_rows and variant.effort in VALIDATION_ROWS:
+        validation = validation.draw(VALIDATION_ROWS[variant.effort], seed)
 
-    train, validation = samples
-    trials = estimator(name).search(train, validation, Search(settings.effort, settings.seed, task.threads))
-    trials.sort(key=lambda trial: trial.validation_mse)
+    search = Search(variant.effort, seed, task.threads, variant.models.device, task.scratch)
+    trials = estimator(task.plan.project, name).search(train, validation, search)
+    trials = sorted((trial for trial in trials if math.isfinite(trial.validation_mse)), key=lambda t: t.standing)
+    averaged = [trial for trial in trials if trial.fitted][:AVERAGED]
+    if not averaged:
+        raise OptretError(
+            f"No trial of {name} for {year} has a fit and a finite validation error.",
+            f"Check the estimator, and the returns in {variant.rows('panel')}.",
+        )
+
+    zero_mse = validation.zero_mse or math.nan
     task.notes["features"] = len(features)
-    task.notes["best validation R2"] = float(1 - trials[0].validation_mse / np.mean(validation.target**2))
+    task.notes["trials"] = f"{len(trials)}, of which the forecast averages {len(averaged)}"
+    task.notes["best validation R2"] = 1 - averaged[0].validation_mse / zero_mse
+    task.notes["validation curve"] = validation_curves(trials, averaged, zero_mse, entry(name).step)
     rows = [
         {
             "year": year,
             "rank": rank,
-            "validation_mse": trial.validation_mse,
+            "rung": trial.rung,
+            "validation_mse": float(trial.validation_mse),
+            "validation_r2": float(1 - trial.validation_mse / zero_mse),
+            "curve": [float(e) if e is not None and math.isfinite(e) else None for e in trial.curve],
             "parameters": json.dumps(trial.parameters),
-            "seed": settings.seed,
-            "first_train_date": dates["training"][0],
-            "first_validation_date": dates["validation"][0],
-            "last_validation_date": dates["validation"][-1],
-            "features": train.panel.names,
-            "fitted": trial.fitted if rank <= TRIALS_KEPT[settings.effort] else None,
+            "effort": variant.effort,
+            "seed": seed,
+            "first_train_date": train_dates[0],
+            "first_validation_date": validation_dates[0],
+            "last_validation_date": validation_dates[-1],
+            "train_dates": train_dates,
+            "features": features,
+            "inputs": json.dumps(task.inputs),
+            "fitted": trial.fitted if any(trial is kept for kept in averaged) else None,
         }
         for rank, trial in enumerate(trials, start=1)
     ]
     return task.db.from_arrow(pa.Table.from_pylist(rows))
+
+
+def _sample(task: Task, variant: Variant, part: str, dates: list[date], features: list[str]) -> Sample:
+    products = window_products(task.db, variant.rows("cross_products"), dates)
+    if not products or products.rows < MIN_ROWS:
+        whose = f" of experiments.{variant.name}" if variant.name else ""
+        raise OptretError(
+            f"Too little history: the {part} periods{whose} for {task.partition} hold "
+            f"{products.rows if products else 0} positions, and a model needs {MIN_ROWS}.",
+            "Add data, or see what the filters drop: "
+            '`optret sql "select dropped_by, count(*) from filter_verdicts group by all"`.',
+        )
+    task.notes[part] = f"{products.rows:,} positions, formed {dates[0]} to {dates[-1]}"
+    star = Star(task.db, variant.rows("panel"), "stock_panel")
+    return Sample(partial(star.sample, dates, features), products.select(features))

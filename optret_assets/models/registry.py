@@ -1,19 +1,68 @@
 """The estimators by name. Their libraries are slow to import, so each loads on first use."""
 
-from optret_assets.config import ModelName
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import cast, get_args
+
+from optret_assets.config import Effort
 from optret_assets.models.estimator import Estimator
+from optret_assets.models.own import own_estimator
+from optret_assets.project import Project
 
-DESCRIPTIONS: dict[ModelName, str] = {"ridge": "Ridge regression", "gbr": "Gradient-boosted trees"}
+STAR_BYTES = 300  # for each row of a loaded panel, with its target and a fit's own arrays
 
 
-def estimator(name: ModelName) -> Estimator:
+@dataclass(frozen=True)
+class Entry:
+    """`module`, under `models`, has the estimator in its `ESTIMATORS`. `step` is what its curves count.
+
+    `binned_copies` is how many bytes its library holds for each feature of every row, by effort.
+    """
+
+    description: str
+    module: str
+    step: str
+    binned_copies: Mapping[Effort, int] = field(default_factory=dict)
+    may_use_gpu: bool = False
+
+    @property
+    def reads_rows(self) -> bool:
+        return self.module != LINEAR
+
+    def bytes_per_row(self, effort: Effort, features: int) -> int:
+        return STAR_BYTES + self.binned_copies.get(effort, 0) * features
+
+    @property
+    def code(self) -> tuple[str, ...]:
+        """For `Step.code`."""
+        return ("models", f"models/{self.module.partition('.')[0]}") if self.module else ("models",)
+
+
+LINEAR = "linear.estimators"
+ALWAYS_ONE = dict.fromkeys(get_args(Effort), 1)
+ENTRIES = {
+    "ridge": Entry("Ridge regression", LINEAR, "alpha"),
+    "lasso": Entry("The lasso", LINEAR, "alpha"),
+    "enet": Entry("The elastic net", LINEAR, "alpha"),
+    "pcr": Entry("Principal-component regression", LINEAR, "components"),
+    "pls": Entry("Partial least squares", LINEAR, "components"),
+    "gbr": Entry("Gradient-boosted trees (LightGBM)", "trees.light", "trees", ALWAYS_ONE),
+    "rf": Entry("A random forest (LightGBM)", "trees.light", "trees", ALWAYS_ONE),
+    "dart": Entry("Boosted trees with dropout (LightGBM)", "trees.light", "trees", ALWAYS_ONE),
+    "ffn": Entry("A feed-forward network (PyTorch)", "network.ffn", "epochs", may_use_gpu=True),
+    "xgb": Entry("Gradient-boosted trees (XGBoost)", "trees.xgb", "trees", {"paper": 2}, may_use_gpu=True),
+}
+OWN = Entry("The project's own estimator", "", "steps", may_use_gpu=True)
+
+
+def entry(name: str) -> Entry:
+    """What is known of a model without loading it."""
+    return ENTRIES.get(name, OWN)
+
+
+def estimator(project: Project, name: str) -> Estimator:
     """The estimator behind a model's name."""
-    match name:
-        case "ridge":
-            from optret_assets.models.ridge import Ridge
-
-            return Ridge()
-        case "gbr":
-            from optret_assets.models.boosting import Boosting
-
-            return Boosting()
+    if name not in ENTRIES:
+        return own_estimator(project, name)
+    return cast(Estimator, import_module(f"optret_assets.models.{ENTRIES[name].module}").ESTIMATORS[name])

@@ -1,103 +1,102 @@
-"""The steps from features and returns to forecasts."""
+"""The steps from features and returns to forecasts, for the main models and for each experiment."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from duckdb import DuckDBPyRelation
-
-from optret_assets.config import ModelName
+from optret_assets.characteristics.catalogue import Catalogue
+from optret_assets.config import Settings
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Task
-from optret_assets.models import tables
+from optret_assets.models import panel_steps, tables
 from optret_assets.models.fitting import fit_model
 from optret_assets.models.forecasting import forecast
-from optret_assets.months import month_of
+from optret_assets.models.own import source_hash
+from optret_assets.models.registry import entry
+from optret_assets.models.variant import Variant
 from optret_assets.plan import Axis, Plan
-from optret_assets.sample.dates import formation_months
-from optret_assets.sample.periods import Period
 
 ALL_EARLIER_YEARS = -100
 
-_step = partial(Step, group="models", code=("models",))
+
+def steps(settings: Settings, catalogue: Catalogue, features: Table, stock_features: Table) -> list[Step]:
+    """In an order that keeps the steps of one axis together, and so in one stage."""
+    main, *experiments = variants = Variant.each(settings)
+    with_own_rows = [variant for variant in experiments if variant.has_own_rows]
+    allowed = {variant.name: variant.features(catalogue) for variant in variants}
+    return [
+        *map(panel_steps.positions_step, with_own_rows),
+        *(panel_steps.panel_step(variant, features) for variant in (main, *with_own_rows)),
+        panel_steps.stock_panel_step(stock_features),
+        *map(panel_steps.cross_products_step, (main, *with_own_rows)),
+        *(model_step(variant, name, allowed[variant.name]) for variant in variants for name in variant.names),
+        *map(forecasts_step, variants),
+    ]
 
 
-def _panel_periods(plan: Plan, year: str) -> list[Period]:
-    """Only periods that some model learns from, so that a new month leaves this year's models fresh."""
-    return [period for period in plan.learned if period.end_date and period.end_date.year == int(year)]
+def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
+    """One model of one variant, for each test year."""
+    # The span includes the model's own year for a first_test_month that falls inside it.
+    history = partial(Input, span=(ALL_EARLIER_YEARS, 0), only=partial(_years_learned, variant))
+    inputs = [history(variant.rows("cross_products"))]
+    if entry(name).reads_rows:
+        held = entry(name).bytes_per_row(variant.effort, len(features))
+        inputs += [history(variant.rows("panel"), bytes_per_row=held), history("stock_panel")]
+    return Step(
+        variant.copy(tables.model_table(name)),
+        variant.group,
+        Axis.TEST_YEARS,
+        partial(fit_model, variant, name, features),
+        entry(name).code,
+        tuple(inputs),
+        partial(_search, variant, name, features),
+    )
 
 
-def _panel(name: str, task: Task) -> DuckDBPyRelation:
-    task.provide_periods(_panel_periods(task.plan, task.partition))
-    return task.sql(f"models/{name}")
+def forecasts_step(variant: Variant) -> Step:
+    """The forecasts of all of a variant's models and ensembles."""
+    models = (Input(variant.own(f"model_{name}"), (0, 1), _model_years) for name in variant.names)
+    chosen = [Input(variant.own("positions"))] * variant.has_own_rows
+    return Step(
+        variant.copy(tables.FORECASTS),
+        variant.group,
+        Axis.TEST_MONTHS,
+        partial(forecast, variant),
+        tuple(sorted({folder for name in variant.names for folder in entry(name).code})),
+        (Input("features"), Input("stock_features"), *chosen, *models),
+        partial(_forecast, variant),
+    )
 
 
-def _panel_dates(plan: Plan, year: str) -> dict[str, object]:
-    return {"periods learned from": [period.formation_date for period in _panel_periods(plan, year)]}
-
-
-def _formed_for_panel(table: str) -> Input:
-    return Input(table, (-1, 0), lambda plan, year: formation_months(_panel_periods(plan, year)))
-
-
-def _ended_for_panel(plan: Plan, year: str) -> set[str]:
-    return {month_of(period.end_date) for period in _panel_periods(plan, year) if period.end_date}
-
-
-def _years_learned(plan: Plan, year: str) -> set[str]:
-    split = plan.split(int(year))
+def _years_learned(variant: Variant, plan: Plan, year: str) -> set[str]:
+    split = variant.split(plan, int(year))
     return {str(period.end_date.year) for period in split.train + split.validation if period.end_date}
 
 
-def _search(plan: Plan, year: str) -> dict[str, object]:
-    split = plan.split(int(year))
+def _own_files(plan: Plan, names: Sequence[str]) -> dict[str, object]:
+    files = plan.settings.models.estimators
+    return {files[name]: source_hash(plan.project, name) for name in names if name in files}
+
+
+def _search(variant: Variant, name: str, features: Sequence[str], plan: Plan, year: str) -> dict[str, object]:
+    split = variant.split(plan, int(year))
     return {
         "training periods": [period.formation_date for period in split.train],
         "validation periods": [period.formation_date for period in split.validation],
-        "effort": plan.settings.models.effort,
-        "seed": plan.settings.models.seed,
+        "characteristics": features,
+        "effort": variant.effort,
+        "seed": variant.models.seed,
+        **({"device": variant.models.device} if entry(name).may_use_gpu else {}),
+        **_own_files(plan, [name]),
     }
 
 
-def _forecast_periods(plan: Plan, month: str) -> dict[str, object]:
-    return {"periods forecast": [(p.formation_date, p.due_date) for p in plan.tested(plan.formed_in(month))]}
+def _forecast(variant: Variant, plan: Plan, month: str) -> dict[str, object]:
+    return {
+        "periods forecast": [(p.formation_date, p.due_date) for p in plan.tested(plan.formed_in(month))],
+        "model names": sorted(variant.names),
+        **_own_files(plan, variant.names),
+    }
 
 
 def _model_years(plan: Plan, month: str) -> set[str]:
     return {str(period.due_date.year) for period in plan.tested(plan.formed_in(month))}
-
-
-def steps(names: Sequence[ModelName], features: Table, stock_features: Table) -> list[Step]:
-    """The panel, a step for each named model, and the forecasts of them all."""
-    panels = [
-        _step(
-            tables.panel_table(features),
-            axis=Axis.YEARS,
-            build=partial(_panel, "panel"),
-            inputs=(_formed_for_panel("features"), Input("option_returns", only=_ended_for_panel)),
-            uses=_panel_dates,
-        ),
-        _step(
-            tables.stock_panel_table(stock_features),
-            axis=Axis.YEARS,
-            build=partial(_panel, "stock_panel"),
-            inputs=(_formed_for_panel("stock_features"),),
-            uses=_panel_dates,
-        ),
-    ]
-    # The span includes the model's own year for a first_test_month that falls inside it.
-    history = tuple(Input(panel.name, (ALL_EARLIER_YEARS, 0), _years_learned) for panel in panels)
-    models = [
-        _step(
-            tables.model_table(name), axis=Axis.TEST_YEARS, build=partial(fit_model, name), inputs=history, uses=_search
-        )
-        for name in names
-    ]
-    forecasts = _step(
-        tables.FORECASTS,
-        axis=Axis.TEST_MONTHS,
-        build=forecast,
-        inputs=(Input("features"), Input("stock_features"), *(Input(m.name, (0, 1), _model_years) for m in models)),
-        uses=lambda plan, month: {**_forecast_periods(plan, month), "model names": sorted(names)},
-    )
-    return [*panels, *models, forecasts]

@@ -3,6 +3,7 @@
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
+from optret_assets.config import Settings
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import write_text
 from optret_assets.lake.step import Input, Step
@@ -40,13 +41,15 @@ def _write_report(task: Task) -> DuckDBPyRelation:
     return task.db.from_arrow(pa.table({"file": [path.name], "hash": [digest(page)]}))
 
 
-REPORT = Step(
-    TABLE,
-    "report",
-    Axis.OVERALL,
-    _write_report,
-    code=("report", "evaluation", "sample"),
-    inputs=tuple(map(Input, READS)),
-    uses=lambda plan, partition: {"settings and dates shown": plan_facts(plan)},
-    file=lambda project: project.report,
-)
+def report_step(settings: Settings) -> Step:
+    """The report shows what the settings ask for."""
+    return Step(
+        TABLE,
+        "report",
+        Axis.OVERALL,
+        _write_report,
+        code=("report", "evaluation", "models", "sample"),
+        inputs=tuple(map(Input, [*READS, *["experiment_scores"] * bool(settings.experiments)])),
+        uses=lambda plan, partition: {"settings and dates shown": plan_facts(plan)},
+        file=lambda project: project.report,
+    )

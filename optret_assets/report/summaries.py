@@ -4,13 +4,14 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from optret_assets.lake.code import read_sql
+from optret_assets.models.names import by_prominence
 from optret_assets.report.formats import count, number, percent
 from optret_assets.sample.filters import FILTERS, funnel
 
 
 def headline(db: DuckDBPyConnection) -> pd.DataFrame:
     """A row per model: forecast quality and the H-L portfolio."""
-    rows = db.sql(read_sql("report/headline")).df()
+    rows = _prominent_first(db.sql(read_sql("report/headline")).df())
     return pd.DataFrame(
         {
             "Model": rows["model"],
@@ -23,6 +24,24 @@ def headline(db: DuckDBPyConnection) -> pd.DataFrame:
             "t": rows["t"].map(number),
         }
     )
+
+
+def experiments(db: DuckDBPyConnection) -> dict[str, pd.DataFrame]:
+    """For each experiment, a row per model with the main model's figures beside its own."""
+    shown = {"r2_os": "R²", "r2_os_xs": "Cross-sectional R²", "high_low": "H-L mean", "sharpe": "Sharpe"}
+    tables = {}
+    for name, rows in _prominent_first(db.view("experiment_scores").df()).groupby("experiment"):
+        columns = {"Model": rows["model"]}
+        for column, label in shown.items():
+            as_text = number if column == "sharpe" else percent
+            columns[label] = rows[column].map(as_text) + " (" + rows[f"main_{column}"].map(as_text) + ")"
+        tables[str(name)] = pd.DataFrame(columns)
+    return tables
+
+
+def _prominent_first(rows: pd.DataFrame) -> pd.DataFrame:
+    order = by_prominence(rows["model"])
+    return rows.sort_values("model", key=lambda names: names.map(order.index), kind="stable")
 
 
 def test_periods(db: DuckDBPyConnection) -> int:

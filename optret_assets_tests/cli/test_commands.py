@@ -88,6 +88,11 @@ def test_forecast_lists_the_newest_positions_best_first(small):
     assert listed.forecast.is_monotonic_decreasing
 
 
+def test_forecast_defaults_to_the_nonlinear_ensemble_or_else_the_last_model(small, varied):
+    assert "Forecasts by n_en " in optret("forecast", cwd=varied).stdout
+    assert "Forecasts by gbr " in optret("forecast", cwd=small).stdout
+
+
 def test_reading_a_stale_table_says_so(ran, tmp_path):
     folder = shutil.copytree(ran[0], tmp_path / "copy")
     optret("status", cwd=folder)

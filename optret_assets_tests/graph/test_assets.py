@@ -1,11 +1,14 @@
 """The assets as the UI runs them: with the project's live settings and files."""
 
+import base64
+import re
+
 import dagster as dg
 import pytest
 
 from optret_assets.graph.build import build_definitions
 from optret_assets.lake.store import Lake
-from optret_assets_tests.harness import edit, plan_of, published
+from optret_assets_tests.harness import edit, plan_of, published, query
 from optret_assets_tests.markets import Market, closes, mids
 
 SOURCES = ("dividends", "stocks", "zero_rates", "rates", "quotes")
@@ -70,3 +73,24 @@ def test_a_failed_check_shows_and_keeps_the_partition_unpublished(folder, materi
 
 def test_a_missing_input_is_named(materialize):
     assert "filter_verdicts 2021-03 (not built)" in failure(materialize("positions"))
+
+
+@pytest.mark.parametrize("model", ["model_ridge", "model_gbr"])
+def test_a_model_shows_its_validation_curve(small_copy, model):
+    job = build_definitions(plan_of(small_copy)).resolve_implicit_global_asset_job_def()
+    result = job.execute_in_process(partition_key="2015", asset_selection=[dg.AssetKey(model)])
+    shown = materializations(result)[model].metadata
+    picture = re.fullmatch(r"!\[Validation R²\]\(data:image/png;base64,(.*)\)", shown["validation curve"].value)
+    assert base64.b64decode(picture[1]).startswith(b"\x89PNG")
+    best = query(small_copy, f"from {model} where year = 2015 and rank = 1")
+    assert shown["best validation R2"].value == best.validation_r2.item()
+
+
+def test_an_experiment_that_cannot_be_fitted_does_not_hold_back_its_neighbours(small_copy):
+    with (small_copy / "optret.toml").open("a") as file:
+        file.write("[experiments.bad]\nexclude_years = [2014]\n[experiments.good]\ncharacteristics = 'O'\n")
+    job = build_definitions(plan_of(small_copy)).resolve_implicit_global_asset_job_def()
+    selection = [dg.AssetKey("model_ridge__bad"), dg.AssetKey("model_ridge__good")]
+    result = job.execute_in_process(partition_key="2015", asset_selection=selection, raise_on_error=False)
+    assert "experiments.bad.exclude_years leaves no training period" in failure(result)
+    assert set(materializations(result)) == {"model_ridge__good"}

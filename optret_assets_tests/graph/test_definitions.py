@@ -98,6 +98,7 @@ import importlib, sys, yaml
 [location] = yaml.safe_load(open({str(ROOT / "workspace.yaml")!r}))["load_from"]
 assert importlib.import_module(location["python_module"]["module_name"]).defs.assets
 slow = {{"great_expectations", "lightgbm", "matplotlib", "numba", "psycopg", "shap", "sklearn", "torch"}}
+slow |= {{"optuna", "xgboost"}}
 print(sorted(slow & set(sys.modules)))
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)

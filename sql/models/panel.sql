@@ -1,13 +1,14 @@
--- Grain: one row per position whose period ended in the year. The target is the return, cut at its own
+-- Grain: one row per chosen position whose period ended in the year. The target is the return, cut at its own
 -- period's 0.1% and 99.9% quantiles so that a few extreme ones cannot steer a squared-error fit.
 with learned as (
     select
         formation_date,
         contract_id,
-        ret,
+        option_returns.ret * chosen_positions.scale as ret,
     from option_returns
+    inner join chosen_positions using (formation_date, contract_id)
     semi join periods using (formation_date)
-    where ret is not null
+    where option_returns.ret is not null
 ),
 
 limits as (

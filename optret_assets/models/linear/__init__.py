@@ -1,0 +1,1 @@
+"""The five linear models, solved exactly from cross-products."""

@@ -1,0 +1,69 @@
+"""The paper's FFN. It trains on a CUDA GPU if there is one."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import safetensors.torch
+import torch
+
+from optret_assets.models.estimator import Search, Trial
+from optret_assets.models.network.layers import restored
+from optret_assets.models.network.space import PATIENCE, SCHEDULES, SPACE, batch_size
+from optret_assets.models.network.training import Trainer, TrainingRows, forecasts_of, parts_of
+from optret_assets.models.panel import Panel, Vector
+from optret_assets.models.sample import Sample
+from optret_assets.models.tuning import Attempt, tune
+
+CPU = torch.device("cpu")
+
+
+class FeedForward:
+    """A fit is the state of a `torch.nn.Sequential`, as safetensors. Forecasts are made on the CPU."""
+
+    def search(self, train: Sample, validation: Sample, search: Search) -> list[Trial]:
+        device = torch.device("cuda") if search.device == "auto" and torch.cuda.is_available() else CPU
+        with _repeatable(device):
+            fit = partial(_fit, TrainingRows(train, device), validation, parts_of(validation.panel, device))
+            return tune(fit, SPACE, SCHEDULES[search.effort], len(train), search)
+
+    def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
+        with _repeatable(CPU):
+            return forecasts_of(restored(safetensors.torch.load(fitted)), parts_of(panel, CPU))
+
+
+def _fit(rows: TrainingRows, validation: Sample, parts: list[tuple[torch.Tensor, ...]], attempt: Attempt) -> Trial:
+    parameters = attempt.parameters | {"batch_size": batch_size(attempt)}
+    trainer = Trainer(rows, parameters, attempt.seed)
+    best, best_epoch, best_error, curve = trainer.snapshot(), 0, math.inf, []
+    for epoch in range(1, attempt.steps + 1):
+        trainer.train_epoch(attempt.rows)
+        network = trainer.snapshot()
+        curve.append(validation.mse(forecasts_of(network, parts)))
+        if curve[-1] < best_error:
+            best, best_epoch, best_error = network, epoch, curve[-1]
+        if attempt.should_stop(epoch, curve[-1]) or epoch - best_epoch >= PATIENCE:
+            break
+    parameters |= {"epochs": best_epoch, "rows": attempt.rows, "device": rows.device.type}
+    return Trial(parameters, best_error, safetensors.torch.save(best.cpu().state_dict()), tuple(curve))
+
+
+@contextmanager
+def _repeatable(device: torch.device) -> Iterator[None]:
+    """Add in one fixed order. On a CPU that takes one thread per network, so trials run side by side instead."""
+    threads, was_deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
+    torch.set_num_threads(1)
+    if device != CPU:
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        if device != CPU:
+            torch.use_deterministic_algorithms(was_deterministic)
+
+
+ESTIMATORS = {"ffn": FeedForward()}

@@ -1,0 +1,115 @@
+"""A project's own estimators: Python files that `[models.estimators]` names."""
+
+import hashlib
+import json
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from optret_assets.errors import OptretError
+from optret_assets.models.checkpoints import to_json
+from optret_assets.models.estimator import Estimator, Search, Trial
+from optret_assets.models.panel import Panel, Vector
+from optret_assets.models.sample import Sample
+from optret_assets.project import Project
+
+SEE_MANUAL = "docs/estimators.md has the interface and an example."
+PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
+
+
+def source_hash(project: Project, name: str) -> str:
+    """For `Step.uses`. The file is read but not run."""
+    return hashlib.sha256(_source(project, name)).hexdigest()
+
+
+def own_estimator(project: Project, name: str) -> Estimator:
+    """Run the file, and check whatever its two functions return."""
+    return _load(name, project.folder / project.settings.models.estimators[name], _source(project, name))
+
+
+def _source(project: Project, name: str) -> bytes:
+    file = project.settings.models.estimators[name]
+    try:
+        return (project.folder / file).read_bytes()
+    except OSError as error:
+        raise OptretError(
+            f"The estimator {name} cannot be read from {file}: {error.strerror}.",
+            "Correct its path under [models.estimators]; it is relative to the project.",
+        ) from None
+
+
+@cache
+def _load(name: str, path: Path, source: bytes) -> Estimator:
+    module = ModuleType(f"optret_estimator_{name}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    with _blamed(path):
+        exec(compile(source, path, "exec"), vars(module))
+    for function in ("search", "predict"):
+        if not callable(getattr(module, function, None)):
+            raise OptretError(f"{path} defines no function `{function}`.", SEE_MANUAL)
+    return _Checked(module, path)
+
+
+@contextmanager
+def _blamed(path: Path) -> Iterator[None]:
+    """Report a failure by the line of the user's file that led to it."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        place = f" at line {lines[-1]}" if lines else ""
+        raise OptretError(f"{path} failed{place}: {type(error).__name__}: {error}.", SEE_MANUAL) from error
+
+
+def _is_pickle(fitted: bytes | bytearray | None) -> bool:
+    return bool(fitted and fitted.startswith(PICKLE_STARTS) and fitted.endswith(b"."))
+
+
+def _plain(trial: Trial) -> Trial:
+    """In Python's own types, from NumPy's."""
+    return Trial(
+        json.loads(to_json(dict(trial.parameters))),
+        float(trial.validation_mse),
+        bytes(trial.fitted) if trial.fitted else None,
+        tuple(None if error is None else float(error) for error in trial.curve),
+        int(trial.rung),
+    )
+
+
+@dataclass(frozen=True)
+class _Checked:
+    module: ModuleType
+    path: Path
+
+    def search(self, train: Sample, validation: Sample, search: Search) -> list[Trial]:
+        train.panel, validation.panel  # noqa: B018 - read first, so that a failure in reading is not blamed on the file
+        with _blamed(self.path):
+            trials = self.module.search(train, validation, search)
+        if not isinstance(trials, list) or not all(isinstance(trial, Trial) for trial in trials):
+            raise OptretError(f"`search` in {self.path} must return a list of Trial.", SEE_MANUAL)
+        if any(not isinstance(trial.fitted, bytes | bytearray | None) or _is_pickle(trial.fitted) for trial in trials):
+            raise OptretError(
+                f"`search` in {self.path} returned a fit that is a pickle, or is not bytes.",
+                "Store it in its library's own format or as JSON: opening a pickle can run any code.",
+            )
+        with _blamed(self.path):
+            return [_plain(trial) for trial in trials]
+
+    def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
+        with _blamed(self.path):
+            forecasts = np.asarray(self.module.predict(fitted, panel, threads), dtype=np.float64)
+        if forecasts.shape != (len(panel),) or not np.isfinite(forecasts).all():
+            raise OptretError(
+                f"`predict` in {self.path} must return one finite number for each of the {len(panel):,} rows, "
+                f"and returned {np.isfinite(forecasts).sum():,} in the shape {forecasts.shape}.",
+                SEE_MANUAL,
+            )
+        return forecasts

@@ -1,0 +1,97 @@
+"""The steps that gather features and returns by year: the panel and its cross-products."""
+
+from functools import partial
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.table import Table
+from optret_assets.lake.task import Task
+from optret_assets.models import tables
+from optret_assets.models.product_table import cross_products
+from optret_assets.models.star import Star
+from optret_assets.models.variant import Variant
+from optret_assets.months import month_of
+from optret_assets.plan import Axis, Plan
+from optret_assets.sample.dates import formation_months
+from optret_assets.sample.periods import Period
+
+CODE = ("models",)
+
+
+def _periods(plan: Plan, year: str) -> list[Period]:
+    """Only periods that some model learns from, so that a new month leaves this year's models fresh."""
+    return [period for period in plan.learned if period.end_date and period.end_date.year == int(year)]
+
+
+def _dates(plan: Plan, year: str) -> dict[str, object]:
+    return {"periods learned from": [period.formation_date for period in _periods(plan, year)]}
+
+
+def _when_formed(table: str) -> Input:
+    return Input(table, (-1, 0), lambda plan, year: formation_months(_periods(plan, year)))
+
+
+def _months_ended(plan: Plan, year: str) -> set[str]:
+    return {month_of(period.end_date) for period in _periods(plan, year) if period.end_date}
+
+
+def _stock_panel(task: Task) -> DuckDBPyRelation:
+    task.provide_periods(_periods(task.plan, task.partition))
+    return task.sql("models/stock_panel")
+
+
+def _panel(variant: Variant, task: Task) -> DuckDBPyRelation:
+    task.provide_periods(_periods(task.plan, task.partition))
+    task.db.sql(variant.chosen("features")).create_view("chosen_positions")
+    return task.sql("models/panel")
+
+
+def _positions(variant: Variant, task: Task) -> DuckDBPyRelation:
+    unsized = "select formation_date from stock_characteristics group by all having count(mve) = 0 order by all"
+    if variant.experiment.largest_stocks and (found := task.db.sql(unsized).fetchall()):
+        raise OptretError(
+            f"experiments.{variant.name} takes the largest stocks, but none has a market value on {found[0][0]}.",
+            "Add a source with shares outstanding (docs/sources.md), or remove `largest_stocks`.",
+        )
+    return task.sql("models/experiment_positions", **variant.selection)
+
+
+def positions_step(variant: Variant) -> Step:
+    """The positions of an experiment that has rows of its own."""
+    return Step(
+        variant.copy(tables.CHOSEN_POSITIONS),
+        variant.group,
+        Axis.MONTHS,
+        partial(_positions, variant),
+        CODE,
+        tuple(map(Input, ("positions", "contract_characteristics", "stock_characteristics"))),
+        uses=lambda plan, month: {f"[experiments.{variant.name}]": variant.selection},
+    )
+
+
+def stock_panel_step(stock_features: Table) -> Step:
+    """All variants share the stock rows."""
+    table = tables.stock_panel_table(stock_features)
+    return Step(table, "models", Axis.YEARS, _stock_panel, CODE, (_when_formed("stock_features"),), _dates)
+
+
+def panel_step(variant: Variant, features: Table) -> Step:
+    """The contract rows of the main variant, or of an experiment that has rows of its own."""
+    formed = ["features", *[variant.own("positions")] * variant.has_own_rows]
+    inputs = (*map(_when_formed, formed), Input("option_returns", only=_months_ended))
+    table = variant.copy(tables.panel_table(features))
+    return Step(table, variant.group, Axis.YEARS, partial(_panel, variant), CODE, inputs, _dates)
+
+
+def cross_products_step(variant: Variant) -> Step:
+    """The cross-products of that panel."""
+    return Step(
+        variant.copy(tables.CROSS_PRODUCTS),
+        variant.group,
+        Axis.YEARS,
+        lambda task: cross_products(Star(task.db, variant.own("panel"), "stock_panel")),
+        CODE,
+        (Input(variant.own("panel")), Input("stock_panel")),
+    )

@@ -1,0 +1,70 @@
+"""The yearly table of cross-products: filling it, and reading a window of periods from it."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from optret_assets.models.products import CrossProducts
+from optret_assets.models.star import Star
+
+SCHEMA = pa.schema(
+    {
+        "formation_date": pa.date32(),
+        "contracts": pa.int64(),
+        "features": pa.list_(pa.string()),
+        "lowest": pa.list_(pa.float32()),
+        "highest": pa.list_(pa.float32()),
+        "sums": pa.list_(pa.float64()),
+    }
+)
+
+
+def cross_products(star: Star) -> DuckDBPyRelation:
+    """A row for each of the panel's periods, so that any window, wherever it starts and ends, is a sum of rows."""
+    query = f"select formation_date, count(*) from {star.contracts} group by all order by all"
+    counts = dict(star.db.sql(query).fetchall())
+    rows, start = [], 0
+    if counts:
+        year, target = star.sample(list(counts), star.features)
+    for day, count in counts.items():
+        period, start = slice(start, start + count), start + count
+        panel = year.take(period)
+        blocks = panel.contracts, panel.stocks
+        rows.append(
+            {
+                "formation_date": day,
+                "contracts": count,
+                "features": panel.names,
+                "lowest": np.concatenate([block.min(axis=0) for block in blocks]),
+                "highest": np.concatenate([block.max(axis=0) for block in blocks]),
+                "sums": CrossProducts.of(panel, target[period]).packed(),
+            }
+        )
+    return star.db.from_arrow(pa.Table.from_pylist(rows, SCHEMA))
+
+
+def window_products(db: DuckDBPyConnection, table: str, dates: Sequence[date]) -> CrossProducts | None:
+    """The sum over those periods; None if they hold no position."""
+    query = f"select features, sums from {table} where formation_date in ? order by formation_date"
+    rows = db.sql(query, params=[dates]).to_arrow_table()
+    if not len(rows):
+        return None
+    total = sum((sums.values.to_numpy() for sums in rows["sums"]), np.zeros(1))
+    return CrossProducts.unpacked(rows["features"][0].as_py(), total)
+
+
+def varying(db: DuckDBPyConnection, table: str, dates: Sequence[date]) -> list[str]:
+    """The features that take more than one value on those dates. One whose inputs are absent does not."""
+    query = f"""
+        select name
+        from (
+            select unnest(features) as name, generate_subscripts(features, 1) as place,
+                unnest(lowest) as low, unnest(highest) as high
+            from {table} where formation_date in ?
+        )
+        group by name, place having min(low) < max(high) order by place
+    """
+    return [name for (name,) in db.sql(query, params=[dates]).fetchall()]

@@ -1,0 +1,1 @@
+"""The tree models: three in LightGBM and one in XGBoost."""

@@ -1,0 +1,126 @@
+"""The paper's GBR, RF and Dart, in LightGBM. The panel is binned once, a batch at a time, for all trials."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import lightgbm
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from optret_assets.models.estimator import Search, Trial
+from optret_assets.models.panel import BATCH_ROWS, Panel, Vector, draw_rows
+from optret_assets.models.sample import Sample
+from optret_assets.models.trees.space import (
+    BINS,
+    PATIENCE,
+    ROWS_PER_BIN,
+    Kind,
+    leaf_size,
+    learning_rates,
+    schedule,
+    space,
+)
+from optret_assets.models.tuning import Attempt, tune
+
+BOOSTING = {"gbr": "gbdt", "rf": "rf", "dart": "dart"}
+
+# LightGBM would print a warning about the size of the sample that places the bins, whatever its verbosity.
+lightgbm.register_logger(logging.getLogger("lightgbm"))
+
+
+@dataclass(frozen=True)
+class LightTrees:
+    """A fit is LightGBM's text format."""
+
+    kind: Kind
+
+    def search(self, train: Sample, validation: Sample, search: Search) -> list[Trial]:
+        grower = _Grower(self.kind, train, validation, search)
+        return tune(grower.fit, space(self.kind, search.effort), schedule(self.kind, search.effort), len(train), search)
+
+    def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
+        booster = lightgbm.Booster(model_str=fitted.decode())
+        parts = [np.asarray(booster.predict(panel.dense(batch), num_threads=threads)) for batch in panel.batches()]
+        return np.concatenate([np.empty(0), *parts])
+
+
+class _PanelRows(lightgbm.Sequence):
+    batch_size = BATCH_ROWS
+
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+
+    def __len__(self) -> int:
+        return len(self._panel)
+
+    def __getitem__(self, rows: Any) -> Any:
+        # The single rows that place the bins must be doubles.
+        return self._panel.dense(rows).astype(np.float32 if isinstance(rows, slice) else np.float64, copy=False)
+
+
+class _Grower:
+    def __init__(self, kind: Kind, train: Sample, validation: Sample, search: Search) -> None:
+        self._kind, self._train, self._validation, self._search = kind, train, validation, search
+        self._binning = {
+            "max_bin": BINS[search.effort],
+            "bin_construct_sample_cnt": ROWS_PER_BIN * BINS[search.effort],
+            "data_random_seed": search.seed,
+            "feature_pre_filter": False,
+            # Row-wise histograms, which sparse features would also get, add in an order that follows the threads.
+            "deterministic": True,
+            "is_enable_sparse": False,
+            "force_col_wise": True,
+            "num_threads": search.threads,
+            "verbosity": -1,
+        }
+
+    @cached_property
+    def _binned(self) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:
+        panel = self._train.panel
+        train = lightgbm.Dataset(_PanelRows(panel), self._train.target, feature_name=panel.names, params=self._binning)
+        validation = train.create_valid(
+            _PanelRows(self._validation.panel), self._validation.target, params=self._binning
+        )
+        with threadpool_limits(self._search.threads, "openmp"):  # binning from batches ignores `num_threads`
+            return train.construct(), validation.construct()
+
+    def fit(self, attempt: Attempt) -> Trial:
+        train, validation = self._binned
+        if attempt.rows < len(self._train):
+            train = train.subset(draw_rows(len(self._train), attempt.rows, attempt.rows_seed).tolist(), self._binning)
+        parameters = attempt.parameters | {"min_data_in_leaf": leaf_size(attempt)}
+        history: dict[str, Any] = {}
+        callbacks: list[Any] = [lightgbm.record_evaluation(history)]
+        # A forest has no rate. Changing Dart's resets LightGBM's count of its trees' weights, and ruins the fit.
+        if self._kind == "gbr":
+            rates = learning_rates(parameters["learning_rate"], attempt.steps)
+            callbacks.append(lightgbm.reset_parameter(learning_rate=rates))
+        # Dart reweighs its earlier trees, so only the whole is a model. A forest stopped early is a lucky few trees.
+        if self._kind == "gbr" or (self._kind == "rf" and self._search.effort == "paper"):
+            callbacks.append(lightgbm.early_stopping(PATIENCE, verbose=False))
+        fixed = {"boosting": BOOSTING[self._kind], "objective": "regression", "metric": "None", "seed": attempt.seed}
+        booster = lightgbm.train(
+            self._binning | fixed | parameters,
+            train,
+            attempt.steps,
+            valid_sets=[validation],
+            # LightGBM's own metric adds in an order that depends on the number of threads.
+            feval=lambda forecasts, _: ("mse", self._validation.mse(forecasts), False),
+            callbacks=callbacks,
+        )
+        curve = history["valid_0"]["mse"]
+        trees = booster.best_iteration or len(curve)
+        return Trial(
+            parameters | {"trees": trees, "rows": attempt.rows}, curve[trees - 1], _saved(booster), tuple(curve)
+        )
+
+
+def _saved(booster: lightgbm.Booster) -> bytes:
+    """Less the line that records this machine's thread count."""
+    lines = booster.model_to_string().splitlines(keepends=True)
+    return "".join(line for line in lines if not line.startswith("[num_threads:")).encode()
+
+
+ESTIMATORS = {kind: LightTrees(kind) for kind in ("gbr", "rf", "dart")}

@@ -1,0 +1,108 @@
+"""A variant: the project's main models, or those of one named experiment. It says which assets and rows are its own."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+from optret_assets.characteristics.catalogue import Catalogue
+from optret_assets.config import Effort, Experiment, Models, Settings
+from optret_assets.errors import OptretError
+from optret_assets.lake.table import Table
+from optret_assets.months import month_of, shift
+from optret_assets.plan import Plan, Split
+from optret_assets.sample.periods import Period
+
+LEVELS = {
+    "all": ("contract", "bucket", "underlying", "stock"),
+    "S": ("stock",),
+    "O": ("contract", "bucket", "underlying"),
+    "B+I": ("contract", "bucket"),
+}
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The main variant has no `name`, and an experiment that changes nothing."""
+
+    name: str | None
+    experiment: Experiment
+    models: Models
+
+    @classmethod
+    def each(cls, settings: Settings) -> list["Variant"]:
+        """The main variant, then the experiments."""
+        experiments = [(None, Experiment()), *settings.experiments.items()]
+        return [cls(name, experiment, settings.models) for name, experiment in experiments]
+
+    @property
+    def names(self) -> list[str]:
+        return self.experiment.names or self.models.names
+
+    @property
+    def effort(self) -> Effort:
+        return self.experiment.effort or self.models.effort
+
+    @property
+    def group(self) -> str:
+        return f"experiment_{self.name}" if self.name else "models"
+
+    def own(self, table: str) -> str:
+        """The name of this variant's copy of a table."""
+        return f"{table}__{self.name}" if self.name else table
+
+    def copy(self, table: Table) -> Table:
+        return replace(table, name=self.own(table.name))
+
+    @property
+    def selection(self) -> dict[str, object]:
+        """The parameters of `sql/models/experiment_positions.sql`."""
+        return {
+            "is_short_term_atm": self.experiment.contracts == "short_term_atm",
+            "largest_stocks": self.experiment.largest_stocks,
+            "is_per_margin": self.experiment.target == "margin",
+        }
+
+    @property
+    def has_own_rows(self) -> bool:
+        """Whether its contracts or its target differ from the main panel's."""
+        return any(self.selection.values())
+
+    def rows(self, table: str) -> str:
+        """The name of its `positions`, `panel` or `cross_products`, which are the main ones where they can be."""
+        return self.own(table) if self.has_own_rows else table
+
+    def chosen(self, everything: str) -> str:
+        """A query for its positions and their `scale`. `everything` is a table with a row for every position."""
+        if self.has_own_rows:
+            return f"from {self.own('positions')}"
+        return f"select formation_date, contract_id, 1 as scale from {everything}"
+
+    def features(self, catalogue: Catalogue) -> list[str]:
+        """The characteristics that its models may use."""
+        names = [entry.name for entry in catalogue.entries]
+        for name in self.experiment.without:
+            if name not in names:
+                close = "".join(f" Did you mean {match}?" for match in get_close_matches(name, names, n=1))
+                raise OptretError(
+                    f"experiments.{self.name}.without names {name!r}, which is no characteristic.{close}",
+                    "docs/characteristics.md lists them.",
+                )
+        levels = LEVELS[self.experiment.characteristics]
+        return [e.name for e in catalogue.entries if e.level in levels and e.name not in self.experiment.without]
+
+    def split(self, plan: Plan, year: int) -> Split:
+        """The plan's split less the excluded years, so that validation moves back past them, and then the window."""
+        whole = plan.split(year)
+        known = [p for p in whole.train + whole.validation if int(_ended(p)[:4]) not in self.experiment.exclude_years]
+        train, validation = known[: -len(whole.validation)], known[-len(whole.validation) :]
+        if not train:
+            raise OptretError(
+                f"Too little history: experiments.{self.name}.exclude_years leaves no training period for {year}.",
+                "Exclude fewer years, or set a later first_test_month under [study].",
+            )
+        if years := self.experiment.train_years:
+            train = [period for period in train if _ended(period) > shift(_ended(train[-1]), -12 * years)]
+        return Split(train, validation)
+
+
+def _ended(period: Period) -> str:
+    return month_of(period.end_date or period.due_date)

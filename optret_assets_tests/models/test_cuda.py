@@ -1,0 +1,31 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from optret_assets.models.network.ffn import FeedForward
+from optret_assets.models.trees.xgb import XgbTrees, has_gpu
+from optret_assets_tests.models.samples import QUICK, interaction, sample
+
+TRAIN, VALIDATION = sample(1, 40_000, signal=interaction), sample(2, 2000, signal=interaction)
+AUTO = replace(QUICK, effort="standard", device="auto")
+MODELS = [
+    pytest.param(FeedForward(), marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch has no GPU")),
+    pytest.param(XgbTrees(), marks=pytest.mark.skipif(not has_gpu(), reason="XGBoost has no GPU")),
+]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=["ffn", "xgb"])
+def test_a_search_on_the_gpu_learns_repeats_and_forecasts_on_the_cpu(model):
+    trials = model.search(TRAIN, VALIDATION, AUTO)
+    assert {trial.parameters["device"] for trial in trials} == {"cuda"}
+    assert trials[0].validation_mse < 0.3 * VALIDATION.mse(0)
+    assert VALIDATION.mse(model.predict(trials[0].fitted, VALIDATION.panel, 1)) == pytest.approx(
+        trials[0].validation_mse, rel=1e-4
+    )
+    assert model.search(TRAIN, VALIDATION, replace(AUTO, threads=3)) == trials
+
+
+@pytest.mark.parametrize("model", MODELS, ids=["ffn", "xgb"])
+def test_the_gpu_can_be_refused(model):
+    assert {trial.parameters["device"] for trial in model.search(VALIDATION, VALIDATION, QUICK)} == {"cpu"}
