@@ -9,7 +9,7 @@ from optret_assets.models.estimator import AVERAGED, Trial
 
 PATH_STEPS = ("alpha", "components")
 LABEL = "Validation R²"
-LOWEST_SHOWN = -0.05  # a network's first epochs would otherwise flatten the rest
+LOWEST_SHOWN = -0.05  # worse points are left out, since they would flatten the rest
 
 
 def validation_curves(trials: list[Trial], averaged: list[Trial], zero_mse: float, step: str) -> Curves:
@@ -17,7 +17,7 @@ def validation_curves(trials: list[Trial], averaged: list[Trial], zero_mse: floa
 
     def r2(errors: Mapping[float, float | None]) -> "pd.Series[float]":
         values = 1 - pd.Series(errors, dtype=float).dropna().sort_index() / zero_mse
-        return values.clip(lower=min(LOWEST_SHOWN, 2 * values.max()))
+        return values.where(values >= min(LOWEST_SHOWN, 2 * values.max()))
 
     if averaged[0].curve:
         curves = {f"trial {n}": r2(dict(enumerate(trial.curve, start=1))) for n, trial in enumerate(averaged, start=1)}

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
+from numpy.typing import NDArray
 
 from optret_assets.lake.table import quote
 from optret_assets.models.panel import Matrix, Panel, Vector
@@ -29,17 +31,16 @@ class Star:
 
     def sample(self, dates: Sequence[date], names: Sequence[str]) -> tuple[Panel, Vector]:
         """The rows of those formation dates, and their targets."""
-        panel, target = self._load(dates, names, "target")
-        return panel, target.to_numpy()
+        return self._load(dates, names, "target")
 
-    def positions(self, day: date, names: Sequence[str]) -> tuple[Panel, pa.ChunkedArray]:
+    def positions(self, day: date, names: Sequence[str]) -> tuple[Panel, NDArray[Any]]:
         """The rows of one formation date, and their contract ids."""
         return self._load([day], names, "contract_id")
 
     def _features(self, table: str) -> list[str]:
         return [name for name in self.db.view(table).columns if name not in NOT_FEATURES]
 
-    def _load(self, dates: Sequence[date], names: Sequence[str], label: str) -> tuple[Panel, pa.ChunkedArray]:
+    def _load(self, dates: Sequence[date], names: Sequence[str], label: str) -> tuple[Panel, NDArray[Any]]:
         per_contract = set(self._features(self.contracts))
         own = [name for name in names if name in per_contract]
         shared = [name for name in names if name not in per_contract]
@@ -53,7 +54,7 @@ class Star:
             query = f"select {_listed([label, *own])} {held} order by formation_date, underlying, contract_id"
             found = self.db.sql(query, params=some).to_arrow_table()
             row = _fill(contracts, row, found.select(own))
-            labels.append(found[label])
+            labels.append(_copied(found[label]))
             query = f"""
                 select {_listed(["#contracts", *shared])}
                 from (select formation_date, underlying, count(*) as "#contracts" {held} group by all)
@@ -62,13 +63,18 @@ class Star:
             """
             found = self.db.sql(query, params=some).to_arrow_table()
             stock_row = _fill(stocks, stock_row, found.select(shared))
-            sizes.append(found["#contracts"].to_numpy())
+            sizes.append(_copied(found["#contracts"]))
         panel = Panel(own + shared, contracts, stocks, np.repeat(np.arange(stock_rows), np.concatenate(sizes)))
-        return panel, pa.chunked_array([chunk for part in labels for chunk in part.chunks], labels[0].type)
+        return panel, np.concatenate(labels)
 
 
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(quote, names))
+
+
+def _copied(column: pa.ChunkedArray) -> NDArray[Any]:
+    """A column that is kept as it is keeps all the others of its result in memory."""
+    return np.array(column.to_numpy())
 
 
 def _fill(matrix: Matrix, start: int, rows: pa.Table) -> int:

@@ -95,7 +95,15 @@ def test_no_search_or_forecast_asks_for_more_than_a_batch_of_dense_rows(name, sh
 )
 def test_leaves_and_batches_are_the_papers_until_rows_are_few(rows, final_rows, leaf, batch):
     attempt = Attempt({"min_data_in_leaf": 4096, "batch_size": 16384}, 1, rows, final_rows, 0, 0)
-    assert (trees.leaf_size(attempt), network.batch_size(attempt)) == (leaf, batch)
+    assert (trees.sized(attempt, "paper")["min_data_in_leaf"], network.batch_size(attempt)) == (leaf, batch)
+
+
+@pytest.mark.parametrize(
+    ("effort", "rows", "rate"), [("paper", 2**20, 0.1), ("standard", 2**20, 0.2), ("standard", 99, 0.1)]
+)
+def test_the_learning_rate_rises_with_the_rows_except_in_the_papers_search(effort, rows, rate):
+    attempt = Attempt({"min_data_in_leaf": 64, "learning_rate": 0.1}, 1, rows, rows, 0, 0)
+    assert trees.sized(attempt, effort)["learning_rate"] == pytest.approx(rate)
 
 
 def test_the_papers_effort_draws_its_number_of_complete_trials_at_random():

@@ -17,9 +17,9 @@ from optret_assets.models.trees.space import (
     PATIENCE,
     ROWS_PER_BIN,
     Kind,
-    leaf_size,
     learning_rates,
     schedule,
+    sized,
     space,
 )
 from optret_assets.models.tuning import Attempt, tune
@@ -90,7 +90,7 @@ class _Grower:
         train, validation = self._binned
         if attempt.rows < len(self._train):
             train = train.subset(draw_rows(len(self._train), attempt.rows, attempt.rows_seed).tolist(), self._binning)
-        parameters = attempt.parameters | {"min_data_in_leaf": leaf_size(attempt)}
+        parameters = sized(attempt, self._search.effort)
         history: dict[str, Any] = {}
         callbacks: list[Any] = [lightgbm.record_evaluation(history)]
         # A forest has no rate. Changing Dart's resets LightGBM's count of its trees' weights, and ruins the fit.

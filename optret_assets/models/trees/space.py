@@ -6,6 +6,7 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from optret_assets.config import Effort
+from optret_assets.models.estimator import Parameters
 from optret_assets.models.tuning import Attempt, Rung, Schedule, Space
 
 Kind = Literal["gbr", "rf", "dart", "xgb"]
@@ -74,23 +75,23 @@ MOST_ROWS = 2_000_000  # for one of the trials that `standard` averages
 RUNGS: dict[Kind, dict[Effort, list[Rung]]] = {
     "gbr": {
         "quick": [Rung(3, steps=192, most_rows=250_000)],
-        "standard": [Rung(12, steps=192, share=0.2, most_rows=250_000), Rung(4, steps=512, most_rows=MOST_ROWS)],
+        "standard": [Rung(12, steps=192, share=0.2, most_rows=250_000), Rung(4, steps=256, most_rows=MOST_ROWS)],
         "paper": [Rung(256, steps=1024)],
     },
     # On a CPU, XGBoost's trees cost as much for the rows and features that they leave out as for those that they use.
     "xgb": {
         "quick": [Rung(3, steps=128, most_rows=100_000)],
-        "standard": [Rung(10, steps=192, share=0.2, most_rows=100_000), Rung(4, steps=512, most_rows=MOST_ROWS // 2)],
+        "standard": [Rung(10, steps=128, share=0.2, most_rows=100_000), Rung(4, steps=256, most_rows=500_000)],
         "paper": [Rung(256, steps=1024)],
     },
     "rf": {
         "quick": [Rung(3, steps=32, most_rows=250_000)],
-        "standard": [Rung(8, steps=32, share=0.2, most_rows=250_000), Rung(4, steps=64, most_rows=MOST_ROWS)],
+        "standard": [Rung(8, steps=16, share=0.2, most_rows=250_000), Rung(4, steps=32, most_rows=MOST_ROWS)],
         "paper": [Rung(256, steps=1024)],
     },
     "dart": {
         "quick": [Rung(3, steps=96, most_rows=250_000)],
-        "standard": [Rung(10, steps=192, share=0.2, most_rows=250_000), Rung(4, steps=192, most_rows=MOST_ROWS)],
+        "standard": [Rung(10, steps=128, share=0.2, most_rows=250_000), Rung(4, steps=128, most_rows=MOST_ROWS)],
         "paper": [Rung(512, steps=1024)],
     },
 }
@@ -108,9 +109,17 @@ def schedule(kind: Kind, effort: Effort) -> Schedule:
     return Schedule(RUNGS[kind][effort], [dict(zip(NARROW, values, strict=False)) for values in good])
 
 
-def leaf_size(attempt: Attempt) -> int:
-    """The setting's leaf size, for the rows that it is fitted on."""
-    return max(SMALLEST_LEAF, attempt.scaled(attempt.parameters["min_data_in_leaf"], FULL_SIZE_ROWS))
+def sized(attempt: Attempt, effort: Effort) -> Parameters:
+    """The setting, for the rows that it is fitted on.
+
+    A leaf's value is less noisy with more rows, by their root. Outside `paper` the rate rises by as much, so that a
+    finalist needs about as many trees as it did in the first rung.
+    """
+    parameters = dict(attempt.parameters)
+    parameters["min_data_in_leaf"] = max(SMALLEST_LEAF, attempt.scaled(parameters["min_data_in_leaf"], FULL_SIZE_ROWS))
+    if effort != "paper" and "learning_rate" in parameters:
+        parameters["learning_rate"] *= max(1, attempt.rows / FULL_SIZE_ROWS) ** 0.5
+    return parameters
 
 
 def learning_rates(first: float, trees: int) -> list[float]:

@@ -12,7 +12,7 @@ import xgboost
 from optret_assets.models.estimator import Search, Trial
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.sample import Sample
-from optret_assets.models.trees.space import BINS, PATIENCE, ROWS_PER_BIN, leaf_size, learning_rates, schedule, space
+from optret_assets.models.trees.space import BINS, PATIENCE, ROWS_PER_BIN, learning_rates, schedule, sized, space
 from optret_assets.models.tuning import Attempt, tune
 
 NAMES = {
@@ -90,8 +90,7 @@ class _Grower:
         return self._newest[key]
 
     def fit(self, attempt: Attempt) -> Trial:
-        parameters = {NAMES.get(name, name): value for name, value in attempt.parameters.items()}
-        parameters["min_child_weight"] = leaf_size(attempt)
+        parameters = {NAMES.get(name, name): value for name, value in sized(attempt, self._search.effort).items()}
         train = self._drawn(attempt)
         fixed: dict[str, Any] = {
             "max_bin": BINS[self._search.effort],
