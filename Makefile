@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench docs
+.PHONY: install demo test lint bench bench-paper docs
 
 install: .venv/installed
 
@@ -25,6 +25,9 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks
+
+bench-paper: install
+	$(BIN)/python -m benchmarks.paper data/bench-paper
 
 # The reference pages that are generated from the code.
 docs: install

@@ -7,13 +7,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import history, month
-from benchmarks.measuring import Result
+from benchmarks.measuring import Result, apart
 
 # Each is given a scratch folder, which the benchmarks of one run share.
 BENCHMARKS: dict[str, Callable[[Path], Result]] = {
     "month_tenth": month.tenth,
     "month": month.full,
     "history": history.five_and_ten_years,
+    "linear": apart("linear", "eighteen_years"),
+    "trees": apart("trees", "against_random_search"),
+    "shortcuts": apart("trees", "without_shortcuts"),
+    "ffn": apart("network", "epoch"),
 }
 
 

@@ -8,14 +8,20 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import psutil
+
+from optret_assets.config import Compute
+from optret_assets.lake.machine import Machine
 
 Result = dict[str, Any]
 """A benchmark's line: at least `ratio`, the two times that it compares, and `peak_memory_mb`."""
 
 MB = 2**20
+THREADS = Machine.detect(Compute()).cores
 SAMPLE_SECONDS = 0.01
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -61,6 +67,16 @@ def in_fresh_process(work: Callable[P, T], *arguments: P.args, **options: P.kwar
     """Run a module's function where no earlier work holds memory or has filled a cache."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments, **options).result()
+
+
+def apart(module: str, function: str) -> Callable[[Path], Result]:
+    """A benchmark that is imported and run in a fresh process, so that its library counts towards no other's memory."""
+    return lambda scratch: in_fresh_process(_call, module, function, scratch)
+
+
+def _call(module: str, function: str, scratch: Path) -> Result:
+    result: Result = getattr(import_module(f"benchmarks.{module}"), function)(scratch)
+    return result
 
 
 def report_progress(text: str) -> None:

@@ -1,0 +1,76 @@
+"""A lake of the paper's years whose panel is generated. From the cross-products on, the steps are optret's own."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from benchmarks.panels import NAMES, OWN, Generator
+from optret_assets.config import NO_PROJECT, Compute, Study
+from optret_assets.lake.builder import Builder
+from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.step import Step
+from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, UNDERLYING, Column, Table
+from optret_assets.lake.task import Task
+from optret_assets.models.panel_steps import cross_products_step
+from optret_assets.models.steps import forecasts_step, model_step
+from optret_assets.models.variant import Variant
+from optret_assets.months import month_of
+from optret_assets.plan import Axis, Plan
+from optret_assets.project import Project
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sources.manifest import Entry, Manifest, Slice
+
+FIRST_DAY, LAST_DAY = date(1996, 1, 1), date(2020, 11, 30)  # the last formation date of the test year 2020
+MEMORY_GB = 8.0
+RANKS = [Column(name, "float", "") for name in NAMES]
+CONTRACTS = (FORMATION_DATE, UNDERLYING, CONTRACT_ID, *RANKS[:OWN])
+STOCKS = (FORMATION_DATE, UNDERLYING, *RANKS[OWN:])
+
+
+def builder(folder: Path, generator: Generator) -> Builder:
+    """With the default models and effort, one worker, and the memory of a small laptop."""
+    months: dict[str, Slice] = {}
+    for day in trading_days_between(FIRST_DAY, LAST_DAY):
+        months.setdefault(month_of(day), Slice(0, {})).rows_by_day[day.isoformat()] = 1
+    changed = {"study": Study(min_train_periods=59), "compute": Compute(workers=1, memory_gb=MEMORY_GB)}
+    settings = NO_PROJECT.model_copy(update=changed)
+    plan = Plan(Project(folder, settings), Manifest([Entry("quotes", "generated", "", "", "", months)]))
+    [main] = Variant.each(settings)
+    generated = [
+        _step(generator, "panel", Axis.YEARS, (*CONTRACTS, Column("target", "double", ""))),
+        _step(generator, "stock_panel", Axis.YEARS, STOCKS),
+        _step(generator, "features", Axis.MONTHS, CONTRACTS),
+        _step(generator, "stock_features", Axis.MONTHS, STOCKS),
+    ]
+    models = [model_step(main, name, NAMES) for name in main.names]
+    return Builder(plan, Pipeline([*generated, cross_products_step(main), *models, forecasts_step(main)]))
+
+
+def _step(generator: Generator, name: str, axis: Axis, columns: tuple[Column, ...]) -> Step:
+    table = Table(name, "", ("formation_date", "contract_id" if CONTRACT_ID in columns else "underlying"), columns)
+    drawn = {"generator": [generator, Path(__file__).with_name("panels.py").read_text(encoding="utf-8")]}
+    return Step(table, "", axis, partial(_rows, generator, table), (), uses=lambda plan, partition: drawn)
+
+
+def _rows(generator: Generator, table: Table, task: Task) -> DuckDBPyRelation:
+    ended = [period for period in task.plan.learned if str(period.due_date.year) == task.partition]
+    parts = []
+    for period in ended or task.plan.formed_in(task.partition):
+        panel, returns, _ = generator.period(task.plan.periods.index(period))
+        columns = dict(zip(NAMES[OWN:], panel.stocks.T, strict=True)) | {"underlying": _ids(len(panel.stocks))}
+        if CONTRACT_ID in table.columns:
+            columns = dict(zip(NAMES[:OWN], panel.contracts.T, strict=True)) | {"contract_id": _ids(len(panel))}
+            columns["underlying"] = _ids(len(panel.stocks)).take(panel.stock_row)
+            columns["target"] = np.clip(returns, *np.quantile(returns, [0.001, 0.999]))
+        columns["formation_date"] = pa.repeat(period.formation_date, len(columns["underlying"]))
+        parts.append(pa.table(columns).select(table.names))
+    return task.db.from_arrow(pa.concat_tables(parts))
+
+
+def _ids(count: int) -> pa.Array:
+    """Of one length, so that they sort as numbers."""
+    return pa.array(np.arange(count) + 10**8).cast(pa.string())
