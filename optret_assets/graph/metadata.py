@@ -64,4 +64,5 @@ def _value(note: Note, is_simulated: bool = False) -> Any:
 def _cell(value: Any) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    return f"{value:.6g}" if isinstance(value, float) else str(value)[:PREVIEW_CELL_CHARACTERS]
+    text = f"{value:.6g}" if isinstance(value, float) else str(value)
+    return text if len(text) <= PREVIEW_CELL_CHARACTERS else f"{text[:PREVIEW_CELL_CHARACTERS]}…"
