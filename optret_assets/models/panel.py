@@ -1,6 +1,8 @@
 """The panel as a star: a row per contract, pointing at a row per stock and period."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,10 @@ class Panel:
     def batches(self, size: int = BATCH_ROWS) -> list[slice]:
         return [slice(start, start + size) for start in range(0, len(self), size)]
 
+    def forecast_with(self, predict: Callable[[Matrix], Any]) -> Vector:
+        """What `predict` gives for the dense rows, which it gets a batch at a time."""
+        return np.concatenate([np.empty(0), *(predict(self.dense(batch)) for batch in self.batches())])
+
     def take(self, rows: slice | Rows) -> "Panel":
         """Those contracts, with only their own stocks."""
         used, stock_row = np.unique(self.stock_row[rows], return_inverse=True)
@@ -37,7 +43,5 @@ class Panel:
 
 
 def draw_rows(total: int, count: int, seed: int) -> Rows:
-    """`count` different row numbers below `total`, in order; all of them if there are no more."""
-    if count >= total:
-        return np.arange(total)
+    """`count` different row numbers below `total`, in order."""
     return np.sort(np.random.default_rng(seed).choice(total, count, replace=False))

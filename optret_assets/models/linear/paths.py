@@ -50,7 +50,7 @@ def ridge(data: StandIn, alphas: Vector) -> Path:
     """One singular value decomposition serves every penalty."""
     targets = np.tile(data.y[:, None], len(alphas))
     slopes = Ridge(alphas * len(data.y), fit_intercept=False, solver="svd").fit(data.x, targets).coef_
-    return (({"alpha": float(alpha)}, row) for alpha, row in zip(alphas, np.atleast_2d(slopes), strict=True))
+    return (({"alpha": float(alpha)}, row) for alpha, row in zip(alphas, slopes, strict=True))
 
 
 def elastic_net(data: StandIn, alphas: Vector, l1_ratio: float) -> Path:

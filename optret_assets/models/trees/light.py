@@ -42,8 +42,7 @@ class LightTrees:
 
     def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
         booster = lightgbm.Booster(model_str=fitted.decode())
-        parts = [np.asarray(booster.predict(panel.dense(batch), num_threads=threads)) for batch in panel.batches()]
-        return np.concatenate([np.empty(0), *parts])
+        return panel.forecast_with(lambda rows: booster.predict(rows, num_threads=threads))
 
 
 class _PanelRows(lightgbm.Sequence):

@@ -35,8 +35,7 @@ class XgbTrees:
 
     def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
         booster = xgboost.Booster({"nthread": threads}, model_file=bytearray(fitted))
-        parts = [booster.inplace_predict(panel.dense(batch)) for batch in panel.batches()]
-        return np.concatenate([np.empty(0), *parts])
+        return panel.forecast_with(booster.inplace_predict)
 
 
 @cache
