@@ -82,6 +82,40 @@ class Study(Section):
         return self
 
 
+PAPER_RULES = {"missing_exit": "zero", "dividends": "all", "drop_frozen": False, "min_capital": 0.0}
+
+
+class SampleRules(Section):
+    """The filters' thresholds, and the four rules in which the paper differs. `preset` changes their defaults."""
+
+    preset: Literal["standard", "replication"] = "standard"
+    min_iv: float = Field(default=0.01, ge=0.01, le=1)
+    volume_days: int = Field(default=7, ge=1, le=25)
+    min_mid: float = Field(default=0.125, ge=0, le=1000)
+    max_spread: float = Field(default=0.5, gt=0, le=2)
+    min_days: int = Field(default=14, ge=1, le=1095)
+    missing_exit: Literal["model", "zero"] = "model"
+    dividends: Literal["declared", "all"] = "declared"
+    drop_frozen: bool = True
+    min_capital: float = Field(default=0.1, ge=0, le=10)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, table: Any) -> Any:
+        return PAPER_RULES | table if isinstance(table, dict) and table.get("preset") == "replication" else table
+
+    @property
+    def thresholds(self) -> dict[str, Any]:
+        """What the filters read."""
+        return self.model_dump(exclude={"preset", "missing_exit", "dividends"})
+
+    @property
+    def departures(self) -> dict[str, Any]:
+        """Those of the four rules that are not optret's own, each with optret's value."""
+        own = SampleRules().model_dump()
+        return {name: own[name] for name in PAPER_RULES if getattr(self, name) != own[name]}
+
+
 class FileSource(Section):
     """Files of one kind, and how to read those whose layout is not recognised."""
 
@@ -126,6 +160,8 @@ class Sources(Section):
     factors: FileSource | None = None
     ownership: FileSource | None = None
     analysts: FileSource | None = None
+    news: FileSource | None = None
+    states: FileSource | None = None
 
     @model_validator(mode="after")
     def _linked(self) -> Self:
@@ -143,6 +179,9 @@ class Wrds(Section):
     port: int = Field(default=9737, ge=1, le=65535)
     database: str = "wrds"
     sslmode: Literal["disable", "require", "verify-ca", "verify-full"] = "require"
+
+
+NOT_PULLED = ("news", "states")
 
 
 def pulled_files(source: str) -> list[str]:
@@ -190,6 +229,28 @@ class Experiment(Section):
     target: Literal["return", "margin"] = "return"
 
 
+def _fee(value: float) -> float:
+    if not 0 <= value <= 0.2:
+        raise ValueError("write a decimal from 0 to 0.2, so 0.005 for 0.5%")
+    return value
+
+
+class Costs(Section):
+    """What trading costs. Every net figure follows these, and no model does."""
+
+    effective_spread: float = Field(default=1.0, ge=0, le=1)
+    stock_spread: Annotated[float, AfterValidator(_fee)] = 0.001
+    borrow_fee: Annotated[float, AfterValidator(_fee)] = 0.0
+    deduct_proceeds: bool = True
+
+
+class Evidence(Section):
+    """The sizes of two samples in the report."""
+
+    shap_rows: int = Field(default=100, ge=10, le=10_000)
+    largest_stocks: int = Field(default=500, ge=1, le=100_000)
+
+
 class Compute(Section):
     """Limits on the machine. They change no result."""
 
@@ -211,9 +272,12 @@ class Settings(Section):
 
     sources: Sources
     study: Study = Study()
+    sample: SampleRules = SampleRules()
     characteristics: Characteristics = Characteristics()
     models: Models = Models()
     experiments: dict[Name, Experiment] = Field(default={}, max_length=50)
+    costs: Costs = Costs()
+    evidence: Evidence = Evidence()
     compute: Compute = Compute()
     wrds: Wrds | None = None
     simulation: Simulation | None = None
@@ -224,9 +288,9 @@ class Settings(Section):
         """With [wrds], a source that names no files and no constant is pulled."""
         if not isinstance(file, dict) or "wrds" not in file or not isinstance(file.get("sources", {}), dict):
             return file
-        sources = {name: {} for name in Sources.model_fields} | file.get("sources", {})
+        sources = {name: {} for name in Sources.model_fields if name not in NOT_PULLED} | file.get("sources", {})
         for name, given in sources.items():
-            if isinstance(given, dict) and "constant" not in given:
+            if isinstance(given, dict) and "constant" not in given and name not in NOT_PULLED:
                 sources[name] = {"files": pulled_files(name), **given}
         return file | {"sources": sources}
 

@@ -10,6 +10,7 @@ from optret_assets.characteristics.stocks import steps as from_stocks
 from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.models import steps as models
+from optret_assets.models.variant import Variant
 from optret_assets.project import Project
 from optret_assets.report import steps as report
 from optret_assets.sample import steps as sample
@@ -42,7 +43,8 @@ def pipeline(project: Project) -> Pipeline:
             coverage.coverage_step(catalogue),
             features,
             stock_features,
-            *models.steps(settings, catalogue, features.table, stock_features.table),
+            *models.fitting_steps(settings, catalogue, features.table, stock_features.table),
+            *map(models.forecasts_step, Variant.each(settings)),
             *evaluation.steps(settings),
             coverage.catalogue_step(catalogue),
             report.report_step(settings),

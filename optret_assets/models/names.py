@@ -34,3 +34,8 @@ def featured(names: list[str]) -> list[str]:
 def with_ensembles(names: list[str]) -> list[str]:
     """Every model that has forecasts when those are fitted."""
     return [*names, *ensembles(names)]
+
+
+def lead(names: list[str]) -> str:
+    """The model that speaks for a project: the paper's best if it exists, or else the last of the names."""
+    return "n_en" if "n_en" in ensembles(names) else names[-1]

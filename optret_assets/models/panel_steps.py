@@ -65,7 +65,7 @@ def positions_step(variant: Variant) -> Step:
         variant.group,
         Axis.MONTHS,
         partial(_positions, variant),
-        CODE,
+        (*CODE, "macros"),
         tuple(map(Input, ("positions", "contract_characteristics", "stock_characteristics"))),
         uses=lambda plan, month: {f"[experiments.{variant.name}]": variant.selection},
     )

@@ -18,8 +18,8 @@ from optret_assets.plan import Axis, Plan
 ALL_EARLIER_YEARS = -100
 
 
-def steps(settings: Settings, catalogue: Catalogue, features: Table, stock_features: Table) -> list[Step]:
-    """In an order that keeps the steps of one axis together, and so in one stage."""
+def fitting_steps(settings: Settings, catalogue: Catalogue, features: Table, stock_features: Table) -> list[Step]:
+    """From the panel to the models, in an order that keeps the steps of one axis together, and so in one stage."""
     main, *experiments = variants = Variant.each(settings)
     with_own_rows = [variant for variant in experiments if variant.has_own_rows]
     allowed = {variant.name: variant.features(catalogue) for variant in variants}
@@ -29,14 +29,13 @@ def steps(settings: Settings, catalogue: Catalogue, features: Table, stock_featu
         panel_steps.stock_panel_step(stock_features),
         *map(panel_steps.cross_products_step, (main, *with_own_rows)),
         *(model_step(variant, name, allowed[variant.name]) for variant in variants for name in variant.names),
-        *map(forecasts_step, variants),
     ]
 
 
 def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
     """One model of one variant, for each test year."""
     # The span includes the model's own year for a first_test_month that falls inside it.
-    history = partial(Input, span=(ALL_EARLIER_YEARS, 0), only=partial(_years_learned, variant))
+    history = partial(Input, span=(ALL_EARLIER_YEARS, 0), only=partial(years_learned, variant))
     inputs = [history(variant.rows("cross_products"))]
     if entry(name).reads_rows:
         held = entry(name).bytes_per_row(variant.effort, len(features))
@@ -54,7 +53,7 @@ def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
 
 def forecasts_step(variant: Variant) -> Step:
     """The forecasts of all of a variant's models and ensembles."""
-    models = (Input(variant.own(f"model_{name}"), (0, 1), _model_years) for name in variant.names)
+    models = (Input(variant.own(f"model_{name}"), (0, 1), model_years) for name in variant.names)
     chosen = [Input(variant.own("positions"))] * variant.has_own_rows
     return Step(
         variant.copy(tables.FORECASTS),
@@ -67,7 +66,8 @@ def forecasts_step(variant: Variant) -> Step:
     )
 
 
-def _years_learned(variant: Variant, plan: Plan, year: str) -> set[str]:
+def years_learned(variant: Variant, plan: Plan, year: str) -> set[str]:
+    """The years of the panel that a test year's models read."""
     split = variant.split(plan, int(year))
     return {str(period.end_date.year) for period in split.train + split.validation if period.end_date}
 
@@ -98,5 +98,6 @@ def _forecast(variant: Variant, plan: Plan, month: str) -> dict[str, object]:
     }
 
 
-def _model_years(plan: Plan, month: str) -> set[str]:
+def model_years(plan: Plan, month: str) -> set[str]:
+    """The test years whose models forecast the month's positions."""
     return {str(period.due_date.year) for period in plan.tested(plan.formed_in(month))}

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from optret_assets.config import SampleRules
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
 from optret_assets.lake.task import Task
@@ -11,18 +12,24 @@ from optret_assets.lake.task import Task
 # In the order of sql/sample/filter_verdicts.sql, each with the condition on which a contract stays.
 FILTERS = {
     "nonstandard": "standard settlement and size, no index, and a common stock where known",
-    "greeks": "a delta, and an implied volatility of at least 0.01",
+    "greeks": "a delta, and an implied volatility of at least {min_iv:g}",
     "dividend": "no declared cash dividend goes ex in the holding period",
-    "volume": "traded in the last 7 calendar days",
-    "quote": "0 < bid < ask, a mid of at least 0.125, and a spread of at most half the mid",
+    "volume": "traded in the last {volume_days} calendar days",
+    "quote": "0 < bid < ask, a mid of at least {min_mid:g}, and a spread of at most {max_spread:g} times the mid",
     "frozen": "the quote has not stood still while the stock moved by more than the spread",
     "bounds": "a mid between intrinsic value and the stock price (call) or the strike (put)",
-    "expiry": "a standard monthly contract with at least 14 days to run",
+    "expiry": "a standard monthly contract with at least {min_days} days to run",
     "monotonicity": "a mid not above (call) or below (put) that of the next lower strike",
-    "capital": "abs(delta * spot - mid) is at least a tenth of the mid",
+    "capital": "abs(delta * spot - mid) is positive, and at least {min_capital:g} times the mid",
 }
 # The SQL compares prices as decimals of six places; the suite repeats it in floating point.
 ROUNDING = 4e-6
+
+
+def conditions(rules: SampleRules) -> dict[str, str]:
+    """What each filter asks for under those settings."""
+    asked = {name: condition.format(**rules.thresholds) for name, condition in FILTERS.items()}
+    return asked | ({} if rules.drop_frozen else {"frozen": "anything: the filter is off"})
 
 
 def apply_filters(task: Task) -> DuckDBPyRelation:
@@ -31,7 +38,15 @@ def apply_filters(task: Task) -> DuckDBPyRelation:
     task.provide_periods(periods)
     dates = [f"{period.formation_date}{' (early: the data skips the close)' * period.is_early}" for period in periods]
     task.notes["formation dates"] = ", ".join(dates) or "none"
-    return task.sql("sample/filter_verdicts")
+    rules = task.plan.settings.sample
+    task.store("sample/filter_evidence", volume_days=rules.volume_days)
+    return judge(task, rules)
+
+
+def judge(task: Task, rules: SampleRules) -> DuckDBPyRelation:
+    """The verdict on each row of `filter_evidence`."""
+    thresholds = {name: value for name, value in rules.thresholds.items() if name != "volume_days"}
+    return task.sql("sample/filter_verdicts", **thresholds)
 
 
 def select_positions(task: Task) -> DuckDBPyRelation:
@@ -49,7 +64,7 @@ def funnel(db: DuckDBPyConnection) -> pd.DataFrame:
     )
 
 
-def margins(positions: pd.DataFrame) -> pd.DataFrame:
+def margins(positions: pd.DataFrame, rules: SampleRules) -> pd.DataFrame:
     """How far inside each filter every position lies; negative is outside. Worked out apart from the SQL."""
     p = positions
     mid, spread, side = (p.bid + p.ask) / 2, p.ask - p.bid, np.where(p.is_call, 1, -1)
@@ -60,18 +75,18 @@ def margins(positions: pd.DataFrame) -> pd.DataFrame:
     def least(*values: "pd.Series[float]") -> "pd.Series[float]":
         return pd.concat(values, axis=1).min(axis=1, skipna=False)
 
-    is_unchanged = (p.bid == p.previous_bid) & (p.ask == p.previous_ask)
+    is_unchanged = (p.bid == p.previous_bid) & (p.ask == p.previous_ask) & rules.drop_frozen
     found = {
         "nonstandard": holds(p.is_standard),
-        "greeks": least(holds(p.delta.notna()), p.iv - 0.01),
+        "greeks": least(holds(p.delta.notna()), p.iv - rules.min_iv),
         "dividend": holds(p.declared_ex_date.isna()),
         "volume": p.week_volume.astype(float) - 1,
-        "quote": least(holds((p.bid > 0) & (spread > 0)), mid - 0.125, mid / 2 - spread),
+        "quote": least(holds((p.bid > 0) & (spread > 0)), mid - rules.min_mid, rules.max_spread * mid - spread),
         "frozen": (spread - (p.delta * (p.spot - p.previous_spot)).abs()).where(is_unchanged, 0),
         "bounds": least(mid - side * (p.spot - p.strike), p.spot.where(p.is_call, p.strike) - mid),
-        "expiry": least(holds(p.is_monthly), (p.expiry - p.formation_date).dt.days - 14),
+        "expiry": least(holds(p.is_monthly), (p.expiry - p.formation_date).dt.days - rules.min_days),
         "monotonicity": (side * (p.lower_strike_mid - mid)).fillna(0),
-        "capital": (p.delta * p.spot - mid).abs() - 0.1 * mid,
+        "capital": (p.delta * p.spot - mid).abs() - rules.min_capital * mid,
     }
     return pd.DataFrame(found).astype(float).fillna(-1).assign(**{PLACE: p[PLACE]})
 
@@ -79,14 +94,14 @@ def margins(positions: pd.DataFrame) -> pd.DataFrame:
 OBEYS_FILTERS = Suite(
     "filters",
     "Every position obeys each of the ten filters.",
-    lambda task: margins(task.sql("sample/position_evidence").df()),
+    lambda task: margins(task.sql("sample/position_evidence").df(), task.plan.settings.sample),
     tuple(
         Rule(
             name,
             *between(name, low=-ROUNDING),
-            f"a position breaks the {name} filter, which asks for: {condition}",
+            f"a position breaks the {name} filter",
             "This is a fault in optret. Please report it with that row of filter_verdicts.",
         )
-        for name, condition in FILTERS.items()
+        for name in FILTERS
     ),
 )

@@ -1,6 +1,6 @@
 """The steps from quotes to positions and their returns."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 from optret_assets.lake.step import Input, Step
 from optret_assets.months import months_between, shift
@@ -14,7 +14,10 @@ CODE = ("sample", "macros")
 
 
 def _last_week(table: str) -> Input:
-    return dates.before_formation(table, 1, lambda plan, day: day - timedelta(days=7))
+    def reach(plan: Plan, day: date) -> date:
+        return day - timedelta(days=max(7, plan.settings.sample.volume_days))
+
+    return dates.before_formation(table, 1, reach)
 
 
 def _dividend_months(plan: Plan, month: str) -> list[str]:
@@ -29,7 +32,7 @@ FILTER_VERDICTS = Step(
     filters.apply_filters,
     CODE,
     inputs=(_last_week("quotes"), _last_week("stocks"), KNOWN_DIVIDENDS),
-    uses=dates.formation_dates,
+    uses=lambda plan, month: {**dates.formation_dates(plan, month), "[sample]": plan.settings.sample.thresholds},
 )
 
 POSITIONS = Step(
@@ -53,5 +56,8 @@ OPTION_RETURNS = Step(
         *map(dates.while_held, ("quotes", "stocks", "rates")),
         Input("dividends", (-NOTICE_MONTHS - 1, 0), _dividend_months),
     ),
-    uses=dates.holding_periods,
+    uses=lambda plan, month: {
+        **dates.holding_periods(plan, month),
+        "[sample]": [plan.settings.sample.missing_exit, plan.settings.sample.dividends],
+    },
 )

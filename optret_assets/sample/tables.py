@@ -17,10 +17,11 @@ FILTER_VERDICTS = Table(
         SPOT,
         *MARKET,
         Column("declared_ex_date", "date", "Ex-date of a cash dividend already declared for the holding period."),
-        Column("week_volume", "bigint", "Contracts traded in the 7 calendar days ending at formation."),
+        Column("week_volume", "bigint", "Contracts traded in the 7 calendar days, or `volume_days`, to formation."),
         Column("previous_bid", "double", "Of its previous quote, if at most 7 calendar days old."),
         Column("previous_ask", "double", "Of the same quote."),
         Column("previous_spot", "double", "The stock's close on the day of that quote."),
+        Column("previous_delta", "double", "The delta of that quote, if it has Greeks."),
         Column("lower_strike_mid", "double", "Mid of the next lower strike that reached the monotonicity filter."),
     ),
 )

@@ -136,7 +136,7 @@ FACTORS = Source(
     (
         Field("date", "date", "value"),
         *(Field(name, "number", "column", FRACTION) for name in ("mktrf", "rf")),
-        *(Field(name, "number", units=FRACTION) for name in ("smb", "hml", "umd")),
+        *(Field(name, "number", units=FRACTION) for name in ("smb", "hml", "umd", "rmw", "cma")),
     ),
 )
 
@@ -233,10 +233,21 @@ ANALYSTS = _whole(
     Field("numest", "count", "column"),
 )
 
+NEWS = _whole("news", "date", Field("date", "date", "value"), Field("underlying", "id", "value"))
+
+STATES = _whole(
+    "states",
+    "date",
+    Field("date", "date", "value"),
+    Field("series", "text"),
+    Field("state", "text"),
+    Field("value", "number"),
+)
+
 SOURCES = {
     source.name: source
     for source in (
         *(QUOTES, STOCKS, DIVIDENDS, RATES, SURFACE, FACTORS),
-        *(CRSP, CRSP_LINKS, COMPUSTAT_LINKS, ANNUAL, QUARTERLY, OWNERSHIP, ANALYSTS),
+        *(CRSP, CRSP_LINKS, COMPUSTAT_LINKS, ANNUAL, QUARTERLY, OWNERSHIP, ANALYSTS, NEWS, STATES),
     )
 }

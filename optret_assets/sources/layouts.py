@@ -91,6 +91,8 @@ KNOWN: dict[str, tuple[Layout, ...]] = {
     ),
     "ownership": (Layout("Thomson Reuters s34", signature=("rdate",)),),
     "analysts": (Layout("IBES statsum_epsus", signature=("statpers",)),),
+    "news": (),
+    "states": (),
 }
 
 

@@ -53,6 +53,8 @@ WHOLE = (
     _whole(tables.QUARTERLY_ACCOUNTS, fields.QUARTERLY, whole.stage_quarterly),
     _whole(tables.OWNERSHIP, fields.OWNERSHIP, partial(whole.stage_by_query, fields.OWNERSHIP)),
     _whole(tables.ANALYSTS, fields.ANALYSTS, partial(whole.stage_by_query, fields.ANALYSTS)),
+    _whole(tables.NEWS, fields.NEWS, partial(whole.stage_by_query, fields.NEWS)),
+    _whole(tables.STATES, fields.STATES, whole.stage_states),
 )
 
 

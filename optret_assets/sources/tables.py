@@ -143,6 +143,8 @@ FACTORS = Table(
         Column("smb", "double", "Small minus big."),
         Column("hml", "double", "High minus low book-to-market."),
         Column("umd", "double", "Momentum."),
+        Column("rmw", "double", "Robust minus weak profitability."),
+        Column("cma", "double", "Conservative minus aggressive investment."),
         Column("rf", "double", "The day's risk-free return."),
     ),
 )
@@ -196,6 +198,26 @@ ANALYSTS = Table(
     ("date", "cusip"),
     (Column("date", "date", "Day of the count."), CUSIP, Column("analysts", "integer", "Number of estimates.")),
     dated_by=("date",),
+)
+
+NEWS = Table(
+    "news",
+    "The days on which each stock was in the news.",
+    ("date", "underlying"),
+    (Column("date", "date", "Calendar day."), UNDERLYING),
+    dated_by=("date",),
+)
+
+STATES = Table(
+    "states",
+    "States of the economy. Each row holds until the next of its series.",
+    ("series", "date"),
+    (
+        Column("series", "varchar", "What is measured; `state` where the file does not say."),
+        Column("date", "date", "First day on which the row holds."),
+        Column("state", "varchar", "A label, such as recession; null in a series of numbers."),
+        Column("value", "double", "A number, such as the level of the VIX; null in a series of labels."),
+    ),
 )
 
 LINK_SPAN = (

@@ -1,4 +1,4 @@
-"""Staging the sources that are small enough to be one table each: links, accounts, ownership and analysts."""
+"""Staging the sources that are small enough to be one table each: links, accounts, holders, news and states."""
 
 from duckdb import DuckDBPyRelation
 
@@ -9,6 +9,8 @@ from optret_assets.sources import fields
 from optret_assets.sources.fields import Source
 from optret_assets.sources.layouts import DESCRIBED
 from optret_assets.sources.raw import distinct_rows, provide_raw, raw_rows
+
+MOST_SERIES, MOST_LABELS = 50, 12
 
 
 def whole_inputs(source: Source, plan: Plan, partition: str) -> dict[str, object]:
@@ -35,6 +37,29 @@ def stage_quarterly(task: Task) -> DuckDBPyRelation:
     _provide_statements(task, fields.QUARTERLY)
     distinct_rows(task, "incoming_quarterly", ("company", "datadate", "fyearq", "fqtr"))
     return task.sql("sources/quarterly_accounts")
+
+
+def stage_states(task: Task) -> DuckDBPyRelation:
+    """Each series must be of a few labels, or of numbers."""
+    _provide_whole(task, fields.STATES)
+    states = distinct_rows(task, "incoming_states", ("series", "date"))
+    kinds = states.aggregate("series, count(distinct state), count(value)", "series").order("series").fetchall()
+    if task.plan.settings.sources.states and not kinds:
+        raise OptretError(
+            "[sources.states] has no row with a `state` or a `value`.",
+            'Name the column of labels or of numbers there: columns = { value = "its name in the file" }.',
+        )
+    if len(kinds) > MOST_SERIES:
+        raise OptretError(f"[sources.states] has {len(kinds):,} series.", f"Keep at most {MOST_SERIES}.")
+    for series, labels, numbers in kinds:
+        if labels and numbers:
+            raise OptretError(f"{series!r} in [sources.states] has both labels and numbers.", "Keep one of the two.")
+        if labels > MOST_LABELS:
+            raise OptretError(
+                f"{series!r} in [sources.states] has {labels:,} different labels, and the limit is {MOST_LABELS}.",
+                "Numbers belong in the column `value`, which is split at its median.",
+            )
+    return states
 
 
 def _provide_whole(task: Task, source: Source) -> None:

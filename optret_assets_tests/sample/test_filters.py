@@ -3,6 +3,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from optret_assets.config import SampleRules
 from optret_assets.lake.pipeline import Node
 from optret_assets.sample.filters import FILTERS, OBEYS_FILTERS, margins
 from optret_assets_tests.harness import build, query
@@ -100,7 +101,7 @@ def test_the_funnel_accounts_for_every_contract(project):
 @pytest.mark.parametrize("name", FILTERS)
 def test_the_suite_would_refuse_what_each_filter_drops(verdicts, name):
     wrongly_kept = verdicts[verdicts["dropped_by"] == name].assign(place="here").reset_index()
-    assert (margins(wrongly_kept)[name] < -1e-5).all()
-    verdict = OBEYS_FILTERS.validate_frame(margins(wrongly_kept))
+    assert (margins(wrongly_kept, SampleRules())[name] < -1e-5).all()
+    verdict = OBEYS_FILTERS.validate_frame(margins(wrongly_kept, SampleRules()))
     assert not verdict.outcomes.set_index("rule")["passed"][name]
     assert verdict.place == "here"

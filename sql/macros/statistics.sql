@@ -1,5 +1,5 @@
--- Compounding and least squares. Every sum is taken in whole multiples of 1e-18, so that it is exact, and the same
--- in whatever order threads reach the rows.
+-- Compounding, least squares and ranks. Every sum is taken in whole multiples of 1e-18, so that it is exact, and the
+-- same in whatever order threads reach the rows.
 
 create macro in_units(x) as try_cast(x * 1e18 as hugeint);
 
@@ -55,3 +55,16 @@ abs(
 
 create macro adjusted_r2(moments, n) as
 1 - residual_squares(moments) / (n - len(moments)) / (unless_constant(moments[-1][1]) / (n - 1));
+
+-- Aggregates over rows without nulls.
+create macro exact_sum(x) as from_units(sum(in_units(x)));
+
+create macro weighted_mean(x, weight) as exact_sum(x * weight) / nullif(exact_sum(weight), 0);
+
+-- From 0 to 1, by the middle of the ranks that equal values share. Nulls must be left out first.
+create macro middle_rank(x, among) as
+(rank() over (partition by among order by x) + count(*) over (partition by among order by x) - 1)
+/ (2 * count(*) over (partition by among));
+
+-- From 1 to `groups`. Unlike ntile, it keeps equal values together.
+create macro rank_group(x, among, groups) as floor(round(groups * middle_rank(x, among), 9))::int + 1;

@@ -1,6 +1,5 @@
 -- Grain: one row per position that the experiment takes. Reads only the formation date.
--- Stocks of equal market value are ordered by name. The margin is Cboe's minimum for a long option, plus half the
--- value of its hedge.
+-- Stocks of equal market value are ordered by name.
 with largest as (
     select
         formation_date,
@@ -16,7 +15,7 @@ margined as (
         underlying,
         contract_id,
         abs(delta * spot - mid) as capital,
-        mid * if(expiry > formation_date + interval 9 month, 0.75, 1) + 0.5 * abs(delta) * spot as long_margin,
+        long_margin(mid, delta, spot, formation_date, expiry) as long_margin,
     from positions
 )
 

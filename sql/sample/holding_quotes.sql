@@ -1,5 +1,6 @@
 -- Grain: one row per holding day on which the position's contract was quoted. Reads nothing after that day.
--- `value` is per formation-day share, and null unless the quote is usable; `iv` and `delta` also need Greeks.
+-- Prices are per formation-day share. All but `any_mid` are null unless the quote is usable; `iv` and `delta` also
+-- need Greeks.
 with same_contract as (
     select
         holding_days.position,
@@ -80,6 +81,8 @@ select
     position,
     date,
     has_other_strike,
+    (bid + ask) / 2 * shares as any_mid,
+    if(is_usable, (ask - bid) / 2 * shares, null) as half_spread,
     if(is_usable, (bid + ask) / 2 * shares, null) as value,
     if(is_usable and has_greeks, judged.iv, null) as iv,
     if(is_usable and has_greeks, judged.delta, null) as delta,

@@ -9,9 +9,9 @@ with legs as (
         arg_max(option_value, date) - arg_min(option_value, date) as option_gain,
         abs(arg_min(delta * spot - option_value, date)) as capital,
         -- Summed in date order, so that the result does not depend on the number of threads.
-        sum(delta * stock_change + calendar_days * rate / 365 * (option_value - delta * spot) order by date)
+        sum(delta * stock_change + interest(option_value, delta, spot, rate, calendar_days) order by date)
         filter (where exit_reason is null) as hedge_and_interest,
-    from hedge_ledger
+    from ledger
     group by position
 )
 

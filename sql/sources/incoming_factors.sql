@@ -6,6 +6,8 @@ select
     smb,
     hml,
     umd,
+    rmw,
+    cma,
     rf,
 from raw_factors
 semi join trading_days using (date)
