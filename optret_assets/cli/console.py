@@ -1,11 +1,10 @@
 """Writing to the terminal. Results go to standard output; progress and warnings to standard error."""
 
 import csv
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from rich import box
 from rich.console import Console
@@ -13,13 +12,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.table import Column, Table
 
 if TYPE_CHECKING:
-    import pandas as pd
     from duckdb import DuckDBPyRelation
+
+    from optret_assets.report.exhibits import Sheet
 
 LOG_WIDTH = 200  # for tables in a file or a pipe, which has no width of its own
 LOG_STEPS = 4  # progress lines per stage, where there is no terminal to redraw
-# A spreadsheet would run such text as a formula.
-FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 
 
 def _console(*, stderr: bool) -> Console:
@@ -37,29 +35,34 @@ def warn(text: str, style: str = "yellow") -> None:
     _console(stderr=True).print(text, style=style, soft_wrap=True)
 
 
-def show_table(rows: "pd.DataFrame", text_columns: int = 1) -> None:
-    """Print a table of strings. The leading text columns align left and the others right."""
+def show(sheet: "Sheet") -> None:
+    """Print a table, unless it has no rows."""
+    if sheet.rows.empty:
+        return
+    shown = sheet.shown
     columns = [
-        Column(str(name), justify="left" if index < text_columns else "right", overflow="fold")
-        for index, name in enumerate(rows.columns)
+        Column(name, justify="left" if is_text else "right", overflow="fold")
+        for name, is_text in zip(shown.columns, sheet.is_text, strict=True)
     ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in rows.itertuples(index=False):
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for row in shown.itertuples(index=False):
         table.add_row(*row)
+    say(f"\n{sheet.title}" if sheet.title else "")
     _console(stderr=False).print(table)
 
 
-def write_csv(rows: "DuckDBPyRelation") -> None:
-    """Stream the rows as CSV, with every digit. Null is an empty field."""
+def write_csv(rows: "DuckDBPyRelation", file: TextIO | None = None) -> None:
+    """Stream the rows as CSV, with every digit, by default to standard output. Null is an empty field."""
+    from optret_assets.report.exports import inert
+
     texts = [index for index, kind in enumerate(rows.types) if str(kind) == "VARCHAR"]
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(file or sys.stdout, lineterminator="\n")
     writer.writerow(rows.columns)
     as_text = rows.select(", ".join(f"#{index + 1}::varchar as c{index}" for index in range(len(rows.columns))))
     for batch in as_text.to_arrow_reader(10_000):
         for row in map(list, zip(*(column.to_pylist() for column in batch.columns), strict=True)):
             for index in texts:
-                if row[index] and FORMULA.match(row[index]):
-                    row[index] = f"'{row[index]}"
+                row[index] = inert(row[index])
             writer.writerow(row)
 
 

@@ -1,6 +1,7 @@
 """The command line's arguments. Each command imports its work on use, so that `--help` answers at once."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -98,13 +99,33 @@ def sql(query: Annotated[str, typer.Argument(help="DuckDB SQL.")], project: Fold
 def forecast(
     project: Folder = HERE,
     model: Annotated[str | None, typer.Option(help="Default: n_en, or else the last configured model.")] = None,
-    top: Annotated[int, typer.Option(min=1, help="Contracts to show at each end.")] = 10,
+    top: Annotated[int, typer.Option(min=1, max=100_000, help="Contracts in each list.")] = 10,
+    net: Annotated[bool, typer.Option("--net", help="List by net forecast, and only where it is positive.")] = False,
+    min_open_interest: Annotated[int, typer.Option(min=0, help="List none with fewer contracts open.")] = 0,
+    max_spread: Annotated[float, typer.Option(min=0, max=2, help="List none with a wider spread, over the mid.")] = 2,
+    per_stock: Annotated[int | None, typer.Option(min=1, help="At most so many of one stock in a list.")] = None,
+    open_interest_share: Annotated[float, typer.Option(min=0, max=1, help="Sets each size limit.")] = 0.05,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the lists as .csv or .parquet.")] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Every position, as CSV.")] = False,
 ) -> None:
-    """Show the newest forecasts, ranked."""
-    from optret_assets.cli import reading
+    """Show the newest forecasts as a long and a short list."""
+    from optret_assets.cli import trading
+    from optret_assets.evaluation.trades import Limits
 
-    reading.forecast(project, model, top, as_csv)
+    limits = Limits(top, net, min_open_interest, max_spread, per_stock or top, open_interest_share)
+    trading.forecast(project, model, limits, as_csv, output)
+
+
+@app.command()
+def explain(
+    contract: Annotated[str, typer.Argument(help="A contract_id.")],
+    day: Annotated[datetime, typer.Argument(metavar="DATE", formats=["%Y-%m-%d"], help="A day of its holding period.")],
+    project: Folder = HERE,
+) -> None:
+    """Show one contract's filter verdict, daily hedge ledger and source files."""
+    from optret_assets.cli import explaining
+
+    explaining.explain(project, contract, day.date())
 
 
 @app.command()

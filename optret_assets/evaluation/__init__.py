@@ -1,1 +1,1 @@
-"""Scores and portfolios."""
+"""The evidence: a module per analysis, each with its tables and steps. docs/evidence.md is their manual."""

@@ -1,47 +1,103 @@
-"""Comparing each experiment's models with the main ones, on the experiment's own positions and returns."""
+"""Comparing each experiment's models with the main ones, and with those of the other experiments."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
-import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.evaluation.performance import describe
-from optret_assets.evaluation.tables import EXPERIMENT_SCORES
+from optret_assets.config import Settings
+from optret_assets.evaluation import comparisons, sorting, statistics
+from optret_assets.evaluation.columns import RESULTS, SCORES, double
+from optret_assets.evaluation.declaring import SCORED, Analysis, model_names, table
+from optret_assets.lake.step import Step
+from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
 from optret_assets.lake.task import Task
+from optret_assets.models.names import featured
 from optret_assets.models.variant import Variant
+from optret_assets.sample.dates import at_formation
 
-FITS = {"experiment": "", "main": "main_"}  # with the prefix of their columns in `experiment_scores`
+EXPERIMENTS = Analysis("experiments")
+EXPERIMENT = Column("experiment", "varchar", "Its name in optret.toml.")
+COMPARED = ("r2_os", "r2_os_xs", "high_low", "sharpe", "t", "net")
+
+EXPERIMENT_PERIODS = table(
+    "experiment_periods",
+    "Each period's errors and H-L return on an experiment's positions, of its own models and of the main ones.",
+    (FORMATION_DATE, EXPERIMENT, MODEL, Column("fit", "varchar", "Whose forecasts: experiment or main.")),
+    RESULTS,
+)
+EXPERIMENT_SCORES = table(
+    "experiment_scores",
+    "Each experiment's models beside the main ones, both scored on the experiment's positions and returns.",
+    (EXPERIMENT, MODEL),
+    (
+        *SCORES,
+        *(double(f"main_{name}", f"The main model's `{name}`.") for name in COMPARED),
+        double("dm", "Diebold-Mariano statistic; positive if the main model is better."),
+        double("main_lead_t", "Paired t-statistic of the main model's H-L less the experiment's, before costs."),
+    ),
+)
+EXPERIMENT_PAIRS = replace(
+    comparisons.FORECAST_PAIRS,
+    name="experiment_pairs",
+    description="`forecast_pairs` for the featured models and their refits on all positions, named like n_en__NAME.",
+)
+EXPERIMENT_COMPARISONS = replace(
+    comparisons.FORECAST_COMPARISONS, name="experiment_comparisons", description="Those pairs over all test periods."
+)
 
 
-def experiment_periods(experiments: Sequence[Variant], task: Task) -> DuckDBPyRelation:
-    """The main graph's own queries for errors and portfolios, run on each experiment's outcomes."""
+def _periods(experiments: Sequence[Variant], task: Task) -> DuckDBPyRelation:
+    sorting.scored(task)
     parts = []
     for variant in experiments:
         task.db.view(variant.own("forecasts")).create_view("experiment_forecasts")
         task.db.sql(variant.chosen("positions")).create_view("chosen_positions")
-        outcomes = task.sql("evaluation/experiment_outcomes")
-        for fit in FITS:
-            outcomes.filter(f"fit = '{fit}'").create_view("outcomes")
-            spreads = task.sql("evaluation/portfolio_returns").filter("portfolio = 'H-L'")
-            rows = task.sql("evaluation/forecast_errors").join(
-                spreads.select("formation_date, model, ret as high_low"), "formation_date, model", "left"
-            )
-            parts.append(rows.select(f"*, '{variant.name}' as experiment, '{fit}' as fit").to_arrow_table())
-    return task.db.from_arrow(pa.concat_tables(parts))
+        entries = sorting.with_cell(task.sql("experiment_entries"), f"experiment := '{variant.name}'")
+        parts.append(sorting.results(task, entries))
+    return sorting.stacked(task, *parts)
 
 
-def experiment_scores(task: Task) -> DuckDBPyRelation:
-    """A row per experiment and model, with the main model's scores beside its own."""
-    periods = task.db.view("experiment_periods").order("formation_date").df()
-    rows: dict[tuple[object, object], dict[str, object]] = {}
-    for (experiment, fit), some in periods.groupby(["experiment", "fit"]):
-        task.db.from_df(some).create_view("forecast_errors")
-        for scores in task.sql("evaluation/forecast_scores").df().to_dict("records"):
-            spread = describe(some.loc[some["model"] == scores["model"], "high_low"])
-            own = {name: scores[name] for name in ("r2_os", "r2_os_xs")}
-            own |= {"high_low": spread["mean"], "sharpe": spread["sharpe"], "t": spread["t"]}
-            row = rows.setdefault((experiment, scores["model"]), {"experiment": experiment})
-            row |= {name: scores[name] for name in ("model", "periods", "contracts")}
-            row |= {FITS[str(fit)] + name: value for name, value in own.items()}
-    return task.db.from_df(pd.DataFrame(rows.values(), columns=EXPERIMENT_SCORES.names))
+def _beside_main(periods: pd.DataFrame) -> statistics.Statistics:
+    own, main = (periods[periods["fit"] == fit].set_index("formation_date") for fit in ("experiment", "main"))
+    return {
+        **statistics.scores(own),
+        **{f"main_{name}": value for name, value in statistics.scores(main).items()},
+        "dm": statistics.newey_west_t((own["squared_errors"] - main["squared_errors"]) / own["contracts"]),
+        "main_lead_t": statistics.newey_west_t(main["high_low"] - own["high_low"]),
+    }
+
+
+def _pairs(variants: Sequence[Variant], task: Task) -> DuckDBPyRelation:
+    sorting.provide_outcomes(task)
+    forecasts = [
+        sorting.of_models(task.db.view(variant.own("forecasts")), featured(variant.names)).select(
+            f"* replace (model || '{variant.own('')}' as model)"
+        )
+        for variant in variants
+    ]
+    scored = sorting.stacked(task, *forecasts).join(task.db.view("outcomes"), "formation_date, contract_id")
+    return comparisons.pairs(task, scored)
+
+
+def steps(settings: Settings) -> list[Step]:
+    """None where the project has no experiment."""
+    main, *experiments = Variant.each(settings)
+    if not experiments:
+        return []
+    on_all_positions = [variant for variant in experiments if not variant.has_own_rows]
+    forecasts = [at_formation(variant.own("forecasts")) for variant in experiments]
+    positions = [at_formation(variant.own("positions")) for variant in experiments if variant.has_own_rows]
+
+    def uses(settings: Settings) -> dict[str, object]:
+        return {"experiments": {v.name: [v.names, v.has_own_rows] for v in experiments}, **model_names(settings)}
+
+    periods, pairs = partial(_periods, experiments), partial(_pairs, [main, *on_all_positions])
+    return [
+        EXPERIMENTS.at_exit(EXPERIMENT_PERIODS, periods, *SCORED, *forecasts, *positions, settings=uses),
+        EXPERIMENTS.at_exit(EXPERIMENT_PAIRS, pairs, *SCORED, *forecasts, settings=uses),
+        EXPERIMENTS.summary(EXPERIMENT_SCORES, EXPERIMENT_PERIODS, _beside_main),
+        EXPERIMENTS.summary(EXPERIMENT_COMPARISONS, EXPERIMENT_PAIRS, comparisons.compare),
+    ]

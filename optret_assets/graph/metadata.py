@@ -9,7 +9,7 @@ import pandas as pd
 
 from optret_assets.lake.builder import Built
 from optret_assets.lake.expectations import Verdict
-from optret_assets.lake.notes import Curves, Note
+from optret_assets.lake.notes import Chart, Note
 from optret_assets.lake.table import Table
 
 PREVIEW_CELL_CHARACTERS = 80
@@ -48,10 +48,10 @@ def check_result(table: Table, verdict: Verdict) -> dg.AssetCheckResult:
 def _value(note: Note, is_simulated: bool = False) -> Any:
     if isinstance(note, Path):
         return dg.MetadataValue.path(note)
-    if isinstance(note, Curves):
-        from optret_assets.report.charts import curves_png
+    if isinstance(note, Chart):
+        from optret_assets.report.charts import png
 
-        picture = base64.b64encode(curves_png(note, is_simulated)).decode()
+        picture = base64.b64encode(png(note, is_simulated)).decode()
         return dg.MetadataValue.md(f"![{note.y_label}](data:image/png;base64,{picture})")
     if isinstance(note, pd.DataFrame):
         # A table and not Markdown, so that a ticker or a file name stays text.

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.database import connect, read_parquet
+from optret_assets.lake.database import blank_slate, connect, read_parquet
 from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.machine import Machine
-from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.store import Lake
+from optret_assets.lake.task import Task
 from optret_assets.lake.views import attach
 from optret_assets.plan import Plan
 
@@ -29,6 +30,18 @@ class Catalog:
         for table in tables:
             if table not in self.built:
                 raise OptretError(f"{table} has not been built.", "Build it with `optret run`.")
+
+    @contextmanager
+    def task(self, *nodes: Node) -> Iterator[Task]:
+        """A task in the first node's partition that sees what the steps of all of them read, as far as it is built."""
+        lake = Lake(self.plan.project.lake)
+        with blank_slate(self.db) as db:
+            for node in nodes:
+                for source in self.pipeline[node.table].inputs:
+                    read = self.pipeline.read_through(self.plan, node, source)
+                    built = [key for key in read if lake.record(source.table, key)]
+                    attach(db, lake, self.pipeline, source.table, built, may_be_stale=True)
+            yield Task(self.plan, nodes[0].partition, db, Machine.detect(self.plan.settings.compute).alone().threads)
 
     def stale(self, tables: Iterable[str]) -> str | None:
         """A sentence that names the partitions of those tables which are out of date, if there are any."""

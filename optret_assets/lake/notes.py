@@ -8,7 +8,7 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Curves:
-    """A chart: each line is a series of decimals, shown as percentages, over its own index."""
+    """A chart: each line is a series of decimals, shown as percentages, over its own index of numbers or dates."""
 
     x_label: str
     y_label: str
@@ -16,4 +16,15 @@ class Curves:
     is_logarithmic: bool = False
 
 
-Note = int | float | str | Path | pd.DataFrame | Curves
+@dataclass(frozen=True)
+class Bars:
+    """A chart: a group of bars for each row of decimals, with a bar for each column."""
+
+    x_label: str
+    y_label: str
+    values: pd.DataFrame
+    is_horizontal: bool = False
+
+
+Chart = Curves | Bars
+Note = int | float | str | Path | pd.DataFrame | Chart

@@ -35,7 +35,7 @@ def fitting_steps(settings: Settings, catalogue: Catalogue, features: Table, sto
 def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
     """One model of one variant, for each test year."""
     # The span includes the model's own year for a first_test_month that falls inside it.
-    history = partial(Input, span=(ALL_EARLIER_YEARS, 0), only=partial(years_learned, variant))
+    history = partial(Input, span=(ALL_EARLIER_YEARS, 0), only=partial(_years_learned, variant))
     inputs = [history(variant.rows("cross_products"))]
     if entry(name).reads_rows:
         held = entry(name).bytes_per_row(variant.effort, len(features))
@@ -66,8 +66,7 @@ def forecasts_step(variant: Variant) -> Step:
     )
 
 
-def years_learned(variant: Variant, plan: Plan, year: str) -> set[str]:
-    """The years of the panel that a test year's models read."""
+def _years_learned(variant: Variant, plan: Plan, year: str) -> set[str]:
     split = variant.split(plan, int(year))
     return {str(period.end_date.year) for period in split.train + split.validation if period.end_date}
 

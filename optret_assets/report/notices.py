@@ -1,6 +1,6 @@
 """What a reader must know before trusting a result. The report and the command line say the same."""
 
-from optret_assets.evaluation.performance import MIN_PERIODS
+from optret_assets.evaluation.statistics import MIN_PERIODS
 from optret_assets.plan import Plan
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -15,7 +15,17 @@ def about_data(plan: Plan) -> list[str]:
             "There is no dividend source. Stocks about to pay stay in the sample and their hedges miss the "
             "payment, which biases the returns of calls and puts in opposite directions. Add [sources.dividends]."
         )
+    if departures := plan.settings.sample.departures:
+        ahead = " Excluding dividends that were not yet declared looks ahead." * ("dividends" in departures)
+        notices.append(f"[sample] departs from optret's rules in {', '.join(departures)}.{ahead}")
     return notices
+
+
+def about_noise(plain: float, late: float) -> list[str]:
+    """A notice if most of a positive H-L is lost by entering a day later."""
+    if not late < plain / 2 or plain <= 0:
+        return []
+    return ["Over half of the H-L return is gone when positions are entered a day later, so it may be quote noise."]
 
 
 def about_length(periods: int) -> list[str]:

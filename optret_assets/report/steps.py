@@ -1,17 +1,19 @@
 """The step that writes the report."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Settings
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import write_text
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
 from optret_assets.lake.task import Task
 from optret_assets.plan import Axis
-from optret_assets.report import summaries
+from optret_assets.report.evidence import Evidence
 from optret_assets.report.page import plan_facts, render
+from optret_assets.report.sections.summary import headline
 
 TABLE = Table(
     "report",
@@ -19,37 +21,30 @@ TABLE = Table(
     ("file",),
     (Column("file", "varchar", "Path, relative to the project."), Column("hash", "varchar", "Hash of the page.")),
 )
-READS = (
-    "scan",
-    "filter_verdicts",
-    "positions",
-    "option_returns",
-    "coverage",
-    "forecasts",
-    "forecast_errors",
-    "portfolio_returns",
-    "forecast_scores",
-    "portfolio_scores",
+DETAILS = (
+    *("scan", "filter_verdicts", "positions", "option_returns", "coverage", "period_factors", "ipca_fits"),
+    *("forecasts", "expected_costs", "indices", "audit_periods"),
 )
 
 
 def _write_report(task: Task) -> DuckDBPyRelation:
-    path, page = task.plan.project.report, render(task.db, task.plan)
+    evidence, path = Evidence(task.db, task.plan), task.plan.project.report
+    page = render(evidence, task)
     write_text(path, page)
     task.notes["report"] = path
-    task.notes["headline"] = summaries.headline(task.db)
+    task.notes["headline"] = headline(evidence).shown
     return task.db.from_arrow(pa.table({"file": [path.name], "hash": [digest(page)]}))
 
 
-def report_step(settings: Settings) -> Step:
-    """The report shows what the settings ask for."""
+def report_step(evaluation: Sequence[Step]) -> Step:
+    """The report reads every overall table of the evidence."""
     return Step(
         TABLE,
         "report",
         Axis.OVERALL,
         _write_report,
-        code=("report", "evaluation", "models", "sample"),
-        inputs=tuple(map(Input, [*READS, *["experiment_scores"] * bool(settings.experiments)])),
-        uses=lambda plan, partition: {"settings and dates shown": plan_facts(plan)},
+        code=("report", "report/sections", "evaluation", "models", "sample", "macros"),
+        inputs=tuple(map(Input, [*DETAILS, *(step.name for step in evaluation if step.axis is Axis.OVERALL)])),
+        uses=lambda plan, partition: plan_facts(plan),
         file=lambda project: project.report,
     )

@@ -4,19 +4,20 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.config import SampleRules
 from optret_assets.lake.task import Task
+from optret_assets.sample.periods import Period
 
 
 def hedged_returns(task: Task) -> DuckDBPyRelation:
     """The returns of the positions whose holding periods end in the month."""
-    mark_positions(task)
+    mark_positions(task, task.plan.ended_in(task.partition))
     if not (splits := task.db.table("undeclared_splits").df()).empty:
         task.notes["splits that no source declares (positions exit the day before)"] = splits
     return returns_under(task, task.plan.settings.sample)
 
 
-def mark_positions(task: Task) -> None:
-    """Value each of those positions on every day that it is held."""
-    task, periods = task.within("sample"), task.plan.ended_in(task.partition)
+def mark_positions(task: Task, periods: list[Period]) -> None:
+    """Value each position of those periods on every day that it is held."""
+    task = task.within("sample")
     task.provide_periods(periods, with_ends=True)
     if periods:
         task.skip_before("quotes", periods[0].formation_date)

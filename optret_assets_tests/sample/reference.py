@@ -90,8 +90,9 @@ class Reference:
             found[quote["contract_id"]] = failure
         return found
 
-    def outcome(self, contract_id, start, end):
-        """The exit date, exit reason, filled days, gain and return."""
+    def outcome(self, contract_id, start, end, ledger=None):
+        """The exit date, exit reason, filled days, gain and return. Each day is also added to `ledger`."""
+        ledger = [] if ledger is None else ledger
         entry = self.quotes[contract_id][start]
         name, expiry, is_call, strike = (entry[key] for key in ("underlying", "expiry", "is_call", "strike"))
         prices = self.stocks[name]
@@ -105,6 +106,8 @@ class Reference:
         for day, following in zip(days, [*days[1:], None], strict=True):
             spot = prices[day]["close"] * shares(day)
             floor = intrinsic(is_call, spot, strike)
+            ledger.append({"date": day, "spot": spot, "shares": shares(day)})
+            ledger[-1].update(value=floor, delta=0, half_spread=None)
             if day == expiry or (following and following > expiry and (expiry - day).days <= 5):
                 return day, "expiry", filled, gain + floor, (gain + floor) / capital
 
@@ -134,6 +137,8 @@ class Reference:
                 reason = "vanished"
             elif is_call and day > start and floor > 0 and paid > 0 and paid > value - floor + 1e-9:
                 reason, value = "exercise", max(value, floor)
+            half_spread = (quote["ask"] - quote["bid"]) / 2 * shares(day) if is_usable else None
+            ledger[-1].update(value=value, delta=delta, paid=paid, half_spread=half_spread)
             if reason:
                 return day, reason, filled + (not is_usable), gain + value, (gain + value) / capital
             filled += not is_complete

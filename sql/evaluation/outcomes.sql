@@ -1,12 +1,22 @@
--- Grain: one row per model and position whose period ended in the month: the forecast beside what happened.
+-- Grain: one row per tested position whose period ended in the month, with its weight, return and costs.
+-- The constants are the defaults of `sorted` and `portfolios`, which an analysis may replace.
 select
     formation_date,
     contract_id,
-    forecasts.model,
-    forecasts.forecast,
+    positions.underlying,
+    greatest(coalesce(positions.dollar_open_interest, 0), 0) as weight,
     option_returns.ret,
     option_returns.exit_reason,
-    greatest(coalesce(positions.dollar_open_interest, 0), 0) as weight,
+    option_returns.filled_days,
+    executions.option_cost,
+    executions.hedge_cost,
+    executions.long_fee,
+    executions.short_fee,
+    $effective_spread::double as share,
+    10 as quantiles,
+    1::double as long_scale,
+    1::double as short_scale,
 from option_returns
-inner join forecasts using (formation_date, contract_id)
 inner join positions using (formation_date, contract_id)
+inner join executions using (formation_date, contract_id)
+where executions.execution = 'plain'

@@ -56,8 +56,10 @@ abs(
 create macro adjusted_r2(moments, n) as
 1 - residual_squares(moments) / (n - len(moments)) / (unless_constant(moments[-1][1]) / (n - 1));
 
--- Aggregates over rows without nulls.
+-- Aggregates. The first two skip nulls, and the third must have none.
 create macro exact_sum(x) as from_units(sum(in_units(x)));
+
+create macro exact_mean(x) as exact_sum(x) / nullif(count(x), 0);
 
 create macro weighted_mean(x, weight) as exact_sum(x * weight) / nullif(exact_sum(weight), 0);
 

@@ -1,13 +1,29 @@
 -- Grain: one row per model.
+with late as (
+    select *
+    from audit_scores
+    where variant = 'late_entry'
+),
+
+spreads as (
+    select *
+    from portfolio_scores
+    where portfolio = 'H-L'
+)
+
 select
-    forecast_scores.model,
-    forecast_scores.periods,
+    model,
     forecast_scores.r2_os,
     forecast_scores.r2_os_xs,
-    portfolio_scores.mean,
-    portfolio_scores.sd,
-    portfolio_scores.sharpe,
-    portfolio_scores.t,
+    late.r2_os as late_r2,
+    spreads.mean as high_low,
+    spreads.t,
+    spreads.sharpe,
+    late.high_low as late,
+    late.t as late_t,
+    spreads.net,
+    spreads.net_t,
+    spreads.break_even,
 from forecast_scores
-left join portfolio_scores on forecast_scores.model = portfolio_scores.model and portfolio_scores.portfolio = 'H-L'
-order by forecast_scores.model
+left join spreads using (model)
+left join late using (model)

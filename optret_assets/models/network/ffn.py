@@ -25,12 +25,12 @@ class FeedForward:
 
     def search(self, train: Sample, validation: Sample, search: Search) -> list[Trial]:
         device = torch.device("cuda") if search.device == "auto" and torch.cuda.is_available() else CPU
-        with _repeatable(device):
+        with repeatable(device):
             fit = partial(_fit, TrainingRows(train, device), validation, parts_of(validation.panel, device))
             return tune(fit, SPACE, SCHEDULES[search.effort], len(train), search)
 
     def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
-        with _repeatable(CPU):
+        with repeatable(CPU):
             return forecasts_of(restored(safetensors.torch.load(fitted)), parts_of(panel, CPU))
 
 
@@ -51,7 +51,7 @@ def _fit(rows: TrainingRows, validation: Sample, parts: list[tuple[torch.Tensor,
 
 
 @contextmanager
-def _repeatable(device: torch.device) -> Iterator[None]:
+def repeatable(device: torch.device) -> Iterator[None]:
     """Add in one fixed order. On a CPU that takes one thread per network, so trials run side by side instead."""
     threads, was_deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     torch.set_num_threads(1)

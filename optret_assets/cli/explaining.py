@@ -1,0 +1,45 @@
+"""`optret explain`: why one contract is or is not a position, and how its return came about."""
+
+from datetime import date
+from pathlib import Path
+
+from optret_assets.cli.console import say, show
+from optret_assets.cli.reading import opened, warn_if_stale
+from optret_assets.errors import OptretError
+from optret_assets.lake.pipeline import Node
+from optret_assets.months import month_of
+from optret_assets.plan import Plan
+from optret_assets.report import contract, notices
+from optret_assets.sample.periods import Period
+
+
+def explain(folder: Path, contract_id: str, day: date) -> None:
+    """For the period that was formed on that day, or that the day falls in."""
+    with opened(folder) as catalog:
+        catalog.require("filter_verdicts")
+        period = _period(catalog.plan, day)
+        warn_if_stale(catalog, ["filter_verdicts", "option_returns"])
+        formed = month_of(period.formation_date)
+        with catalog.task(Node("positions", formed)) as task:
+            parts = contract.verdict(task, period, contract_id.strip())
+            is_held = bool(task.db.sql("from verdict where dropped_by is null").fetchall())
+            files, verdict = contract.files(task, period, is_held), task.db.table("verdict").to_arrow_table()
+            if is_held and "forecasts" in catalog.built:
+                parts.append(contract.forecasts(task))
+        if is_held and period.end_date:
+            catalog.require("option_returns")
+            with catalog.task(Node("option_returns", month_of(period.end_date))) as task:
+                task.provide("verdict", verdict)
+                parts += contract.ledger(task, period)
+        elif is_held:
+            parts.append(f"Its period ends on {period.due_date}, which the data has not reached.")
+        for part in [*notices.about_data(catalog.plan), *parts, files]:
+            say(part) if isinstance(part, str) else show(part)
+
+
+def _period(plan: Plan, day: date) -> Period:
+    formed = [period for period in plan.periods if period.formation_date <= day]
+    if formed and day <= (formed[-1].end_date or formed[-1].due_date):
+        return formed[-1]
+    span = f"from {plan.periods[0].formation_date} to {plan.periods[-1].formation_date}" if plan.periods else "nowhere"
+    raise OptretError(f"{day} is in no holding period.", f"Give a formation date; they run {span}.")

@@ -1,0 +1,99 @@
+"""`optret forecast`: the newest long and short lists."""
+
+from pathlib import Path
+
+import pandas as pd
+from duckdb import DuckDBPyRelation
+
+from optret_assets.cli.console import say, show, warn, write_csv
+from optret_assets.cli.reading import opened, warn_if_stale
+from optret_assets.errors import OptretError
+from optret_assets.evaluation.costs import expected_costs
+from optret_assets.evaluation.trades import Limits, drivers, trade_list
+from optret_assets.lake.catalog import Catalog
+from optret_assets.lake.files import replacing
+from optret_assets.lake.pipeline import Node
+from optret_assets.models.names import lead, with_ensembles
+from optret_assets.months import month_of
+from optret_assets.plan import Plan
+from optret_assets.report import notices
+from optret_assets.report.exhibits import Sheet
+from optret_assets.report.formats import share
+from optret_assets.report.sections.newest import FORECASTS, TERMS, in_words, listed
+from optret_assets.sample.periods import Period
+
+
+def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, output: Path | None) -> None:
+    """Print the lists, write them to `output`, or print every position as CSV."""
+    if output and output.suffix.lower() not in (".csv", ".parquet"):
+        raise OptretError(f"{output} is neither CSV nor Parquet.", "End its name in .csv or .parquet.")
+    with opened(folder) as catalog:
+        catalog.require("forecasts", "positions")
+        is_stale, plan = warn_if_stale(catalog, ["forecasts"]), catalog.plan
+        period, model = _newest(catalog, model)
+        month = month_of(period.formation_date)
+        with catalog.task(Node("expected_costs", month), Node("shap_values", month)) as task:
+            expected_costs(task).create_view("expected_costs")
+            trade_list(task, period.formation_date, model, limits).to_table("trades")
+            chosen = [name for (name,) in task.db.sql("select contract_id from trades where list is not null").fetchall()]
+            if is_stale:
+                warn("The drivers are left out, since the stored models may not be those that made these forecasts.")
+            task.db.from_df(drivers(task, period, model, [] if is_stale else chosen)).create_view("drivers")
+            rows = task.db.sql("from trades left join drivers using (contract_id) order by rank")
+            # New columns follow this one, so that the earlier ones keep their places.
+            first = ", ".join(rows.columns[: rows.columns.index("forecast") + 1])
+            rows = rows.select(f"{first}, {plan.project.is_simulated} as is_simulated, * exclude ({first})")
+            for notice in notices.about_data(plan):
+                (warn if as_csv else say)(notice)
+            if output:
+                _save(rows.filter("list is not null").order("list, place"), output)
+                (warn if as_csv else say)(f"Wrote {len(chosen):,} positions to {output}.")
+            if as_csv:
+                write_csv(rows)
+            elif not output:
+                _show(plan, model, rows.df())
+
+
+def _newest(catalog: Catalog, model: str | None) -> tuple[Period, str]:
+    query = "select formation_date, list(distinct model) from forecasts group by all order by formation_date desc limit 1"
+    [(day, built)] = catalog.db.sql(query).fetchall() or [(None, [])]
+    names = catalog.plan.settings.models.names
+    model = model or next((name for name in (lead(names), "n_en", *reversed(names)) if name in built), lead(names))
+    if model not in built:
+        raise OptretError(
+            f"There are no forecasts by a model named {model}.",
+            f"Choose from {', '.join(with_ensembles(names))}, and build them with `optret run`.",
+        )
+    for period in catalog.plan.tested(catalog.plan.periods):
+        if period.formation_date == day:
+            return period, model
+    raise OptretError(f"The forecasts of {day} were made under other settings.", "Build them again with `optret run`.")
+
+
+def _save(rows: DuckDBPyRelation, path: Path) -> None:
+    with replacing(path.expanduser()) as scratch:
+        if path.suffix.lower() == ".parquet":
+            rows.to_parquet(str(scratch))
+        else:
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                write_csv(rows, file)
+
+
+def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
+    say(
+        f"Forecasts by {model} of the next {plan.settings.study.horizon}'s delta-hedged return, for {len(rows):,} "
+        f"positions formed on {rows['formation_date'].max().date()}. {(rows['net_forecast'] > 0).sum():,} exceed their "
+        f"expected cost at {share(plan.settings.costs.effective_spread)} of the quoted spreads."
+    )
+    for side, action in (("long", "Buy"), ("short", "Sell")):
+        some = listed(rows, side).rename(columns={"place": "#"})
+        if some.empty:
+            say(f"\nThere is nothing to {action.lower()} within the limits.")
+            continue
+        show(Sheet(action, some.assign(drivers=some.apply(in_words, axis=1))[["#", "contract_id", *FORECASTS, "drivers"]]))
+        show(Sheet("", some[["#", *TERMS, "hedge_shares", "margin", "max_contracts"]]))
+    chosen = rows.dropna(subset="list").groupby("underlying", as_index=False)
+    totals = chosen.agg(contracts=("list", "size"), stock_vega=("stock_vega", "first"))
+    show(Sheet("Vega by stock, with one contract of each", totals.sort_values("stock_vega", key=abs, ascending=False)))
+    say("Per contract: the hedge in shares to buy, the margin in dollars, and vega in dollars per volatility point.")
+    say("Net is the trade's expected return after its cost. The limit is in contracts, from the open interest.")

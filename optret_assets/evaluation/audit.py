@@ -1,0 +1,41 @@
+"""The audit for false profits.
+
+A mid that is too high raises implied volatility and lowers the next return. A model that reads the quote can forecast
+that, and nobody can trade on it. Entering a day later leaves only what was not noise.
+"""
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.evaluation import figures, sorting, statistics
+from optret_assets.evaluation.columns import RESULTS, SCORES
+from optret_assets.evaluation.declaring import SCORED, Analysis, table
+from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
+from optret_assets.lake.task import Task
+from optret_assets.models.names import lead
+
+AUDIT = Analysis("audit")
+VARIANT = Column("variant", "varchar", f"One of {', '.join(figures.VARIANTS)}.")
+
+AUDIT_PERIODS = table(
+    "audit_periods",
+    "Each period's errors and H-L return when the same forecasts are traded in another way.",
+    (FORMATION_DATE, MODEL, VARIANT),
+    RESULTS,
+)
+AUDIT_SCORES = table("audit_scores", "The audit over all test periods.", (MODEL, VARIANT), SCORES)
+
+
+def _periods(task: Task) -> DuckDBPyRelation:
+    sorting.scored(task)
+    return sorting.results(task, task.sql("audit_entries"))
+
+
+STEPS = (
+    AUDIT.at_exit(AUDIT_PERIODS, _periods, *SCORED),
+    AUDIT.summary(
+        AUDIT_SCORES,
+        AUDIT_PERIODS,
+        statistics.scores,
+        lambda task, rows: figures.audit(rows, lead(task.plan.settings.models.names)),
+    ),
+)

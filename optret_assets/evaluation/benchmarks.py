@@ -1,0 +1,65 @@
+"""The H-L portfolios that the models must beat: IPCA's, and one for each single characteristic."""
+
+import pandas as pd
+from duckdb import DuckDBPyRelation
+
+from optret_assets.evaluation import sorting, statistics
+from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double
+from optret_assets.evaluation.declaring import OUTCOMES, model_names, summarized, table
+from optret_assets.evaluation.ipca import BENCHMARKS
+from optret_assets.lake.table import FORMATION_DATE, Column
+from optret_assets.lake.task import Task
+from optret_assets.models.names import lead
+from optret_assets.sample.dates import at_formation
+
+BENCHMARK = (
+    Column("kind", "varchar", "ipca or characteristic."),
+    Column("benchmark", "varchar", "ipca, or the characteristic's name."),
+    Column("direction", "integer", "1 buys its highest tenth and sells its lowest; -1 does the reverse."),
+)
+
+BENCHMARK_RETURNS = table(
+    "benchmark_returns",
+    "The H-L returns of the IPCA benchmark, and of a sort on each characteristic in both directions.",
+    (FORMATION_DATE, *BENCHMARK),
+    RETURNS,
+)
+BENCHMARK_SCORES = table(
+    "benchmark_scores",
+    "Their performance. A characteristic keeps the direction with a positive mean, which is hindsight.",
+    BENCHMARK,
+    (*PERFORMANCE, double("lead_t", "Paired t-statistic of the lead model's H-L less this one's, before costs.")),
+)
+
+
+def _returns(task: Task) -> DuckDBPyRelation:
+    task.db.view("ipca_forecasts").select("*, 'ipca' as model").create_view("forecasts")
+    ipca = sorting.portfolios(task, sorting.sort(task, sorting.scored(task)))
+    single = sorting.portfolios(task, task.sql("characteristic_members"))
+    both = sorting.stacked(
+        task,
+        ipca.select("* exclude (model), 'ipca' as kind, 'ipca' as benchmark, 1 as direction"),
+        single.select("* exclude (characteristic, forecast), 'characteristic' as kind, characteristic as benchmark"),
+    )
+    return both.filter("portfolio = 'H-L'").select("* exclude (portfolio)")
+
+
+def _performance(periods: pd.DataFrame) -> statistics.Statistics:
+    return statistics.performance(periods) | {"lead_t": statistics.newey_west_t(periods["lead"] - periods["ret"])}
+
+
+def _scores(task: Task) -> DuckDBPyRelation:
+    periods = task.db.view("benchmark_returns").order("formation_date").df()
+    means = periods.groupby(["kind", "benchmark", "direction"])["ret"].transform("mean")
+    is_kept = (periods["kind"] == "ipca") | (means > 0) | ((means == 0) & (periods["direction"] == 1))
+    spreads = sorting.of_models(task.db.view("portfolio_returns"), [lead(task.plan.settings.models.names)])
+    leads = spreads.filter("portfolio = 'H-L'").select("formation_date, ret as lead").df()
+    return summarized(task, BENCHMARK_SCORES, periods[is_kept].merge(leads, how="left"), _performance)
+
+
+STEPS = (
+    BENCHMARKS.at_exit(
+        BENCHMARK_RETURNS, _returns, *OUTCOMES, *map(at_formation, ("ipca_forecasts", "characteristics"))
+    ),
+    BENCHMARKS.overall(BENCHMARK_SCORES, _scores, "benchmark_returns", "portfolio_returns", settings=model_names),
+)

@@ -1,0 +1,62 @@
+"""The bridge from a project under the paper's rules to optret's: one rule at a time, with the same forecasts."""
+
+from duckdb import DuckDBPyRelation
+
+from optret_assets.config import SampleRules, Settings
+from optret_assets.evaluation import sorting, statistics
+from optret_assets.evaluation.audit import AUDIT
+from optret_assets.evaluation.columns import RESULTS, SCORES
+from optret_assets.evaluation.declaring import ended, table
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
+from optret_assets.lake.task import Task
+from optret_assets.sample.dates import at_formation
+from optret_assets.sample.filters import judge
+from optret_assets.sample.returns import mark_positions, returns_under
+from optret_assets.sample.steps import OPTION_RETURNS
+
+CHANGES = {
+    "none": "The project's rules",
+    "missing_exit": "A missing exit quote is modelled, not zero",
+    "dividends": "Only declared dividends exclude a stock",
+    "drop_frozen": "Frozen quotes are dropped",
+    "min_capital": "Capital near zero is dropped",
+}
+STAGE = (
+    Column("stage", "integer", "0 has the project's rules; each later one also takes one of optret's."),
+    Column("rule", "varchar", "The key under [sample] that this stage changes; none at stage 0."),
+)
+
+BRIDGE_PERIODS = table(
+    "bridge_periods",
+    "Each period's errors and H-L return as the paper's rules give way to optret's. Nothing is refitted.",
+    (FORMATION_DATE, MODEL, *STAGE),
+    RESULTS,
+)
+BRIDGE_SCORES = table("bridge_scores", "The bridge over all test periods.", (MODEL, *STAGE), SCORES)
+
+
+def _stages(rules: SampleRules) -> dict[str, SampleRules]:
+    stages = {"none": rules}
+    for name, value in rules.departures.items():
+        stages[name] = rules = rules.model_copy(update={name: value})
+    return stages
+
+
+def _periods(task: Task) -> DuckDBPyRelation:
+    mark_positions(task, ended(task.plan, task.partition))
+    task.db.view("filter_verdicts").select("* exclude (dropped_by, lower_strike_mid)").create_view("filter_evidence")
+    parts = []
+    for stage, (name, rules) in enumerate(_stages(task.plan.settings.sample).items()):
+        kept = judge(task, rules).filter("dropped_by is null")
+        returns_under(task, rules).join(kept, "formation_date, contract_id", "semi").create_view("option_returns")
+        entries = sorting.with_cell(sorting.scored(task), f"stage := {stage}, rule := '{name}'")
+        parts.append(sorting.results(task, entries))
+    return sorting.stacked(task, *parts)
+
+
+def steps(settings: Settings) -> list[Step]:
+    """None where the project has optret's rules already."""
+    inputs = (*OPTION_RETURNS.inputs, Input("executions"), *map(at_formation, ("filter_verdicts", "forecasts")))
+    periods = AUDIT.at_exit(BRIDGE_PERIODS, _periods, *inputs, settings=lambda settings: {"[sample]": settings.sample})
+    return [periods, AUDIT.summary(BRIDGE_SCORES, BRIDGE_PERIODS, statistics.scores)] * bool(settings.sample.departures)

@@ -1,0 +1,79 @@
+"""The groups of columns that the analyses' tables share."""
+
+from optret_assets.lake.table import Column
+
+
+def double(name: str, description: str) -> Column:
+    """Most columns of the evidence are."""
+    return Column(name, "double", description)
+
+
+PORTFOLIO = Column("portfolio", "varchar", "1 (lowest forecasts) to 10, or H-L for 10 minus 1.")
+DECILE = Column("decile", "integer", "1 (lowest forecasts) to 10.")
+PERIODS = Column("periods", "integer", "Test periods with a return.")
+CONTRACTS = Column("contracts", "bigint", "Number of positions.")
+VANISHED = Column("vanished", "bigint", "Positions whose stock's prices stopped with no delisting value.")
+OTHER = Column("other", "varchar", "The model that it is compared with.")
+
+# The columns of sql/evaluation/portfolios.sql, and what `statistics.performance` makes of them.
+RETURNS = (
+    CONTRACTS,
+    VANISHED,
+    double("forecast", "The weighted mean forecast."),
+    double("ret", "The weighted mean return, before costs; null if no contract has open interest."),
+    double("option_cost", "What the options' full quoted spreads would take from it."),
+    double("hedge_cost", "The same for the stocks' spreads."),
+    double("fee", "The fee for borrowing the stocks that the hedges sell."),
+    double("net", "The return after the fee and the share of both spreads that is paid."),
+)
+SHARPE = double("sharpe", "Mean over standard deviation, not annualized; null under 24 periods.")
+T = double("t", "Newey-West t-statistic of the mean, with 12 lags; null under 24 periods.")
+NET = (
+    double("net", "Mean return after costs."),
+    double("net_sharpe", "The Sharpe ratio after costs."),
+    double("net_t", "The t-statistic after costs."),
+)
+PERFORMANCE = (
+    PERIODS,
+    VANISHED,
+    double("forecast", "Mean forecast."),
+    double("mean", "Mean return per period, before costs."),
+    double("sd", "Its standard deviation."),
+    SHARPE,
+    T,
+    double("drawdown", "The largest fall of the running sum of returns from an earlier peak."),
+    *NET,
+    double("net_drawdown", "The drawdown after costs."),
+    double("break_even", "The share of the quoted spreads at which the mean net return is zero."),
+)
+
+# The columns of sql/evaluation/errors.sql, and what `statistics.accuracy` makes of them.
+ERRORS = (
+    CONTRACTS,
+    double("squared_returns", "Sum of squared returns."),
+    double("squared_errors", "Sum of squared forecast errors."),
+    double("squared_forecasts", "Sum of squared forecasts."),
+    double("squared_returns_xs", "The same for returns less the period's mean."),
+    double("squared_errors_xs", "The same for errors less the period's mean."),
+    double("squared_forecasts_xs", "The same for forecasts less the period's mean."),
+)
+ACCURACY = (
+    PERIODS,
+    CONTRACTS,
+    double("r2_os", "Out-of-sample R2 against a forecast of zero, a decimal."),
+    double("r2_os_xs", "Cross-sectional: each period's mean return and forecast are removed first."),
+    double("cw", "The paper's Clark-West statistic against a forecast of zero; null under 24 periods."),
+    double("cw_xs", "Its cross-sectional form."),
+    double("cw_adjusted", "Clark and West's own form, which adds the squared forecast."),
+    double("cw_adjusted_xs", "Its cross-sectional form."),
+)
+
+# Errors beside the H-L return, and what `statistics.scores` makes of them.
+RESULTS = (
+    *ERRORS,
+    double("high_low", "The H-L return, before costs; null under ten positions."),
+    double("net", "The same after costs."),
+)
+SCORES = (*ACCURACY, double("high_low", "Mean H-L return per period, before costs."), SHARPE, T, *NET)
+
+GROUPS = {"returns": RETURNS, "performance": PERFORMANCE, "results": RESULTS, "scores": SCORES}

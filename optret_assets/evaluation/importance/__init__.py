@@ -1,0 +1,1 @@
+"""SHAP values: what each forecast owes to each characteristic."""

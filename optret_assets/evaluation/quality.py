@@ -1,0 +1,40 @@
+"""How accurate the forecasts are."""
+
+import pandas as pd
+from duckdb import DuckDBPyRelation
+
+from optret_assets.evaluation import figures, sorting, statistics
+from optret_assets.evaluation.columns import ACCURACY, ERRORS, double
+from optret_assets.evaluation.declaring import SCORED, Analysis, table
+from optret_assets.lake.table import FORMATION_DATE, MODEL
+from optret_assets.lake.task import Task
+
+QUALITY = Analysis("forecast_quality")
+
+FORECAST_ERRORS = table(
+    "forecast_errors",
+    "Each period's sums of squares, which add up to the R2 of any span of periods.",
+    (FORMATION_DATE, MODEL),
+    (*ERRORS, double("rank_ic", "Spearman's correlation of forecasts and returns.")),
+)
+FORECAST_SCORES = table(
+    "forecast_scores",
+    "Each model's out-of-sample R2, pooled over all test periods, on uncut returns.",
+    (MODEL,),
+    (*ACCURACY, double("rank_ic", "Mean rank correlation."), double("rank_ic_t", "Its Newey-West t-statistic.")),
+)
+
+
+def _errors(task: Task) -> DuckDBPyRelation:
+    return sorting.errors(task, sorting.scored(task)).join(task.sql("rank_ics"), "formation_date, model")
+
+
+def _scores(periods: pd.DataFrame) -> statistics.Statistics:
+    ranks = periods["rank_ic"]
+    return statistics.accuracy(periods) | {"rank_ic": ranks.mean(), "rank_ic_t": statistics.newey_west_t(ranks)}
+
+
+STEPS = (
+    QUALITY.at_exit(FORECAST_ERRORS, _errors, *SCORED),
+    QUALITY.summary(FORECAST_SCORES, FORECAST_ERRORS, _scores, lambda task, rows: figures.accuracy(rows)),
+)

@@ -1,0 +1,87 @@
+"""One contract on one formation date: the filters' verdict, its daily ledger, and the files behind both."""
+
+import pandas as pd
+from duckdb import ColumnExpression, ConstantExpression
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.task import Task
+from optret_assets.months import month_of, months_between, shift
+from optret_assets.report.exhibits import Sheet
+from optret_assets.report.formats import count, number, percent, text
+from optret_assets.sample.filters import conditions
+from optret_assets.sample.periods import Period
+from optret_assets.sample.returns import ledger_under, mark_positions, returns_under
+from optret_assets.sources import fields
+from optret_assets.sources.raw import provide_raw
+
+
+def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
+    """Its terms, what the filters saw, and how far it got. Makes the table `verdict`."""
+    query = "from filter_verdicts where formation_date = ? and upper(contract_id) = upper(?) order by contract_id != ?"
+    task.db.sql(query, params=[period.formation_date, contract_id, contract_id]).limit(1).to_table("verdict")
+    rows = task.db.table("verdict").df()
+    if rows.empty:
+        raise OptretError(
+            f"No contract with the id {contract_id!r} was quoted on the formation date {period.formation_date}.",
+            f"`optret sql \"from filter_verdicts where formation_date = '{period.formation_date}'\"` lists them.",
+        )
+    row, asked = rows.iloc[0], conditions(task.plan.settings.sample)
+    is_dropped = pd.notna(row["dropped_by"])
+    passed = list(asked).index(row["dropped_by"]) if is_dropped else len(asked)
+    results = (["passed"] * passed + ["DROPPED"] + ["not reached"] * len(asked))[: len(asked)]
+    seen = {
+        "greeks": f"iv {number(row['iv'], 4)}, delta {number(row['delta'], 4)}",
+        "dividend": f"ex on {text(row['declared_ex_date'])}" if pd.notna(row["declared_ex_date"]) else "none",
+        "volume": f"{count(row['week_volume'])} contracts",
+        "quote": f"bid {number(row['bid'])}, ask {number(row['ask'])}",
+        "frozen": f"before: {number(row['previous_bid'])}, {number(row['previous_ask'])}, "
+        f"stock {number(row['previous_spot'])}",
+        "bounds": f"stock {number(row['spot'])}",
+        "expiry": f"{(row['expiry'] - row['formation_date']).days} days{'' if row['is_monthly'] else ', not monthly'}",
+        "monotonicity": f"lower strike's mid {number(row['lower_strike_mid'], 3)}",
+        "capital": number(abs(row["delta"] * row["spot"] - (row["bid"] + row["ask"]) / 2)),
+    }
+    table = pd.DataFrame({"filter": list(asked), "result": results, "asks_for": list(asked.values())})
+    return [
+        f"Contract {row['contract_id']}: a {'call' if row['is_call'] else 'put'} on {row['underlying']}, strike "
+        f"{number(row['strike'])}, expiring {text(row['expiry'])}. On {period.formation_date} it "
+        + (f"was dropped by the {row['dropped_by']} filter." if is_dropped else "passed every filter."),
+        Sheet("Filters", table.assign(saw=table["filter"].map(seen))),
+    ]
+
+
+def ledger(task: Task, period: Period) -> list[Sheet | str]:
+    """The position in `verdict`, day by day, through the queries that make `option_returns`."""
+    task.db.execute("create table position as from positions semi join verdict using (formation_date, contract_id)")
+    task.db.table("position").create_view("positions")
+    mark_positions(task, [period])
+    rules = task.plan.settings.sample
+    outcome = returns_under(task, rules).df()
+    if outcome.empty:
+        return ['It has no return: its stock paid a dividend in the period, and [sample] has dividends = "all".']
+    ledger_under(task, rules).create_view("ledger")
+    row = outcome.iloc[0]
+    return [
+        Sheet("Ledger, in dollars per formation-day share; a row's gains run to the next", task.sql("explain/ledger").df()),
+        f"It ended on {text(row['exit_date'])} ({row['exit_reason']}) with a gain of {number(row['gain'], 4)}: a return "
+        f"of {percent(row['ret'], 4)} on its capital.",
+    ]
+
+
+def forecasts(task: Task) -> Sheet:
+    """Each model's forecast of the position in `verdict`."""
+    [(day, contract_id)] = task.db.sql("select formation_date, contract_id from verdict").fetchall()
+    is_it = (ColumnExpression("formation_date") == ConstantExpression(day)) & (
+        ColumnExpression("contract_id") == ConstantExpression(contract_id)
+    )
+    return Sheet("Forecasts", task.db.view("forecasts").filter(is_it).select("model, forecast").order("model").df())
+
+
+def files(task: Task, period: Period, is_held: bool) -> Sheet:
+    """The files with rows about it, from the formation date to the end of its period if it was held."""
+    last_day = period.end_date if is_held and period.end_date else period.formation_date
+    months = months_between(month_of(period.formation_date), month_of(last_day))
+    for source in (fields.QUOTES, fields.STOCKS, fields.RATES):
+        provide_raw(task, source, months)
+    provide_raw(task, fields.DIVIDENDS, months_between(shift(months[0], -fields.NOTICE_MONTHS), months[-1]))
+    return Sheet("Source files", task.sql("explain/files", last_day=last_day, due_date=period.due_date).df())

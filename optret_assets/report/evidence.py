@@ -1,0 +1,93 @@
+"""The lake's tables as the report's sections read them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from optret_assets.lake.notes import Chart
+from optret_assets.models.names import by_prominence, featured, lead
+from optret_assets.plan import Plan
+from optret_assets.report.exhibits import Picture, Sheet
+
+if TYPE_CHECKING:
+    from optret_assets.report.charts import Drawing
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`db` has a view for each table."""
+
+    db: DuckDBPyConnection
+    plan: Plan
+    _frames: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def lead(self) -> str:
+        return lead(self.plan.settings.models.names)
+
+    @property
+    def featured(self) -> list[str]:
+        """The lead model first."""
+        return sorted(featured(self.plan.settings.models.names), key=lambda name: name != self.lead)
+
+    @property
+    def horizon(self) -> str:
+        return self.plan.settings.study.horizon
+
+    @property
+    def periods(self) -> int:
+        """How many test periods have ended."""
+        return int(max(self.rows("forecast_scores")["periods"], default=0))
+
+    def rows(self, table: str, **key: Any) -> pd.DataFrame:
+        """The rows with those values, or with any of a list of them. Prominent models come first."""
+        if table not in self._frames:
+            self._frames[table] = prominent_first(self.db.view(table).df())
+        rows = self._frames[table]
+        for name, wanted in key.items():
+            rows = rows[rows[name].isin(wanted if isinstance(wanted, list) else [wanted])]
+        return rows
+
+    def value(self, table: str, column: str, **key: Any) -> float:
+        """One figure; NaN if there is none."""
+        found = self.rows(table, **key)[column].dropna()
+        return float(found.iloc[0]) if len(found) else np.nan
+
+    def picture(self, title: str, chart: "Chart | Drawing", note: str = "") -> Picture:
+        from optret_assets.report.charts import svg
+
+        return Picture(title, svg(chart, title, self.plan.project.is_simulated), note)
+
+    def each_featured(self, title: str, rows: Callable[[str], pd.DataFrame], note: str = "", **style: Any) -> list[Sheet]:
+        """A sheet for each featured model. Only the lead's is open, and has the note."""
+        return [
+            Sheet(f"{title}: {model}", rows(model), note * (model == self.lead), is_folded=model != self.lead, **style)
+            for model in self.featured
+        ]
+
+
+def prominent_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """The ensembles, then the other models, if the rows name any."""
+    return in_order(rows, "model", by_prominence(rows["model"])) if "model" in rows else rows
+
+
+def in_order(rows: pd.DataFrame, column: str, order: Sequence[object]) -> pd.DataFrame:
+    """The rows whose value in that column is listed, in the list's order."""
+    listed = rows[rows[column].isin(order)]
+    return listed.sort_values(column, key=lambda values: values.map(order.index), kind="stable")
+
+
+def named(rows: pd.DataFrame, column: str, names: dict[str, str]) -> pd.DataFrame:
+    """The same, with each value replaced by its name in words."""
+    return in_order(rows, column, list(names)).replace({column: names})
+
+
+def matrix(rows: pd.DataFrame, index: str, columns: str, values: str) -> pd.DataFrame:
+    """A column for each value of `columns`. Both they and the rows keep the order in which they first appear."""
+    wide = rows.pivot(index=index, columns=columns, values=values).astype(float)
+    wide = wide.reindex(index=rows[index].unique(), columns=rows[columns].unique()).rename(columns=str)
+    return wide.rename(index=str).rename_axis(index=index.replace("_", " "), columns=None).reset_index()

@@ -1,0 +1,1 @@
+"""The report's sections. Each `section` turns the evidence into exhibits."""

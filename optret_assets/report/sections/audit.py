@@ -1,0 +1,43 @@
+"""The audit for false profits, and the bridge from the paper's rules."""
+
+from optret_assets.evaluation import figures
+from optret_assets.evaluation.bridge import CHANGES
+from optret_assets.report.evidence import Evidence, named
+from optret_assets.report.exhibits import Absent, Exhibit, Section
+
+COLUMNS = ["contracts", "r2_os", "r2_os_xs", "high_low", "t", "sharpe", "net", "net_t"]
+
+
+def _bridge(evidence: Evidence) -> list[Exhibit]:
+    title = "From the paper's rules to optret's"
+    if not evidence.plan.settings.sample.departures:
+        return [Absent(title, 'a second project on the same files, with preset = "replication" under [sample]')]
+    return [
+        *evidence.each_featured(
+            title,
+            lambda model: named(evidence.rows("bridge_scores", model=model), "rule", CHANGES)[["rule", *COLUMNS]],
+            "Each row also keeps the changes above it. The last has optret's sample and returns, but still this "
+            "project's forecasts; whatever differs from a project with optret's rules is the effect of refitting.",
+        )
+    ]
+
+
+def section(evidence: Evidence) -> Section:
+    """Whether the profit could have been earned."""
+    exhibits: list[Exhibit] = [
+        "A mid quote that is too high raises implied volatility and lowers the next return. A model that reads the "
+        "quote can forecast that, but nobody can trade at such a mid. The checks here keep the forecasts and weights, "
+        "and refit nothing.",
+        evidence.picture("H-L under each check", figures.audit(evidence.rows("audit_scores"), evidence.lead)),
+        *evidence.each_featured(
+            "Audit",
+            lambda model: named(evidence.rows("audit_scores", model=model), "variant", figures.VARIANTS)[
+                ["variant", *COLUMNS]
+            ],
+            "A late entry is at the next trading day's mid, or the first usable one after it. The previous day's delta "
+            "removes a bias from noise in the stock price. A filled day is one that Black-Scholes had to value; which "
+            "positions have none is known only afterwards. Net is after each check's own realized costs.",
+        ),
+        *_bridge(evidence),
+    ]
+    return Section("Audit", exhibits)

@@ -1,0 +1,77 @@
+"""The benchmarks and the factor alphas."""
+
+from functools import partial
+
+import pandas as pd
+
+from optret_assets.evaluation import figures
+from optret_assets.report.evidence import Evidence, in_order, named
+from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
+from optret_assets.report.sections.quality import BUCKETS
+
+BEST = 10
+FACTOR_MODELS = {
+    "option_market": "The option market",
+    "capm": "The stock market",
+    "ff3": "Fama and French's three",
+    "carhart": "Those and momentum",
+    "carhart_and_options": "Those four and the option market",
+    "ff5_and_momentum": "Fama and French's five and momentum",
+}
+ALPHA = ["periods", "alpha", "t", "r2", "net_alpha", "net_t"]
+
+
+def _sorts(evidence: Evidence) -> list[Exhibit]:
+    from optret_assets.report.plots import histogram
+
+    ipca, single = (evidence.rows("benchmark_scores", kind=kind) for kind in ("ipca", "characteristic"))
+    best = single.nlargest(BEST, "mean")
+    best = best.assign(benchmark=best["direction"].map({1: "high ", -1: "low "}).astype(str) + best["benchmark"])
+    models = evidence.featured[: figures.MOST_LINES]
+    marks = {model: evidence.value("portfolio_scores", "mean", model=model, portfolio="H-L") for model in models}
+    note = (
+        "IPCA forecasts from two factors, with loadings that are linear in the authors' 50 characteristics. Each other "
+        "row buys the tenth with a high or a low value and sells the opposite; both its direction and its place here "
+        f"are hindsight. The lead's t tests {evidence.lead} against the row, period by period."
+    )
+    if evidence.rows("ipca_fits")["market_beta"].isna().any():
+        note += " IPCA lacks the stock market as a factor; [sources.factors] would supply it."
+    return [
+        evidence.picture(
+            f"H-L of {len(single)} sorts on one characteristic",
+            partial(histogram, single["mean"], marks | {"ipca": evidence.value("benchmark_scores", "mean", kind="ipca")}),
+        ),
+        Sheet(
+            "IPCA and the best single characteristics",
+            pd.concat([ipca, best])[["benchmark", "periods", "mean", "sharpe", "t", "net", "net_t", "lead_t"]],
+            note,
+        ),
+    ]
+
+
+def _alphas(evidence: Evidence) -> list[Exhibit]:
+    fitted = [name for name in FACTOR_MODELS if name in set(evidence.rows("factor_alphas")["factors"])]
+    if not fitted:
+        return [Absent("Factor alphas", "at least 24 test periods, and [sources.factors] for the stock factors")]
+
+    def rows(model: str) -> pd.DataFrame:
+        whole = evidence.rows("factor_alphas", model=model, subsample="all")
+        return named(whole, "factors", FACTOR_MODELS)[["factors", *ALPHA]]
+
+    parts = evidence.rows("factor_alphas", model=evidence.lead, factors=fitted[-1])
+    lacking = ", ".join(name for name, values in evidence.rows("period_factors").items() if values.count() < 24)  # type: ignore[misc]
+    return [
+        *evidence.each_featured("Factor alphas of H-L", rows),
+        Sheet(
+            f"Factor alphas of {evidence.lead} by kind of option",
+            in_order(parts, "subsample", ["calls", "puts", *BUCKETS])[["subsample", *ALPHA]],
+            f"The factors: {FACTOR_MODELS[fitted[-1]]}.",
+            is_folded=True,
+        ),
+        *[Absent("Alphas on the other factors", f"{lacking} in [sources.factors]")] * bool(lacking),
+    ]
+
+
+def section(evidence: Evidence) -> Section:
+    """Whether something simpler would have earned as much."""
+    return Section("Benchmarks and risk", [*_sorts(evidence), *_alphas(evidence)])

@@ -1,0 +1,58 @@
+"""Trading costs and margins."""
+
+import pandas as pd
+
+from optret_assets.evaluation import figures
+from optret_assets.report import published
+from optret_assets.report.evidence import Evidence, named
+from optret_assets.report.exhibits import Absent, Exhibit, Section
+from optret_assets.report.formats import percent, share
+
+KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both, per dollar of margin"}
+COLUMNS = ["costs", "share", "periods", "mean", "net", "published_net", "net_t", "net_sharpe", "break_even"]
+
+
+def _assumptions(evidence: Evidence) -> list[Exhibit]:
+    costs = evidence.plan.settings.costs
+    [(assumed,)] = evidence.db.sql("select avg((not has_stock_spread)::int) from expected_costs").fetchall()
+    fee = f"Borrowing a stock costs {percent(costs.borrow_fee)} a year." if costs.borrow_fee else "Borrowing is free."
+    quoted = Absent(
+        "Quoted spreads of the stocks",
+        f"closing bids and asks in [sources.crsp]. For {share(assumed)} of the positions, a spread of "
+        f"{percent(costs.stock_spread)} is assumed: stock_spread under [costs]",
+    )
+    return [
+        "Each position is opened and closed within its period, and its hedge is reset daily. It pays a share of the "
+        f"option's half-spread on entry and, unless it expires, on exit; and of the stock's on each share traded. {fee}",
+        *[quoted] * bool(assumed),
+    ]
+
+
+def section(evidence: Evidence) -> Section:
+    """What is left after costs."""
+
+    def rows(model: str, sorting: str) -> pd.DataFrame:
+        found = evidence.rows("cost_scores", model=model, sorting=sorting)
+        figures = [
+            published.COSTS[model, kind][published.SHARES.index(paid)] / 100
+            if sorting == "cost_aware" and (model, kind) in published.COSTS
+            else None
+            for kind, paid in zip(found["costs"], found["share"], strict=True)
+        ]
+        return named(found.assign(published_net=figures), "costs", KINDS)[COLUMNS]
+
+    exhibits: list[Exhibit] = [
+        *_assumptions(evidence),
+        evidence.picture("Net H-L by the spread paid", figures.costs(evidence.rows("cost_scores"), evidence.lead)),
+        *evidence.each_featured(
+            "H-L with cost-aware sorting",
+            lambda model: rows(model, "cost_aware"),
+            "Each forecast is moved toward zero by its expected cost, and dropped if it gets there, so the portfolios "
+            "differ from row to row. A period with fewer than ten contracts left is not traded and not counted. "
+            "Margins are Cboe's minimum for customers.",
+        ),
+        *evidence.each_featured("H-L of the plain deciles after costs", lambda model: rows(model, "plain")),
+    ]
+    if evidence.rows("cost_scores", model=evidence.lead, sorting="cost_aware").empty:
+        exhibits.append(Absent("Cost-aware sorting", "ten forecasts in one period that exceed their expected costs"))
+    return Section("Trading costs", exhibits)

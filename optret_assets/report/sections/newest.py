@@ -1,0 +1,42 @@
+"""The newest forecasts, as lists to trade."""
+
+import pandas as pd
+
+from optret_assets.evaluation.trades import DRIVERS, Limits, trade_list
+from optret_assets.lake.task import Task
+from optret_assets.report.evidence import Evidence
+from optret_assets.report.exhibits import Exhibit, Section, Sheet
+
+EACH_SIDE = 5
+FORECASTS = ["forecast", "expected_cost", "net_forecast"]
+TERMS = ["underlying", "expiry", "type", "strike", "bid", "ask"]
+
+
+def listed(rows: pd.DataFrame, side: str) -> pd.DataFrame:
+    """One list of `sql/evaluation/trade_list.sql`, best first."""
+    rows = rows[rows["list"] == side].sort_values("place")
+    return rows.assign(type=rows["is_call"].map({True: "call", False: "put"}))
+
+
+def in_words(row: "pd.Series[float]") -> str:
+    """A position's drivers."""
+    pairs = ((row.get(f"driver_{place}"), row.get(f"shap_{place}")) for place in range(1, DRIVERS + 1))
+    return ", ".join(f"{name} {value:+.2%}" for name, value in pairs if isinstance(name, str))
+
+
+def section(evidence: Evidence, task: Task) -> Section:
+    """The lead model's."""
+    [(day,)] = evidence.db.sql("select max(formation_date) from forecasts").fetchall()
+    exhibits: list[Exhibit] = []
+    if day:
+        rows = trade_list(task, day, evidence.lead, Limits(top=EACH_SIDE)).df()
+        exhibits = [
+            f"By {evidence.lead}, for positions formed on {day}. Net is what the trade is expected to earn after its "
+            "costs. The hedge is in shares and the margin in dollars, for one contract. optret forecast lists more, "
+            "with their drivers.",
+            *(
+                Sheet(f"To {action}", listed(rows, side)[[*TERMS, *FORECASTS, "hedge_shares", "margin"]])
+                for side, action in (("long", "buy"), ("short", "sell"))
+            ),
+        ]
+    return Section("Newest forecasts", exhibits)

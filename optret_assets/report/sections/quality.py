@@ -1,0 +1,73 @@
+"""Forecast quality."""
+
+import pandas as pd
+
+from optret_assets.evaluation import figures
+from optret_assets.lake.notes import Curves
+from optret_assets.models.names import by_prominence
+from optret_assets.report import published
+from optret_assets.report.evidence import Evidence, in_order, matrix
+from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
+from optret_assets.report.formats import blank_if_missing, number, percent
+
+FORMS = {"r2_os": "R²", "r2_os_xs": "Cross-sectional R²"}
+MONEYNESS = ("atm", "itm_call", "itm_put", "otm_call", "otm_put")
+BUCKETS = [f"{term}_term_{kind}" for term in ("short", "long") for kind in MONEYNESS]
+
+
+def comparisons(rows: pd.DataFrame, whose: str, is_folded: bool) -> list[Exhibit]:
+    """Rows like those of `forecast_comparisons`, as matrices."""
+    if rows.empty:
+        return []
+    order = by_prominence(rows["model"])
+    measures = {
+        "dm": ("Diebold-Mariano tests", "Positive means that the model in the column is better."),
+        "dm_xs": ("Cross-sectional Diebold-Mariano tests", ""),
+        "correlation": ("Forecast correlations", ""),
+    }
+    return [
+        Sheet(
+            title + whose,
+            matrix(rows, "model", "other", name)[["model", *order]],
+            note,
+            every=blank_if_missing(number),
+            is_folded=is_folded or name == "dm_xs",
+        )
+        if rows[name].notna().any()
+        else Absent(title + whose, "at least 24 test periods, and forecasts that vary")
+        for name, (title, note) in measures.items()
+    ]
+
+
+def _by_part(evidence: Evidence) -> list[Sheet]:
+    years = evidence.rows("calendar_scores", unit="year").rename(columns={"span": "year"})
+    parts = evidence.rows("subsample_scores", split=["side", "bucket"])
+    parts = in_order(parts, "subsample", ["calls", "puts", *BUCKETS])
+    return [
+        Sheet(f"{label} {title}", matrix(rows, index, "model", name), every=percent, is_folded=name != "r2_os")
+        for title, rows, index in (("by year", years, "year"), ("by kind of option", parts, "subsample"))
+        for name, label in FORMS.items()
+    ]
+
+
+def section(evidence: Evidence) -> Section:
+    """How accurate each model is, when and where, and against the others."""
+    scores = evidence.rows("forecast_scores")
+    columns = ["model", "r2_os", "published", "cw", "cw_adjusted", "r2_os_xs", "cw_xs", "cw_adjusted_xs"]
+    months = evidence.rows("calendar_scores", unit="month")
+    months = months.set_index(pd.to_datetime(months["span"])).sort_index(kind="stable")
+    lines = {model: months.loc[months["model"] == model, "r2_os"] for model in evidence.featured[: figures.MOST_LINES]}
+    exhibits: list[Exhibit] = [
+        evidence.picture("R² by model", figures.accuracy(scores)),
+        Sheet(
+            "Accuracy",
+            scores.assign(published=published.beside(scores["model"], published.R2))[[*columns, "rank_ic", "rank_ic_t"]],
+            "n_en is the mean of gbr, rf, dart and ffn, and l_en that of the five linear models. The cross-sectional "
+            "forms first remove each period's mean. CW is the paper's Clark-West test against a forecast of zero, and "
+            "the adjusted one is Clark and West's own; 1.65 is significant at 5%, and 2.33 at 1%.",
+        ),
+        evidence.picture("R² by month", Curves("Month in which the period ends", "Out-of-sample R²", lines)),
+        *_by_part(evidence),
+        *comparisons(evidence.rows("forecast_comparisons"), "", is_folded=False),
+    ]
+    return Section("Forecast quality", exhibits)

@@ -1,0 +1,110 @@
+"""The summary: four questions, the headline, and the published figures beside ours."""
+
+import pandas as pd
+
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.notes import Curves
+from optret_assets.report import notices, published
+from optret_assets.report.evidence import Evidence, prominent_first
+from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
+from optret_assets.report.formats import count, number, percent, share
+
+
+def headline(evidence: Evidence) -> Sheet:
+    """A row per model: its plain, late and net figures."""
+    paid = share(evidence.plan.settings.costs.effective_spread)
+    note = (
+        "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
+        f"lowest, weighted by dollar open interest; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
+        f"the same positions a day later. Net is H-L after {paid} of the options' and stocks' quoted spreads, and "
+        "break-even the share at which it is zero."
+    )
+    return Sheet("Headline", prominent_first(evidence.db.sql(read_sql("report/headline")).df()), note)
+
+
+def warnings(evidence: Evidence) -> list[str]:
+    """All the notices that go with the headline."""
+    plain, late = (
+        evidence.value("audit_scores", "high_low", model=evidence.lead, variant=variant)
+        for variant in ("plain", "late_entry")
+    )
+    return notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
+
+
+def _with_t(mean: float, t: float) -> str:
+    return percent(mean) + ("" if pd.isna(t) else f" (t = {number(t)})")
+
+
+def _findings(evidence: Evidence) -> list[Finding]:
+    model = evidence.lead
+    lead = headline(evidence).rows.set_index("model").astype(float).to_dict("index")[model]
+    contracts = count(evidence.value("forecast_scores", "contracts", model=model))
+    kept = f", which is {share(lead['late'] / lead['high_low'])} of that" if lead["high_low"] > 0 < lead["late"] else ""
+    break_even = f"It breaks even at {share(lead['break_even'])} of them. " if lead["break_even"] > 0 else ""
+    aware = {"model": model, "sorting": "cost_aware", "costs": "hedged", "share": 1.0}
+    aware_net, aware_t, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "periods"))
+    sorted_net = (
+        f"Sorting on forecasts less their expected costs leaves {_with_t(aware_net, aware_t)} at the full spreads, "
+        f"in the {count(traded)} of {evidence.periods} periods with enough such positions."
+        if traded > 0
+        else "At the full spreads, too few forecasts exceed their expected costs to form portfolios."
+    )
+    return [
+        Finding(
+            "Is the predictability there?",
+            f"Over {contracts} positions in {evidence.periods} test periods, {model} has an R² of "
+            f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section. At mid quotes its H-L "
+            f"portfolio earns {_with_t(lead['high_low'], lead['t'])} a {evidence.horizon}.",
+        ),
+        Finding(
+            "Is it quote noise?",
+            f"Entered a day later, the same positions earn {_with_t(lead['late'], lead['late_t'])}{kept}.",
+        ),
+        Finding(
+            "Can it be traded?",
+            f"After {share(evidence.plan.settings.costs.effective_spread)} of the quoted spreads, H-L earns "
+            f"{_with_t(lead['net'], lead['net_t'])}. {break_even}{sorted_net}",
+        ),
+        Finding("Where does it come from?", _sources(evidence)),
+    ]
+
+
+def _sources(evidence: Evidence) -> str:
+    def leading(level: str) -> str:
+        rows = evidence.rows("shap_importance", model=evidence.lead, level=level, bucket="all").dropna(subset="share")
+        return ", ".join(f"{row.name} ({share(row.share)})" for row in rows.nlargest(3, "share").itertuples())
+
+    if not leading("group"):
+        return "No characteristic moves the forecasts."
+    return f"By SHAP values, the forecasts rest most on {leading('characteristic')}; by group, on {leading('group')}."
+
+
+def _beside_published(evidence: Evidence) -> Sheet:
+    rows = pd.DataFrame(
+        [
+            (figure, value, evidence.value(table, column, **key) * (100 if figure.endswith("%") else 1))
+            for figure, value, table, key, column in published.SUMMARY
+        ],
+        columns=["figure", "Published", "Here"],
+    )
+    note = "The published figures are monthly, for all US stocks with options from 2003 to 2020."
+    note += " Those here are weekly." * (evidence.horizon == "week")
+    note += " Those here are from simulated data, so they neither confirm nor refute them." * (
+        evidence.plan.project.is_simulated
+    )
+    return Sheet("Beside the published figures", rows, note, every=number)
+
+
+def section(evidence: Evidence) -> Section:
+    """What a reader needs if they read nothing else."""
+    periods = evidence.rows("audit_periods", model=evidence.lead).set_index("formation_date").sort_index()
+    plain, late = (periods[periods["variant"] == variant] for variant in ("plain", "late_entry"))
+    lines = {"at mid quotes": plain["high_low"], "entered a day late": late["high_low"], "after costs": plain["net"]}
+    running = Curves("Formation date", "Sum of H-L returns", {name: line.cumsum() for name, line in lines.items()})
+    exhibits: list[Exhibit] = [
+        *_findings(evidence),
+        headline(evidence),
+        evidence.picture(f"H-L of {evidence.lead} over time", running, "The running sum, not compounded."),
+        _beside_published(evidence),
+    ]
+    return Section("Summary", exhibits)

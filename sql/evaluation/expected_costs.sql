@@ -1,0 +1,28 @@
+-- Grain: one row per position formed in `periods`. Reads only the formation date. The option's spread is expected to
+-- be paid again unless it expires, and the stock's three times in all.
+with terms as (
+    select
+        positions.*,
+        periods.due_date,
+        stock_spreads.stock_spread,
+        abs(delta * spot - mid) as capital,
+        (least(expiry, periods.due_date) - formation_date) / 365 as years,
+    from positions
+    inner join periods using (formation_date)
+    left join stock_spreads
+        on positions.underlying = stock_spreads.underlying and positions.formation_date = stock_spreads.date
+)
+
+select
+    formation_date,
+    contract_id,
+    capital,
+    long_margin(mid, delta, spot, formation_date, expiry) as long_margin,
+    short_margin(mid, delta, spot, is_call, strike, $deduct_proceeds) as short_margin,
+    abs(delta) * spot / mid as leverage,
+    (ask - bid) / 2 * if(expiry > due_date, 2, 1) / capital as option_cost,
+    3 * coalesce(stock_spread, $stock_spread) / 2 * abs(delta) * spot / capital as hedge_cost,
+    $borrow_fee * years * greatest(delta, 0) * spot / capital as long_fee,
+    $borrow_fee * years * greatest(-delta, 0) * spot / capital as short_fee,
+    stock_spread is not null as has_stock_spread,
+from terms

@@ -1,0 +1,70 @@
+-- Grain: one row per position that `model_forecasts` has, best first. Reads only the formation date. A position is
+-- bought if its forecast is positive and else sold. Amounts in dollars and shares are for one contract, of 100 shares.
+with ranked as (
+    select
+        formation_date,
+        model_forecasts.model,
+        row_number() over (order by forecast desc, contract_id desc) as rank,
+        ntile(10) over (order by forecast, contract_id) as decile,
+        positions.underlying,
+        contract_id,
+        positions.expiry,
+        positions.is_call,
+        positions.strike,
+        positions.bid,
+        positions.ask,
+        positions.delta,
+        model_forecasts.forecast,
+        if(forecast > 0, 1, -1) as side,
+        trading_cost($effective_spread, option_cost, hedge_cost, if(forecast > 0, long_fee, short_fee))
+            as expected_cost,
+        abs(forecast) - expected_cost as net_forecast,
+        -100 * side * positions.delta as hedge_shares,
+        100 * if(side = 1, long_margin, short_margin) as margin,
+        side * positions.vega as vega,
+        positions.open_interest,
+        floor(round($open_interest_share * greatest(positions.open_interest, 0), 6))::bigint as max_contracts,
+        coalesce(positions.open_interest, 0) >= $min_open_interest
+        and round((ask - bid) / mid, 9) <= $max_spread
+        and (net_forecast > 0 or not $by_net) as is_eligible,
+        if($by_net, net_forecast, abs(forecast)) as merit,
+    from model_forecasts
+    inner join positions using (formation_date, contract_id)
+    inner join expected_costs using (formation_date, contract_id)
+),
+
+spread_over_stocks as (
+    select *
+    from ranked
+    where is_eligible
+    qualify row_number() over (partition by side, underlying order by merit desc, rank asc) <= $per_stock
+),
+
+listed as (
+    select
+        contract_id,
+        underlying,
+        vega,
+        if(side = 1, 'long', 'short') as list,
+        row_number() over (partition by side order by merit desc, rank asc) as place,
+    from spread_over_stocks
+    qualify place <= $top
+),
+
+stock_totals as (
+    select
+        underlying,
+        exact_sum(vega) as stock_vega,
+    from listed
+    group by underlying
+)
+
+select
+    ranked.* exclude (is_eligible, merit),
+    listed.list,
+    listed.place,
+    stock_totals.stock_vega,
+from ranked
+left join listed using (contract_id, underlying)
+left join stock_totals using (underlying)
+order by rank
