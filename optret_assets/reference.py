@@ -7,8 +7,10 @@ from pathlib import Path
 
 from optret_assets.characteristics.catalogue import BUILT_IN
 from optret_assets.characteristics.entry import Characteristic
-from optret_assets.config import NO_PROJECT, Experiment
+from optret_assets.config import NO_PROJECT, Experiment, SampleRules
+from optret_assets.evaluation.columns import GROUPS
 from optret_assets.lake.step import Step
+from optret_assets.lake.table import Column
 from optret_assets.project import Project
 from optret_assets.steps import pipeline
 
@@ -41,11 +43,13 @@ MOST_LISTED = 8  # a table with more characteristics than this refers to their o
 
 def pages() -> dict[str, str]:
     """Each page's file name and text."""
-    settings = NO_PROJECT.model_copy(update={"experiments": {"NAME": Experiment(target="margin")}})
+    changed = {"experiments": {"NAME": Experiment(target="margin")}, "sample": SampleRules(preset="replication")}
+    settings = NO_PROJECT.model_copy(update=changed)
     steps = pipeline(Project(Path(__file__).parent / "no project", settings))
     tables = [_describe_table(step) for step in map(_standing_for_others, steps) if step]
+    shared = [f"## Columns of {name}\n\n{_columns(map(_row, columns))}" for name, columns in GROUPS.items()]
     return {
-        "tables.md": "\n".join([TABLES, *tables]),
+        "tables.md": "\n".join([TABLES, *tables, *shared]),
         "characteristics.md": "\n".join([CHARACTERISTICS, *map(_describe_level, LEVELS)]),
     }
 
@@ -77,12 +81,23 @@ def _describe_table(step: Step) -> str:
     table, predictors = step.table, {entry.name for entry in BUILT_IN.entries}
     values = [column for column in table.columns if column.name in predictors]
     is_wide = step.group in ("characteristics", "models") and len(values) > MOST_LISTED
-    rows = [(f"`{c.name}`", c.type, c.description) for c in table.columns if not (is_wide and c in values)]
+    groups = {name: columns for name, columns in GROUPS.items() if set(columns) <= set(table.columns)}
+    elsewhere = {*(values if is_wide else ()), *(column for columns in groups.values() for column in columns)}
+    rows = [_row(column) for column in table.columns if column not in elsewhere]
+    rows += [(f"the [columns of {name}](#columns-of-{name})", "", "") for name in groups]
     if is_wide:
         kind, name = values[0].type, f"{len(values)} [characteristics](characteristics.md)"
         rows.append((name, kind, "Ranked." if kind == "float" else "Unscaled."))
     facts = f"Key: {', '.join(table.key)}. Partitions: {step.axis.value}."
-    return f"## {table.name}\n\n{table.description}\n{facts}\n\n{_markdown(('column', 'type', 'meaning'), rows)}"
+    return f"## {table.name}\n\n{table.description}\n{facts}\n\n{_columns(rows)}"
+
+
+def _row(column: Column) -> tuple[str, str, str]:
+    return f"`{column.name}`", column.type, column.description
+
+
+def _columns(rows: Iterable[Sequence[str]]) -> str:
+    return _markdown(("column", "type", "meaning"), rows)
 
 
 def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

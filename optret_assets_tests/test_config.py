@@ -55,9 +55,18 @@ def test_defaults_are_the_papers(tmp_path):
         (SOURCES + "[models]\nnames = 'gbr'\n[experiments.x]\nnames = 'rf'", "experiments.x fits 'rf'"),
         (QUOTES + "[sources.rates]\nconstant = 4", "0.04 for 4%"),
         (QUOTES, "a rate source is required"),
+        (SOURCES + "[sample]\nmax_spread = 50", "sample.max_spread = 50 is not valid"),
+        (SOURCES + "[sample]\npreset = 'paper'", "'standard' or 'replication'"),
+        (SOURCES + "[costs]\neffective_spread = 25", "costs.effective_spread = 25 is not valid"),
+        (SOURCES + "[costs]\nborrow_fee = 0.5", "so 0.005 for 0.5%"),
         (SOURCES + "[study", "not valid TOML"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):
     with pytest.raises(OptretError, match=message):
         read(tmp_path, text)
+
+
+def test_a_preset_only_changes_defaults(tmp_path):
+    rules = read(tmp_path, SOURCES + "[sample]\npreset = 'replication'\nmin_capital = 0.1").sample
+    assert rules.departures == {"missing_exit": "model", "dividends": "declared", "drop_frozen": True}

@@ -9,7 +9,10 @@ import pytest
 from optret_assets_tests.conftest import simulate_small
 from optret_assets_tests.harness import build, edit, query
 
-TABLES = ("filter_verdicts", "positions", "characteristics", "features", "stock_features", "coverage", "forecasts")
+TABLES = (
+    *("filter_verdicts", "positions", "characteristics", "features", "stock_features", "coverage", "forecasts"),
+    *("expected_costs", "ipca_forecasts", "indices"),
+)
 
 
 # The day on which a source row became known. Links have none: a row only says what held on the days that it spans.
@@ -53,7 +56,7 @@ def weekly(tmp_path_factory):
     edit(folder / "optret.toml", "[study]", '[study]\nhorizon = "week"\nstart = "2014-08"\nend = "2015-01"')
     edit(folder / "optret.toml", '[sources.surface]\nfiles = ["source/vsurfd*.parquet"]', "")
     edit(folder / "optret.toml", "[sources.quotes]", '[sources.quotes]\ngreeks = "computed"')
-    build(folder, "forecasts", "coverage")
+    build(folder, *TABLES)
     return folder
 
 

@@ -35,7 +35,9 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
         with catalog.task(Node("expected_costs", month), Node("shap_values", month)) as task:
             expected_costs(task).create_view("expected_costs")
             trade_list(task, period.formation_date, model, limits).to_table("trades")
-            chosen = [name for (name,) in task.db.sql("select contract_id from trades where list is not null").fetchall()]
+            chosen = [
+                name for (name,) in task.db.sql("select contract_id from trades where list is not null").fetchall()
+            ]
             if is_stale:
                 warn("The drivers are left out, since the stored models may not be those that made these forecasts.")
             task.db.from_df(drivers(task, period, model, [] if is_stale else chosen)).create_view("drivers")
@@ -55,7 +57,9 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
 
 
 def _newest(catalog: Catalog, model: str | None) -> tuple[Period, str]:
-    query = "select formation_date, list(distinct model) from forecasts group by all order by formation_date desc limit 1"
+    query = (
+        "select formation_date, list(distinct model) from forecasts group by all order by formation_date desc limit 1"
+    )
     [(day, built)] = catalog.db.sql(query).fetchall() or [(None, [])]
     names = catalog.plan.settings.models.names
     model = model or next((name for name in (lead(names), "n_en", *reversed(names)) if name in built), lead(names))
@@ -90,7 +94,11 @@ def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
         if some.empty:
             say(f"\nThere is nothing to {action.lower()} within the limits.")
             continue
-        show(Sheet(action, some.assign(drivers=some.apply(in_words, axis=1))[["#", "contract_id", *FORECASTS, "drivers"]]))
+        show(
+            Sheet(
+                action, some.assign(drivers=some.apply(in_words, axis=1))[["#", "contract_id", *FORECASTS, "drivers"]]
+            )
+        )
         show(Sheet("", some[["#", *TERMS, "hedge_shares", "margin", "max_contracts"]]))
     chosen = rows.dropna(subset="list").groupby("underlying", as_index=False)
     totals = chosen.agg(contracts=("list", "size"), stock_vega=("stock_vega", "first"))

@@ -21,6 +21,7 @@ RETURNS = (
     VANISHED,
     double("forecast", "The weighted mean forecast."),
     double("ret", "The weighted mean return, before costs; null if no contract has open interest."),
+    double("late", "The same when the positions are entered a day later."),
     double("option_cost", "What the options' full quoted spreads would take from it."),
     double("hedge_cost", "The same for the stocks' spreads."),
     double("fee", "The fee for borrowing the stocks that the hedges sell."),
@@ -28,7 +29,9 @@ RETURNS = (
 )
 SHARPE = double("sharpe", "Mean over standard deviation, not annualized; null under 24 periods.")
 T = double("t", "Newey-West t-statistic of the mean, with 12 lags; null under 24 periods.")
-NET = (
+CHECKED = (
+    double("late", "Mean return when the positions are entered a day later, before costs."),
+    double("late_t", "Its t-statistic."),
     double("net", "Mean return after costs."),
     double("net_sharpe", "The Sharpe ratio after costs."),
     double("net_t", "The t-statistic after costs."),
@@ -42,9 +45,9 @@ PERFORMANCE = (
     SHARPE,
     T,
     double("drawdown", "The largest fall of the running sum of returns from an earlier peak."),
-    *NET,
+    *CHECKED,
     double("net_drawdown", "The drawdown after costs."),
-    double("break_even", "The share of the quoted spreads at which the mean net return is zero."),
+    double("break_even", "The share of the quoted spreads at which the mean net return is zero; null if it never is."),
 )
 
 # The columns of sql/evaluation/errors.sql, and what `statistics.accuracy` makes of them.
@@ -72,8 +75,17 @@ ACCURACY = (
 RESULTS = (
     *ERRORS,
     double("high_low", "The H-L return, before costs; null under ten positions."),
-    double("net", "The same after costs."),
+    double("late", "The same when the positions are entered a day later."),
+    double("net", "The H-L return after costs."),
 )
-SCORES = (*ACCURACY, double("high_low", "Mean H-L return per period, before costs."), SHARPE, T, *NET)
+SCORES = (
+    *ACCURACY,
+    Column("sorted_periods", "integer", "Those of the periods that have an H-L return."),
+    double("high_low", "Mean H-L return per period, before costs."),
+    SHARPE,
+    T,
+    *CHECKED,
+)
 
+# docs/tables.md describes each of these once.
 GROUPS = {"returns": RETURNS, "performance": PERFORMANCE, "results": RESULTS, "scores": SCORES}

@@ -78,7 +78,9 @@ def compare(periods: pd.DataFrame) -> Statistics:
     weights = periods["contracts"] / periods["contracts"].sum()
     own, other = (periods[name] - (weights * periods[name]).sum() for name in ("mean", "other_mean"))
     covariance = (weights * (periods["covariance"] + own * other)).sum()
-    variances = (weights * (periods["variance"] + own**2)).sum() * (weights * (periods["other_variance"] + other**2)).sum()
+    variances = (weights * (periods["variance"] + own**2)).sum() * (
+        weights * (periods["other_variance"] + other**2)
+    ).sum()
     return {
         "periods": len(periods),
         "dm": newey_west_t(periods["excess_loss"]),

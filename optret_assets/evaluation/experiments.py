@@ -20,7 +20,7 @@ from optret_assets.sample.dates import at_formation
 
 EXPERIMENTS = Analysis("experiments")
 EXPERIMENT = Column("experiment", "varchar", "Its name in optret.toml.")
-COMPARED = ("r2_os", "r2_os_xs", "high_low", "sharpe", "t", "net")
+COMPARED = ("r2_os", "r2_os_xs", "high_low", "sharpe", "t", "late", "net")
 
 EXPERIMENT_PERIODS = table(
     "experiment_periods",

@@ -17,7 +17,9 @@ MOST_LINES = 6
 def accuracy(forecast_scores: pd.DataFrame) -> Bars:
     """Both R2 of each model."""
     rows = forecast_scores.set_index("model").loc[by_prominence(forecast_scores["model"])]
-    return Bars("", "Out-of-sample R²", pd.DataFrame({"against zero": rows["r2_os"], "cross-sectional": rows["r2_os_xs"]}))
+    return Bars(
+        "", "Out-of-sample R²", pd.DataFrame({"against zero": rows["r2_os"], "cross-sectional": rows["r2_os_xs"]})
+    )
 
 
 def deciles(portfolio_scores: pd.DataFrame, models: list[str]) -> Bars:

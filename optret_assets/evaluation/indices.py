@@ -43,7 +43,10 @@ INDICES = table(
     (FORMATION_DATE, CONTRACT_ID),
     (
         UNDERLYING,
-        *(Column(index, "integer", "1 (least) to 5; null without over half of its components.") for index in COMPONENTS),
+        *(
+            Column(index, "integer", "1 (least) to 5; null without over half of its components.")
+            for index in COMPONENTS
+        ),
         *(double(name, f"Of {index}. {text}") for index, parts in COMPONENTS.items() for name, text in parts.items()),
     ),
 )

@@ -68,7 +68,7 @@ def errors(task: Task, entries: DuckDBPyRelation) -> DuckDBPyRelation:
 def results(task: Task, entries: DuckDBPyRelation) -> DuckDBPyRelation:
     """`columns.RESULTS` for each cell."""
     sort(task, entries).filter("quantile in (1, quantiles)").create_view("members")
-    spreads = task.sql("portfolios").filter("portfolio = 'H-L'").select("cell, ret as high_low, net")
+    spreads = task.sql("portfolios").filter("portfolio = 'H-L'").select("cell, ret as high_low, late, net")
     return _flat(task, task.sql("errors").set_alias("errors").join(spreads.set_alias("spreads"), "cell", "left"))
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 NEWEY_WEST_LAGS = 12
 MIN_PERIODS = 2 * NEWEY_WEST_LAGS  # with fewer, a t-statistic or a Sharpe ratio would only mislead
+SAFE_PERIODS = 10 * NEWEY_WEST_LAGS  # with fewer, so many lags make the standard errors too small
 
 Statistics = dict[str, float]
 
@@ -47,8 +48,12 @@ def describe(returns: "pd.Series[float]") -> Statistics:
     }
 
 
-def _net(returns: "pd.Series[float]") -> Statistics:
-    return {"net" if name == "mean" else f"net_{name}": value for name, value in describe(returns).items()}
+def _late_and_net(periods: pd.DataFrame) -> Statistics:
+    return {
+        column if name == "mean" else f"{column}_{name}": value
+        for column in ("late", "net")
+        for name, value in describe(periods[column]).items()
+    }
 
 
 def _ratio(part: float, whole: float) -> float:
@@ -57,13 +62,13 @@ def _ratio(part: float, whole: float) -> float:
 
 def performance(periods: pd.DataFrame) -> Statistics:
     """A portfolio, before and after costs."""
-    spreads = periods["option_cost"] + periods["hedge_cost"]
+    gain, spreads = (periods["ret"] - periods["fee"]).mean(), (periods["option_cost"] + periods["hedge_cost"]).mean()
     return {
         "vanished": periods["vanished"].sum(),
         "forecast": periods["forecast"].mean(),
         **describe(periods["ret"]),
-        **_net(periods["net"]),
-        "break_even": _ratio((periods["ret"] - periods["fee"]).mean(), spreads.mean()),
+        **_late_and_net(periods),
+        "break_even": _ratio(gain, spreads) if gain >= 0 else np.nan,
     }
 
 
@@ -81,4 +86,5 @@ def accuracy(periods: pd.DataFrame) -> Statistics:
 def scores(periods: pd.DataFrame) -> Statistics:
     """The forecasts' accuracy beside their H-L portfolio."""
     gross = describe(periods["high_low"])
-    return gross | {"high_low": gross["mean"]} | _net(periods["net"]) | accuracy(periods)
+    spread = gross | {"high_low": gross["mean"], "sorted_periods": gross["periods"]}
+    return spread | _late_and_net(periods) | accuracy(periods)

@@ -26,7 +26,9 @@ LABELS = table(
 )
 CELL = (
     MODEL,
-    Column("split", "varchar", "A column of `subsamples`; or bucket_portfolio, where a stock's bucket is one position."),
+    Column(
+        "split", "varchar", "A column of `subsamples`; or bucket_portfolio, where a stock's bucket is one position."
+    ),
     Column("subsample", "varchar", "A value of that column."),
 )
 SUBSAMPLE_PERIODS = table(
@@ -44,7 +46,9 @@ def _periods(task: Task) -> DuckDBPyRelation:
     sorting.scored(task)
     entries = task.sql("subsample_entries")
     buckets = sorting.results(task, sorting.pools(task, entries.filter("split = 'bucket'")))
-    return sorting.stacked(task, sorting.results(task, entries), buckets.select("* replace ('bucket_portfolio' as split)"))
+    return sorting.stacked(
+        task, sorting.results(task, entries), buckets.select("* replace ('bucket_portfolio' as split)")
+    )
 
 
 STEPS = (

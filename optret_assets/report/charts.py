@@ -95,13 +95,17 @@ def _curves(chart: Curves, axes: Axes) -> None:
         axes.set_xticks(points, points.strftime("%d %b\n%Y"))
     elif isinstance(points, pd.DatetimeIndex):
         axes.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator(), show_offset=False))  # type: ignore[no-untyped-call]
+    elif len(points) <= FEW_POINTS:
+        axes.set_xticks(points)
 
 
 def _bars(chart: Bars, axes: Axes) -> None:
     values, places = chart.values.astype(float), np.arange(len(chart.values))
     width = 0.8 / len(values.columns)
     for index, (name, column) in enumerate(values.items()):
-        (axes.barh if chart.is_horizontal else axes.bar)(places - 0.4 + (index + 0.5) * width, column, width, label=name)
+        (axes.barh if chart.is_horizontal else axes.bar)(
+            places - 0.4 + (index + 0.5) * width, column, width, label=name
+        )
     names = axes.yaxis if chart.is_horizontal else axes.xaxis
     names.set_ticks(places, [str(label) for label in values.index])
     names.set_label_text(chart.x_label)

@@ -62,7 +62,7 @@ def ledger(task: Task, period: Period) -> list[Sheet | str]:
     ledger_under(task, rules).create_view("ledger")
     row = outcome.iloc[0]
     return [
-        Sheet("Ledger, in dollars per formation-day share; a row's gains run to the next", task.sql("explain/ledger").df()),
+        Sheet("Ledger, in dollars per formation-day share; gains run to the next row", task.sql("explain/ledger").df()),
         f"It ended on {text(row['exit_date'])} ({row['exit_reason']}) with a gain of {number(row['gain'], 4)}: a return "
         f"of {percent(row['ret'], 4)} on its capital.",
     ]

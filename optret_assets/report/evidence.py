@@ -62,7 +62,9 @@ class Evidence:
 
         return Picture(title, svg(chart, title, self.plan.project.is_simulated), note)
 
-    def each_featured(self, title: str, rows: Callable[[str], pd.DataFrame], note: str = "", **style: Any) -> list[Sheet]:
+    def each_featured(
+        self, title: str, rows: Callable[[str], pd.DataFrame], note: str = "", **style: Any
+    ) -> list[Sheet]:
         """A sheet for each featured model. Only the lead's is open, and has the note."""
         return [
             Sheet(f"{title}: {model}", rows(model), note * (model == self.lead), is_folded=model != self.lead, **style)

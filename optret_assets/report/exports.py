@@ -38,7 +38,8 @@ def to_latex(sheet: Sheet, is_simulated: bool) -> str:
     """The table as it is shown, for the package booktabs."""
     shown = sheet.shown
     head, *body = (
-        " & ".join(_latex_cell(cell) for cell in row) + r" \\" for row in [shown.columns, *shown.itertuples(index=False)]
+        " & ".join(_latex_cell(cell) for cell in row) + r" \\"
+        for row in [shown.columns, *shown.itertuples(index=False)]
     )
     lines = [
         r"\begin{table}",

@@ -16,7 +16,7 @@ HEADINGS: dict[Format, dict[str, str]] = {
         "drawdown": "Drawdown",
         "high_low": "H-L",
         "main_high_low": "Main H-L",
-        "late": "Late H-L",
+        "late": "Late",
         "net": "Net",
         "main_net": "Main net",
         "difference": "Difference",
@@ -83,6 +83,7 @@ HEADINGS: dict[Format, dict[str, str]] = {
     },
     count: {
         "periods": "Periods",
+        "sorted_periods": "Periods sorted",
         "contracts": "Positions",
         "stocks": "Stocks",
         "vanished": "Vanished",

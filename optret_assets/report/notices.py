@@ -1,6 +1,6 @@
 """What a reader must know before trusting a result. The report and the command line say the same."""
 
-from optret_assets.evaluation.statistics import MIN_PERIODS
+from optret_assets.evaluation.statistics import MIN_PERIODS, NEWEY_WEST_LAGS, SAFE_PERIODS
 from optret_assets.plan import Plan
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -32,8 +32,13 @@ def about_length(periods: int) -> list[str]:
     """A notice if the test sample is too short to conclude anything."""
     if periods == 0:
         return ["No test period has ended yet, so there are forecasts but no scores."]
-    if periods >= MIN_PERIODS:
+    if periods >= SAFE_PERIODS:
         return []
+    if periods >= MIN_PERIODS:
+        return [
+            f"The test sample is short. With {periods} periods and the paper's {NEWEY_WEST_LAGS} lags, "
+            "t-statistics tend to be too large."
+        ]
     count = NUMBER_WORDS[periods] if periods < len(NUMBER_WORDS) else periods
     support = "period supports" if periods == 1 else "periods support"
     return [

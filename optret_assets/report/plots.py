@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from optret_assets.report.charts import COLOURS, INK, legend, percent_axis
 
@@ -50,7 +51,7 @@ def dependence(rows: pd.DataFrame, names: list[str], models: list[str], figure: 
             axes.plot(_by_rank(own[own["model"] == model]), color=colour, label=model)
         percent_axis(axes, "y")
         axes.set_xlabel(f"Rank of {name}")
-    legend(panels[0, 0])
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=len(models))
 
 
 def dependence_by_bucket(rows: pd.DataFrame, figure: Figure) -> None:
@@ -76,4 +77,5 @@ def histogram(means: "pd.Series[float]", marks: Mapping[str, float], figure: Fig
         axes.axvline(mean, color=colour, linewidth=2, label=name)
     percent_axis(axes, "x", "Mean H-L return")
     axes.set_ylabel("Characteristics", color=INK)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     legend(axes)

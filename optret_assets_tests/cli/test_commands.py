@@ -77,27 +77,13 @@ def test_truth_needs_no_run_and_other_tables_say_that_they_do(tmp_path):
     assert "positions has not been built" in optret("sql", "from positions", cwd=tmp_path).stderr
 
 
-def test_forecast_lists_the_newest_positions_best_first(small):
-    best = query(small, "from forecasts where model = 'ridge' order by formation_date desc, forecast desc limit 1")
-    shown = optret("forecast", "--model", "ridge", "--project", small).stdout
-    assert "simulated" in shown
-    assert "formed on 2015-02-27" in shown
-    assert f"{best.forecast.item():.2%}" in next(line for line in shown.splitlines() if line.startswith(" 1 "))
-    listed = pd.read_csv(io.StringIO(optret("forecast", "--csv", "--project", small).stdout))
-    assert len(listed) == len(query(small, "from positions where formation_date = '2015-02-27'"))
-    assert listed.forecast.is_monotonic_decreasing
-
-
-def test_forecast_defaults_to_the_nonlinear_ensemble_or_else_the_last_model(small, varied):
-    assert "Forecasts by n_en " in optret("forecast", cwd=varied).stdout
-    assert "Forecasts by gbr " in optret("forecast", cwd=small).stdout
-
-
 def test_reading_a_stale_table_says_so(ran, tmp_path):
     folder = shutil.copytree(ran[0], tmp_path / "copy")
     optret("status", cwd=folder)
     edit(folder / "optret.toml", "[models]", "[models]\nseed = 5")
-    assert "Not up to date: forecasts 2014-10" in optret("forecast", cwd=folder).stderr
+    result = optret("forecast", cwd=folder)
+    assert "Not up to date: forecasts 2014-10" in result.stderr
+    assert (result.returncode, "The drivers are left out" in result.stderr) == (0, True)
     assert "Not up to date" not in optret("sql", "from positions limit 1", cwd=folder).stderr
 
 
@@ -174,6 +160,9 @@ def test_a_short_history_still_gets_its_returns(tmp_path):
         (["run", "--select", "nothing"], "no asset named nothing. Choose from scan"),
         (["sql", "selec 1"], "syntax error"),
         (["forecast", "--model", "svm"], "Choose from ridge, gbr"),
+        (["forecast", "--output", "lists.xlsx"], "End its name in .csv or .parquet"),
+        (["explain", "x'; --", "2014-12-31"], 'No contract with the id "x\'; --" was quoted'),
+        (["explain", "1", "2030-01-01"], "they run from 2014-02-28 to 2015-02-27"),
         (["status", "--project", "elsewhere"], "There is no optret.toml in"),
     ],
 )

@@ -2,7 +2,7 @@ import pytest
 
 from optret_assets.evaluation import factors, statistics
 from optret_assets_tests.conftest import built_once
-from optret_assets_tests.evaluation.reference import PAID, weekly_market
+from optret_assets_tests.evaluation.reference import PAID, noisy_market
 from optret_assets_tests.harness import query
 
 SETTINGS = f"""
@@ -30,7 +30,7 @@ STATES = """date,series,state,value
 
 
 def prepare(folder):
-    weekly_market(folder, "strong", 1.0, ["ridge", "gbr"])
+    noisy_market(folder, ["ridge", "gbr"])
     stocks = query(folder, f"select distinct secid from '{folder}/source/secprd.csv' order by secid limit 20").secid
     days = ("2014-04-05", "2014-04-17", "2014-05-13")  # a Saturday, a week's last day, and a Tuesday
     (folder / "news.csv").write_text("date,underlying\n" + "".join(f"{d},{s}\n" for d in days for s in stocks))
@@ -54,11 +54,13 @@ def outcomes(wide):
     """A row per tested position. test_executions.py checks the costs themselves."""
     return query(
         wide,
-        """select formation_date, contract_id, p.underlying, is_call, r.ret, filled_days, bucket,
+        """select formation_date, contract_id, p.underlying, is_call, r.ret, late, filled_days, bucket,
             dollar_open_interest as weight, option_cost, hedge_cost, long_fee, short_fee
         from positions as p join option_returns as r using (formation_date, contract_id, is_call)
         join contract_characteristics using (formation_date, contract_id)
         join (from executions where execution = 'plain') using (formation_date, contract_id)
+        join (select formation_date, contract_id, ret as late from executions where execution = 'late_entry')
+            using (formation_date, contract_id)
         order by all""",
     )
 

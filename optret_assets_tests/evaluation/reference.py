@@ -12,10 +12,10 @@ KEY = ["formation_date", "contract_id"]
 PAID = 0.5  # the fixture's effective_spread
 
 
-def weekly_market(folder, premium, noise, names):
-    """Sixty stocks with nine test weeks: wide enough to sort stocks into deciles."""
+def noisy_market(folder, names):
+    """No premium and much quote noise. Sixty stocks are enough to sort into deciles; nine weeks are tested."""
     shape = MarketShape(60, date(2014, 2, 1), 4, date(2014, 4, 1), min_train_periods=5, validation_periods=2)
-    simulate_market(folder, shape, seed=0, premium=premium, noise=noise)
+    simulate_market(folder, shape, seed=0, premium="none", noise=3.0)
     edit(folder / "optret.toml", "[study]", '[study]\nhorizon = "week"')
     edit(folder / "optret.toml", "[models]", f"[models]\nnames = {names}")
     return folder
@@ -30,7 +30,9 @@ def newey_west_t(values):
 
 
 def demeaned(rows):
-    return rows.assign(**{n: rows[n] - rows.groupby("formation_date")[n].transform("mean") for n in ("ret", "forecast")})
+    return rows.assign(
+        **{n: rows[n] - rows.groupby("formation_date")[n].transform("mean") for n in ("ret", "forecast")}
+    )
 
 
 def r2(rows):
@@ -43,25 +45,29 @@ def quantiles(rows, count=10, by="forecast"):
 
 
 def bought(rows, share=PAID):
-    """The gross and net return of buying them."""
+    """The gross, net and late return of buying them."""
     net = rows.ret - share * (rows.option_cost + rows.hedge_cost) - rows.long_fee
-    return np.array([np.average(r * rows.get("long_scale", 1), weights=rows.weight) for r in (rows.ret, net)])
+    return np.array(
+        [np.average(r * rows.get("long_scale", 1), weights=rows.weight) for r in (rows.ret, net, rows.late)]
+    )
 
 
 def sold(rows, share=PAID):
     net = -rows.ret - share * (rows.option_cost + rows.hedge_cost) - rows.short_fee
-    return np.array([np.average(r * rows.get("short_scale", 1), weights=rows.weight) for r in (-rows.ret, net)])
+    return np.array(
+        [np.average(r * rows.get("short_scale", 1), weights=rows.weight) for r in (-rows.ret, net, -rows.late)]
+    )
 
 
 def high_low(rows, count=10, by="forecast", share=PAID):
-    """Gross and net for each period that can be sorted, and has open interest in both legs."""
+    """Gross, net and late for each period that can be sorted, and has open interest in both legs."""
     legs = {day: quantiles(some, count, by) for day, some in rows.groupby("formation_date") if len(some) >= count}
     found = {
         day: bought(high, share) + sold(low, share)
         for day, (low, *_, high) in legs.items()
         if low.weight.sum() and high.weight.sum()
     }
-    return pd.DataFrame(found.values(), list(found), ["ret", "net"])
+    return pd.DataFrame(found.values(), list(found), ["ret", "net", "late"])
 
 
 def scores(rows):
@@ -69,7 +75,7 @@ def scores(rows):
     spreads = high_low(rows)
     gains = (rows.ret**2 - (rows.ret - rows.forecast) ** 2).groupby(rows.formation_date).mean()
     found = {"contracts": len(rows), "r2_os": r2(rows), "r2_os_xs": r2(demeaned(rows))}
-    found |= {"high_low": spreads.ret.mean(), "net": spreads.net.mean()}
+    found |= {"high_low": spreads.ret.mean(), "net": spreads.net.mean(), "late": spreads.late.mean()}
     if len(spreads) >= 4:
         found |= {"cw": newey_west_t(gains), "t": newey_west_t(spreads.ret), "net_t": newey_west_t(spreads.net)}
     return found
@@ -77,7 +83,10 @@ def scores(rows):
 
 def pooled(rows):
     """Each stock's contracts as one position."""
-    rows, values = rows[rows.weight > 0], ["forecast", "ret", "option_cost", "hedge_cost", "long_fee", "short_fee"]
+    rows, values = (
+        rows[rows.weight > 0],
+        ["forecast", "ret", "late", "option_cost", "hedge_cost", "long_fee", "short_fee"],
+    )
     sums = rows[values].mul(rows.weight, axis=0).assign(weight=rows.weight)
     sums = sums.groupby([rows.formation_date, rows.underlying.rename("contract_id")]).sum()
     return sums[values].div(sums.weight, axis=0).assign(weight=sums.weight).reset_index()

@@ -1,6 +1,7 @@
 """Each table of the evidence against plain pandas. One file, so that one worker builds and holds the project."""
 
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from scipy import stats
 from optret_assets.evaluation.ipca import INSTRUMENTS
 from optret_assets_tests.evaluation import reference
 from optret_assets_tests.evaluation.reference import KEY, bought, demeaned, high_low, newey_west_t, quantiles, r2
-from optret_assets_tests.harness import edit, plan_of, query, stale
+from optret_assets_tests.harness import build, edit, plan_of, query, stale
 from optret_assets_tests.sample.reference import black_scholes
 
 
@@ -24,7 +25,7 @@ def assert_has(row, expected):
 
 
 def performance(spreads):
-    return {"periods": len(spreads), "mean": spreads.ret.mean(), "net": spreads.net.mean()}
+    return {"periods": len(spreads), "mean": spreads.ret.mean(), "net": spreads.net.mean(), "late": spreads.late.mean()}
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,9 @@ def test_accuracy(wide, scored):
         gains = rows.ret**2 - (rows.ret - rows.forecast) ** 2
         expected[f"r2_os{form}"] = r2(rows)
         expected[f"cw{form}"] = newey_west_t(gains.groupby(rows.formation_date).mean())
-        expected[f"cw_adjusted{form}"] = newey_west_t((2 * rows.ret * rows.forecast).groupby(rows.formation_date).mean())
+        expected[f"cw_adjusted{form}"] = newey_west_t(
+            (2 * rows.ret * rows.forecast).groupby(rows.formation_date).mean()
+        )
     ics = [stats.spearmanr(rows.forecast, rows.ret)[0] for _, rows in scored.groupby("formation_date")]
     expected |= {"rank_ic": np.mean(ics), "rank_ic_t": newey_west_t(ics)}
     assert_has(one(wide, "from forecast_scores where model = 'gbr'"), expected)
@@ -67,7 +70,10 @@ def test_summary_statistics_and_coverage(wide):
     expected |= {"skewness": (scores**3).mean(), "kurtosis": (scores**4).mean() - 3}
     assert_has(one(wide, "from return_statistics where sample = 'puts' and variable = 'ret'"), expected)
 
-    held = query(wide, "select p.*, security from positions p join stocks s on (p.underlying, formation_date) = (s.underlying, date)")
+    held = query(
+        wide,
+        "select p.*, security from positions p join stocks s on (p.underlying, formation_date) = (s.underlying, date)",
+    )
     history, by_day = query(wide, "select *, close * shares as value from stock_history where in_universe"), []
     for day, rows in held.groupby("formation_date"):
         values = history[history.date == day].set_index("security").value
@@ -82,9 +88,9 @@ def test_deciles_of_equal_count_weighted_by_dollar_open_interest(wide, scored):
     assert len(found) == 9 * 11
     for day, rows in scored.groupby("formation_date"):
         for decile, part in enumerate(quantiles(rows), start=1):
-            assert list(found.loc[(str(decile), day), ["ret", "net"]]) == pytest.approx(bought(part), abs=1e-14)
+            assert list(found.loc[(str(decile), day), ["ret", "net", "late"]]) == pytest.approx(bought(part), abs=1e-14)
     spreads, free, full = (high_low(scored, share=share) for share in (reference.PAID, 0, 1))
-    assert found.loc["H-L"][["ret", "net"]].to_numpy() == pytest.approx(spreads.to_numpy(), abs=1e-14)
+    assert found.loc["H-L"][["ret", "net", "late"]].to_numpy() == pytest.approx(spreads.to_numpy(), abs=1e-14)
     expected = performance(spreads) | {"t": newey_west_t(spreads.ret), "net_t": newey_west_t(spreads.net)}
     expected["break_even"] = free.net.mean() / (free.net - full.net).mean()
     assert_has(one(wide, "from portfolio_scores where model = 'gbr' and portfolio = 'H-L'"), expected)
@@ -109,11 +115,13 @@ def test_composition_turnover_and_persistence(wide, scored):
         ).mean(),
     }
     expected = {name: np.mean(list(map(measure, lows, periods))) for name, measure in measures.items()}
-    expected["turnover"] = np.mean([a.sub(b, fill_value=0).abs().sum() / 2 for a, b in zip(weights, weights[1:], strict=False)])
+    expected["turnover"] = np.mean([a.sub(b, fill_value=0).abs().sum() / 2 for a, b in pairwise(weights)])
     assert_has(one(wide, "from portfolio_composition where model = 'gbr' and decile = 1"), expected)
 
-    modes = [period.groupby(["underlying", "bucket"]).decile.agg(lambda d: np.bincount(d).argmax()) for period in periods]
-    moves = pd.concat(pd.concat({"a": a, "b": b}, axis=1).dropna() for a, b in zip(modes, modes[1:], strict=False))
+    modes = [
+        period.groupby(["underlying", "bucket"]).decile.agg(lambda d: np.bincount(d).argmax()) for period in periods
+    ]
+    moves = pd.concat(pd.concat({"a": a, "b": b}, axis=1).dropna() for a, b in pairwise(modes))
     found = query(wide, "from portfolio_transitions where model = 'gbr'").set_index(["decile", "next_decile"]).share
     assert found.to_dict() == pytest.approx(moves.groupby("a").b.value_counts(normalize=True).to_dict())
 
@@ -129,7 +137,9 @@ def priced(wide, scored):
         join stock_history h using (security, date)""",
     )
     rows = scored.merge(terms)
-    due = rows.formation_date.map({pd.Timestamp(p.formation_date): pd.Timestamp(p.due_date) for p in plan_of(wide).periods})
+    due = rows.formation_date.map(
+        {pd.Timestamp(p.formation_date): pd.Timestamp(p.due_date) for p in plan_of(wide).periods}
+    )
     capital, hedge = (rows.delta * rows.spot - rows.mid).abs(), rows.delta.abs() * rows.spot
     out = np.maximum(np.where(rows.is_call, 1, -1) * (rows.strike - rows.spot), 0)
     short = np.maximum(0.2 * rows.spot - out, 0.1 * rows.spot.where(rows.is_call, rows.strike))
@@ -145,7 +155,10 @@ def priced(wide, scored):
 
 
 def test_other_sorts_and_denominators(wide, priced):
-    within = pd.concat(high_low(rows) for _, rows in priced.groupby("underlying"))
+    last = priced[priced.formation_date == priced.formation_date.max()]
+    within = pd.concat(high_low(rows) for _, rows in last.groupby("underlying"))
+    found = query(wide, "from strategy_returns where (model, strategy, portfolio) = ('gbr', 'within_stocks', 'H-L')")
+    assert_has(found.iloc[-1], within.mean().to_dict())
     delevered = pd.concat(
         part.assign(scale=1 / np.average(part.leverage, weights=part.weight))
         for _, rows in priced.groupby("formation_date")
@@ -153,14 +166,13 @@ def test_other_sorts_and_denominators(wide, priced):
     )
     strategies = {
         "across_stocks": high_low(reference.pooled(priced)),
-        "within_stocks": within.groupby(level=0).mean(),
         "equal_weights": high_low(priced.assign(weight=1)),
         "margin_scaled": high_low(priced.assign(long_scale=priced.per_long, short_scale=priced.per_short)),
         "delevered_contracts": high_low(priced.assign(long_scale=1 / priced.leverage, short_scale=1 / priced.leverage)),
         "delevered_deciles": high_low(delevered.assign(long_scale=delevered.scale, short_scale=delevered.scale)),
     }
     found = query(wide, "from strategy_scores where model = 'gbr' and portfolio = 'H-L'").set_index("strategy")
-    assert set(found.index) == set(strategies)
+    assert set(found.index) == {*strategies, "within_stocks"}
     for name, spreads in strategies.items():
         assert_has(found.loc[name], performance(spreads))
 
@@ -176,7 +188,9 @@ def test_the_three_panels_of_costs(wide, priced, costs, share):
     if costs == "margined":
         scale = rows.per_long.where(rows.forecast > 0, rows.per_short)
         rows = rows.assign(long_scale=rows.per_long, short_scale=rows.per_short, signal=rows.signal * scale)
-    found = query(wide, f"from cost_scores where (model, costs, share) = ('gbr', '{costs}', {share})").set_index("sorting")
+    found = query(wide, f"from cost_scores where (model, costs, share) = ('gbr', '{costs}', {share})").set_index(
+        "sorting"
+    )
     assert_has(found.loc["plain"], performance(high_low(rows, share=share)))
     assert_has(found.loc["cost_aware"], performance(high_low(rows[edge > 0], by="signal", share=share)))
 
@@ -190,24 +204,61 @@ def test_hedges_pay_the_stocks_quoted_spreads(wide, priced, ends):
         where contract_id in {tuple(rows.contract_id)} order by date""",
     )
     for row in rows.itertuples():
-        held = days[(days.contract_id == row.contract_id) & days.date.between(row.formation_date, ends[row.formation_date])]
+        held = days[
+            (days.contract_id == row.contract_id) & days.date.between(row.formation_date, ends[row.formation_date])
+        ]
         shares = np.abs(np.diff([0, *held.delta[:-1], 0]))
         assert row.hedge_cost == pytest.approx(shares @ held.half / abs(row.delta * row.spot - row.mid))
 
 
 def test_the_audit_keeps_forecasts_and_weights(wide, scored):
     found = query(wide, "from audit_scores where model = 'gbr'").set_index("variant")
-    fixed = scored[[*KEY, "forecast", "weight"]]
+    fixed = scored[[*KEY, "forecast", "weight", "late"]]
     for execution, rows in query(wide, "from executions").groupby("execution"):
         assert_has(found.loc[execution], reference.scores(fixed.merge(rows)))
     assert_has(found.loc["no_filled_day"], reference.scores(scored[scored.filled_days == 0]))
     assert found.contracts["no_filled_day"] < found.contracts["plain"] == found.contracts["late_entry"]
 
 
-def test_a_real_premium_survives_a_late_entry(wide):
-    found = query(wide, "from audit_scores").set_index(["variant", "model"]).high_low
-    assert (found["late_entry"] > 0.003).all()
-    assert (found["late_entry"] > found["plain"] / 2).all()
+def test_noise_alone_shows_a_profit_and_a_late_entry_removes_it(wide):
+    found = query(wide, "from audit_scores").set_index(["variant", "model"])
+    plain, late = found.loc["plain"], found.loc["late_entry"]
+    assert (query(wide, "from audit_periods where variant = 'plain'").high_low > 0).all()
+    assert (plain.high_low > 0.01).all()
+    assert (late.high_low.abs() <= 0.2 * plain.high_low).all()
+    assert late.r2_os["gbr"] < 0 < plain.r2_os["gbr"]
+    assert "so it may be quote noise" in (wide / "report.html").read_text()
+
+
+def test_a_real_premium_survives_a_late_entry(small):
+    found = query(small, "from audit_scores").set_index(["variant", "model"])
+    plain, late = found.loc["plain"], found.loc["late_entry"]
+    assert (plain.high_low > 0.01).all()
+    assert (late.high_low > plain.high_low / 2).all()
+    assert (late.r2_os > 0).all()
+    assert "so it may be quote noise" not in (small / "report.html").read_text()
+
+
+def test_the_bridge_runs_from_the_papers_result_to_our_sample_and_returns(wide, tmp_path):
+    paper = shutil.copytree(wide, tmp_path / "paper")
+    edit(paper / "optret.toml", "'ridge', 'gbr'", "'ridge'")
+    edit(paper / "optret.toml", "[costs]", '[sample]\npreset = "replication"\n[costs]')
+    build(paper, "bridge_scores")
+    stages = query(paper, "from bridge_scores order by stage")
+    assert list(stages.rule) == ["none", "missing_exit", "dividends", "drop_frozen", "min_capital"]
+    forecasts = query(
+        paper,
+        """select forecasts.*, dollar_open_interest as weight, 0 as late, option_cost, hedge_cost, long_fee, short_fee
+        from positions join forecasts using (formation_date, contract_id)
+        join (from executions where execution = 'plain') using (formation_date, contract_id)""",
+    )
+    for stage, folder in ((0, paper), (4, wide)):
+        expected = reference.scores(forecasts.merge(query(folder, "from option_returns")[[*KEY, "ret"]]))
+        names = ["contracts", "r2_os", "r2_os_xs", "high_low", "net"]
+        assert_has(stages.loc[stage], {name: expected[name] for name in names})
+    counts = stages.contracts
+    assert counts[0] == counts[1] <= counts[2] > counts[3] >= counts[4]
+    assert stages.r2_os[0] != stages.r2_os[1]
 
 
 def test_each_characteristic_is_sorted_with_its_ties_together(wide, outcomes):
@@ -218,7 +269,9 @@ def test_each_characteristic_is_sorted_with_its_ties_together(wide, outcomes):
         for _, some in rows.groupby("formation_date"):
             ordered, tenth = np.sort(some[name]), -(-len(some) // 10)
             legs.append((some[some[name] <= ordered[tenth - 1]], some[some[name] >= ordered[-tenth]]))
-        both = {d: np.mean([bought(leg[::d][1]) + reference.sold(leg[::d][0]) for leg in legs], axis=0) for d in (1, -1)}
+        both = {
+            d: np.mean([bought(leg[::d][1]) + reference.sold(leg[::d][0]) for leg in legs], axis=0) for d in (1, -1)
+        }
         direction = 1 if both[1][0] > 0 else -1
         assert_has(found.loc[name], {"direction": direction, "mean": both[direction][0], "net": both[direction][1]})
     assert (found["mean"] >= 0).all()
@@ -234,14 +287,17 @@ def test_period_factors_and_alphas(wide, scored, ends):
     for subsample, rows in (("all", scored), ("puts", scored[~scored.is_call])):
         spreads = high_low(rows)
         design = factors.loc[spreads.index, ["mktrf", "smb", "hml"]].assign(one=1)
-        alpha, net_alpha = np.linalg.lstsq(design, spreads)[0][-1]
+        alpha, net_alpha = np.linalg.lstsq(design, spreads[["ret", "net"]])[0][-1]
         found = one(wide, f"from factor_alphas where (model, subsample, factors) = ('gbr', '{subsample}', 'ff3')")
         assert_has(found, {"alpha": alpha, "net_alpha": net_alpha})
     assert query(wide, "from factor_alphas where factors = 'ff5_and_momentum'").empty
 
 
 def test_ipca_is_one_regression_on_the_instruments_times_the_factors(wide, outcomes, scored):
-    panel = query(wide, "from panel join stock_panel using (formation_date, underlying) join period_factors using (formation_date)")
+    panel = query(
+        wide,
+        "from panel join stock_panel using (formation_date, underlying) join period_factors using (formation_date)",
+    )
     names = [name for name in INSTRUMENTS if panel[name].nunique() > 1]
     z = panel[names].to_numpy(float)
     design = np.hstack([z, z * panel[["mktrf"]].to_numpy(), z * panel[["option_market"]].to_numpy()])
@@ -259,22 +315,32 @@ def test_ipca_is_one_regression_on_the_instruments_times_the_factors(wide, outco
 
 def test_the_components_of_the_indices(wide):
     day = pd.Timestamp("2014-05-23")
-    rows = query(wide, f"from indices join positions using (formation_date, contract_id, underlying) where formation_date = '{day}'")
+    rows = query(
+        wide,
+        f"from indices join positions using (formation_date, contract_id, underlying) where formation_date = '{day}'",
+    )
     rows = rows.merge(query(wide, "select formation_date, contract_id, bucket, ivrv from characteristics"))
-    history = query(wide, f"select underlying, h.* from stocks join stock_history h using (security, date) where date <= '{day}'")
+    history = query(
+        wide, f"select underlying, h.* from stocks join stock_history h using (security, date) where date <= '{day}'"
+    )
     ownership, analysts = query(wide, f"from ownership where known_date <= '{day}'"), query(wide, "from analysts")
     for underlying, own in list(rows.groupby("underlying"))[:8]:
         days = history[history.underlying == underlying].set_index("date").sort_index()
         returns, cusip = days.ret[day - pd.Timedelta(days=90) :].dropna(), days.cusip.iloc[-1]
         volatility, near = np.log1p(returns).std() * 252**0.5, own[own.bucket == "short_term_atm"]
-        values = [black_scholes(r.is_call, r.spot, r.strike, (r.expiry - day).days / 365, 0, volatility)[0] for r in near.itertuples()]
+        values = [
+            black_scholes(r.is_call, r.spot, r.strike, (r.expiry - day).days / 365, 0, volatility)[0]
+            for r in near.itertuples()
+        ]
         filed = ownership[ownership.cusip == cusip].sort_values("report_date").iloc[-1]
         expected = {
             "kurtosis": returns.kurt(),
             "price_gap": abs(np.log(near.mid / values).mean()),
             "volatility_gap": abs(own.ivrv.iloc[0]),
             "ownership": filed.shares / days.shares[filed.report_date],
-            "analysts": analysts[(analysts.cusip == cusip) & (analysts.date <= day)].sort_values("date").analysts.iloc[-1],
+            "analysts": analysts[(analysts.cusip == cusip) & (analysts.date <= day)]
+            .sort_values("date")
+            .analysts.iloc[-1],
         }
         assert_has(own.iloc[0], expected)
 
@@ -286,12 +352,22 @@ def test_an_index_is_the_quintile_of_the_mean_decile(wide):
     rows = query(wide, "from indices where formation_date = '2014-05-23'")
     signs = {
         "stock_frictions": {"idiovol": 1, "mve": -1, "age": -1, "ownership": -1, "analysts": -1},
-        "option_frictions": {"optspread": 1, "margin": 1, "doi": -1, "bucket_vol": -1, "ivvol": 1, "kurtosis": 1, "baspread": 1},
+        "option_frictions": {
+            "optspread": 1,
+            "margin": 1,
+            "doi": -1,
+            "bucket_vol": -1,
+            "ivvol": 1,
+            "kurtosis": 1,
+            "baspread": 1,
+        },
         "mispricing": {"volatility_gap": 1, "price_gap": 1, "forecast_size": 1},
     }
     for index, components in signs.items():
         members = rows.drop_duplicates("underlying") if index == "stock_frictions" else rows
-        deciles = pd.DataFrame({name: groups(sign * members[name].astype(float), 10) for name, sign in components.items()})
+        deciles = pd.DataFrame(
+            {name: groups(sign * members[name].astype(float), 10) for name, sign in components.items()}
+        )
         expected = groups(deciles.mean(axis=1).where(deciles.count(axis=1) > len(components) / 2), 5)
         assert set(expected.dropna()) == {1, 2, 3, 4, 5}
         assert list(members[index].fillna(0)) == list(expected.fillna(0))
@@ -308,7 +384,11 @@ def test_double_sorts_are_equally_weighted(wide, scored):
 
 
 def test_each_subsample_is_scored_on_its_own(wide, scored, ends):
-    stocks = query(wide, "select underlying, date as formation_date, company, h.close * h.shares as value from stocks join stock_history h using (security, date)")
+    stocks = query(
+        wide,
+        """select underlying, date as formation_date, company, h.close * h.shares as value
+        from stocks join stock_history h using (security, date)""",
+    )
     rows = scored.merge(stocks.assign(place=stocks.groupby("formation_date").value.rank(ascending=False)))
 
     def during(events, by):

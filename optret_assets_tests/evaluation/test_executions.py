@@ -25,7 +25,9 @@ def traded(days, hedges, reason):
     gain, stock, long_fee, short_fee, held = days[-1]["value"] - days[0]["value"], 0, 0, 0, 0
     for (day, following), hedge in zip(pairwise(days), hedges, strict=False):
         years = (following["date"] - day["date"]).days / 365
-        gain -= hedge * (following["spot"] + day["paid"] - day["spot"]) + years * RATE * (day["value"] - hedge * day["spot"])
+        gain -= hedge * (following["spot"] + day["paid"] - day["spot"]) + years * RATE * (
+            day["value"] - hedge * day["spot"]
+        )
         stock += abs(hedge - held) * day["spot"] * STOCK_SPREAD / 2
         long_fee += FEE * years * max(hedge, 0) * day["spot"]
         short_fee += FEE * years * max(-hedge, 0) * day["spot"]
@@ -60,7 +62,9 @@ def test_each_way_of_trading(tmp_path, seed):
             assert amounts == pytest.approx(expected[row.execution], abs=1e-9), row
             assert row.is_entered == (late is not None or row.execution != "late_entry")
     assert delays >= {None, 1, 2}
-    both = found[found.execution == "plain"].merge(query(tmp_path, "from option_returns"), on=["formation_date", "contract_id"])
+    both = found[found.execution == "plain"].merge(
+        query(tmp_path, "from option_returns"), on=["formation_date", "contract_id"]
+    )
     assert len(both) == len(found) / 3
     assert list(both.ret_x) == pytest.approx(list(both.ret_y), abs=1e-12)
 

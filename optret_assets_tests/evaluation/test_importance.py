@@ -14,7 +14,9 @@ from optret_assets.models.names import BUILT_IN, ENSEMBLES
 from optret_assets.models.panel import Panel
 from optret_assets_tests.harness import query
 
-LONG = "select formation_date, model, contract_id, decile, bucket, unnest(characteristics) as name, unnest(shap) as shap"
+LONG = (
+    "select formation_date, model, contract_id, decile, bucket, unnest(characteristics) as name, unnest(shap) as shap"
+)
 
 
 @pytest.fixture(scope="module")
@@ -34,14 +36,19 @@ def test_values_add_up_to_the_forecast_of_every_model(varied):
     assert rows.formation_date.nunique() == 5
     gaps = rows.base_value + rows.shap.map(lambda shap: shap.sum(dtype=float)) - rows.forecast
     assert gaps.abs().max() < 1e-6
-    assert (rows.shap.map(np.ptp).groupby(rows.model).max()[["ridge", "gbr", "rf", "dart", "ffn", "xgb", "huber"]] > 1e-5).all()
+    assert (
+        rows.shap.map(np.ptp).groupby(rows.model).max()[["ridge", "gbr", "rf", "dart", "ffn", "xgb", "huber"]] > 1e-5
+    ).all()
 
 
 @pytest.mark.parametrize("model", ["ridge", "huber"])
 def test_a_linear_models_values_are_its_slopes_times_the_distance_from_the_mean(varied, features, model):
     kept = query(varied, f"from model_{model} where year = 2015 and fitted is not null")
-    slopes = np.mean([json.loads(bytes(fit))["slopes"] for fit in kept.fitted], axis=0)
-    rows = features[features.formation_date == "2015-01-30"].set_index("contract_id")[list(kept.features[0])].astype(float)
+    lines = [json.loads(bytes(fit)) for fit in kept.fitted]
+    slopes = np.mean([line["slopes"] if model == "ridge" else line[1:] for line in lines], axis=0)
+    rows = (
+        features[features.formation_date == "2015-01-30"].set_index("contract_id")[list(kept.features[0])].astype(float)
+    )
     found = query(varied, f"from shap_values where model = '{model}' and formation_date = '2015-01-30'")
     expected = ((rows - rows.mean()) * slopes).loc[found.contract_id]
     assert np.stack(found.shap) == pytest.approx(expected.to_numpy(), abs=1e-7)
@@ -53,7 +60,9 @@ def test_trees_values_are_shapley_values(name, boosting):
     grid = np.array(np.meshgrid(*[[-1, 1]] * 3), np.float32).reshape(3, -1).T
     rows = np.tile(grid, (40, 1))
     settings = {"boosting": boosting, "feature_fraction": 0.9, "min_data_in_leaf": 1, "verbosity": -1}
-    booster = lightgbm.train(settings, lightgbm.Dataset(rows, rows[:, 0] + (rows[:, 1] > 0) * rows[:, 2] + rows[:, 1]), 5)
+    booster = lightgbm.train(
+        settings, lightgbm.Dataset(rows, rows[:, 0] + (rows[:, 1] > 0) * rows[:, 2] + rows[:, 1]), 5
+    )
 
     def worth(known):
         return booster.predict(grid)[(grid[:, known] == grid[0, known]).all(axis=1)].mean()
@@ -72,7 +81,9 @@ def test_trees_values_are_shapley_values(name, boosting):
 
 
 def test_importance_by_characteristic_group_and_bucket(varied, values):
-    found = query(varied, "from shap_importance where model = 'n_en'").set_index(["level", "bucket", "name"]).sort_index()
+    found = (
+        query(varied, "from shap_importance where model = 'n_en'").set_index(["level", "bucket", "name"]).sort_index()
+    )
     groups = values.name.map(query(varied, "from catalogue").set_index("characteristic").category)
     signed = values.groupby(["formation_date", "contract_id", "bucket", groups]).shap.sum().reset_index()
     for level, rows in (("characteristic", values), ("group", signed)):
@@ -85,8 +96,16 @@ def test_importance_by_characteristic_group_and_bucket(varied, values):
 
 def test_dependence_pairs_each_value_with_its_rank(varied, values, features):
     found = query(varied, "from shap_dependence where model = 'n_en'")
-    assert set(found.characteristic) == {*values.shap.abs().groupby(values.name).sum().nlargest(10).index, "ivrv", "gamma"}
-    rows = found[found.characteristic == "ivrv"].merge(features).merge(values[values.name == "ivrv"], on=["formation_date", "contract_id"])
+    assert set(found.characteristic) == {
+        *values.shap.abs().groupby(values.name).sum().nlargest(10).index,
+        "ivrv",
+        "gamma",
+    }
+    rows = (
+        found[found.characteristic == "ivrv"]
+        .merge(features)
+        .merge(values[values.name == "ivrv"], on=["formation_date", "contract_id"])
+    )
     assert len(rows) == 500
     assert (list(rows.feature), list(rows.shap_x)) == (list(rows.ivrv), list(rows.shap_y))
 
@@ -98,9 +117,10 @@ def test_complexity_is_the_mean_over_years_within_a_decile(varied, values, featu
         ranks, shares = features.set_index(wide.index.names).loc[wide.index], wide.abs().sum() / wide.abs().sum().sum()
         names = shares.index[shares > 0.01]
         bends = [nonlinearity(ranks[name].to_numpy(float), wide[name].to_numpy()) for name in names]
-        yearly.append([len(names), np.average(bends, weights=shares[names])])
+        yearly.append([len(wide), len(names), np.average(bends, weights=shares[names])])
     found = query(varied, "from shap_complexity where model = 'n_en' and decile = 1").iloc[0]
-    assert [found.important, found.nonlinearity] == pytest.approx(np.mean(yearly, axis=0))
+    counts, *measures = np.transpose(yearly)
+    assert [found.important, found.nonlinearity] == pytest.approx(np.average(measures, axis=1, weights=counts))
 
 
 def test_the_measures_of_complexity():
@@ -108,7 +128,9 @@ def test_the_measures_of_complexity():
     ranks = (rng.integers(-99, 99, 400) // 2 * 2 + 1) / 100
     values = ranks**2 + rng.normal(0, 0.1, 400)
     smooth = KernelReg(values, ranks, "c", reg_type="lc", bw=[0.05], rng=0).fit()[0]
-    assert nonlinearity(ranks, values) == pytest.approx(np.std(smooth - np.polyval(np.polyfit(ranks, smooth, 1), ranks)))
+    assert nonlinearity(ranks, values) == pytest.approx(
+        np.std(smooth - np.polyval(np.polyfit(ranks, smooth, 1), ranks))
+    )
     bins = [part for rank in set(ranks) if len(part := values[ranks == rank]) > 1]
     spreads = [(part.std(ddof=1), np.ptp(np.quantile(part, [0.25, 0.75]))) for part in bins]
     assert interaction(ranks, values) == pytest.approx(np.average(spreads, axis=0, weights=list(map(len, bins))))

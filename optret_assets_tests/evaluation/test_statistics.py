@@ -27,7 +27,9 @@ def test_a_constant_series_has_no_t():
 
 def test_the_break_even_share_leaves_nothing():
     periods = pd.DataFrame({"ret": [0.03, 0.01], "option_cost": [0.05, 0.02], "hedge_cost": 0.005, "fee": 0.002})
-    assert performance(periods.assign(vanished=0, forecast=0, net=0))["break_even"] == pytest.approx(0.018 / 0.04)
+    assert performance(periods.assign(vanished=0, forecast=0, net=0, late=0))["break_even"] == pytest.approx(
+        0.018 / 0.04
+    )
 
 
 def test_an_alpha_has_the_sandwich_standard_error():

@@ -94,3 +94,12 @@ def test_an_experiment_that_cannot_be_fitted_does_not_hold_back_its_neighbours(s
     result = job.execute_in_process(partition_key="2015", asset_selection=selection, raise_on_error=False)
     assert "experiments.bad.exclude_years leaves no training period" in failure(result)
     assert set(materializations(result)) == {"model_ridge__good"}
+
+
+def test_key_results_show_their_charts(small_copy):
+    tables = ["forecast_scores", "portfolio_scores", "audit_scores", "cost_scores", "shap_importance"]
+    job = build_definitions(plan_of(small_copy)).resolve_implicit_global_asset_job_def()
+    shown = materializations(job.execute_in_process(asset_selection=[dg.AssetKey(table) for table in tables]))
+    for table in tables:
+        picture = re.fullmatch(r"!\[.*\]\(data:image/png;base64,(.*)\)", shown[table].metadata["chart"].value)
+        assert base64.b64decode(picture[1]).startswith(b"\x89PNG")

@@ -1,23 +1,19 @@
 """`optret ui`, in headless Chromium."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
 import time
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from optret_assets_tests.browser import PATIENCE_SECONDS, needs_chromium, open_page
 from optret_assets_tests.harness import command, optret, query, stale
 from optret_assets_tests.markets import Market, closes, mids
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-PATIENCE_SECONDS = 120
-
-pytestmark = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="Chromium is not on the PATH")
+pytestmark = needs_chromium
 
 
 @pytest.fixture
@@ -56,11 +52,7 @@ def is_listening(port):
 
 @pytest.fixture
 def page():
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page()
-        page.set_default_timeout(1000 * PATIENCE_SECONDS)
-        expect.set_options(timeout=1000 * PATIENCE_SECONDS)
-        page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
+    with open_page() as page:
         yield page
 
 

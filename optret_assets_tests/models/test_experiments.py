@@ -2,16 +2,17 @@ import json
 import shutil
 from datetime import date
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 
 from optret_assets.characteristics.catalogue import BUILT_IN
-from optret_assets.config import Experiment, Models
+from optret_assets.config import Compute, Experiment, Models
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import connect
+from optret_assets.lake.machine import Machine
 from optret_assets.models.variant import Variant
 from optret_assets_tests.harness import build, edit, query, stale
 from optret_assets_tests.markets import Market, closes, mids
@@ -113,14 +114,28 @@ def test_a_subset_of_characteristics_shares_the_panel_and_leaves_the_main_tables
     assert {path.name for path in varied.glob("lake/*__options")} == {"model_ridge__options", "forecasts__options"}
     both = "from forecasts where model in ('ridge', 'gbr')"
     pd.testing.assert_frame_equal(query(varied, both), query(small, both), check_exact=True)
-    assert "<h3>options</h3>" in (varied / "report.html").read_text()
+    assert "Experiment options" in (varied / "report.html").read_text()
 
 
 def test_changing_an_experiment_refits_only_that_experiment(varied, tmp_path):
     folder = shutil.copytree(varied, tmp_path / "copy")
     edit(folder / "optret.toml", 'without = "iv"', 'without = "mid"')
     tables = {node.split()[0] for node in stale(folder)}
-    assert tables == {"model_ridge__options", "forecasts__options", "experiment_periods", "experiment_scores", "report"}
+    compared = {f"experiment_{name}" for name in ("periods", "scores", "pairs", "comparisons")}
+    assert tables == {"model_ridge__options", "forecasts__options", "report"} | compared
+
+
+def test_refits_on_all_positions_are_compared_with_each_other(varied):
+    found = query(varied, "from experiment_comparisons where model = 'ridge__options'").set_index("other")
+    rows = query(
+        varied,
+        """select own.forecast as own, main.forecast as main from forecasts__options as own
+        join forecasts as main using (formation_date, contract_id)
+        semi join option_returns using (formation_date, contract_id)
+        where main.model = 'n_en'""",
+    )
+    assert set(found.index) == {"n_en", "l_en", "xgb", "huber"}
+    assert found.correlation["n_en"] == pytest.approx(rows.own.corr(rows.main))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +143,7 @@ def test_changing_an_experiment_refits_only_that_experiment(varied, tmp_path):
     [("2020-03-20", 0.4, 37 / 23), ("2020-10-31", -0.4, 43 / 23), ("2020-11-20", 0.4, 37 / 22.25)],
 )
 def test_the_long_margin_is_the_price_or_three_quarters_of_it_and_half_the_hedge(expiry, delta, scale):
-    db = duckdb.connect()
+    db = connect(Machine.detect(Compute()))
     terms = f"date '{expiry}' as expiry, {delta} as delta, 100.0 as spot, 3.0 as mid, 'x' as bucket, 1 as mve"
     for table in ("positions", "contract_characteristics", "stock_characteristics"):
         db.sql(f"select date '2020-01-31' as formation_date, 'A' as underlying, '1' as contract_id, {terms}").to_table(

@@ -117,7 +117,7 @@ class Reference:
                 and 0 <= quote["bid"] <= quote["ask"]
                 and quote["ask"] > 0
                 and exact(quote["ask"]) >= intrinsic(is_call, exact(prices[day]["close"]), exact(quote["strike"]))
-                and not self.is_frozen(quote)
+                and (day == start or not self.is_frozen(quote))
             )
             is_complete = is_usable and has_greeks(quote)
             iv = quote["iv"] if is_complete else iv

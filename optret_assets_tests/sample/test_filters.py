@@ -105,3 +105,36 @@ def test_the_suite_would_refuse_what_each_filter_drops(verdicts, name):
     verdict = OBEYS_FILTERS.validate_frame(margins(wrongly_kept, SampleRules()))
     assert not verdict.outcomes.set_index("rule")["passed"][name]
     assert verdict.place == "here"
+
+
+def test_each_threshold_is_a_setting(tmp_path):
+    changes = {
+        "greeks": {"iv": 0.15},
+        "quote": {"bid": 0.95, "ask": 1.0},
+        "wide": {"bid": 4.7, "ask": 5.3},
+        "expiry": {"expiry": date(2021, 3, 19)},
+        "capital": {"delta": 0.09},
+        "old": {"volume": 0},
+        "plain": {"bid": 4.75, "ask": 5.25},
+    }
+    quotes = [{"underlying": name, "contract_id": name, **change} for name, change in changes.items()]
+    quotes.append({"underlying": "old", "contract_id": "old", "date": date(2021, 2, 24)})
+    folder = Market(quotes, [{"underlying": name} for name in changes]).write(tmp_path)
+
+    def dropped():
+        build(folder, "positions")
+        rows = query(folder, "from filter_verdicts where underlying != 'CLOCK' and formation_date = '2021-03-05'")
+        return rows.dropna(subset="dropped_by").set_index("contract_id").dropped_by.to_dict()
+
+    assert dropped() == {"old": "volume"}
+    with (folder / "optret.toml").open("a") as file:
+        file.write(
+            "[sample]\nmin_iv = 0.2\nmin_mid = 1\nmax_spread = 0.1\nmin_days = 15\nmin_capital = 1\nvolume_days = 10"
+        )
+    assert dropped() == {
+        "greeks": "greeks",
+        "quote": "quote",
+        "wide": "quote",
+        "expiry": "expiry",
+        "capital": "capital",
+    }

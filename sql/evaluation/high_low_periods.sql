@@ -8,6 +8,7 @@ with spreads as (
 select
     forecast_errors.*,
     spreads.ret as high_low,
+    spreads.late,
     spreads.net,
 from forecast_errors
 left join spreads using (formation_date, model)

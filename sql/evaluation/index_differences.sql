@@ -9,6 +9,7 @@ select
     high.vanished + low.vanished as vanished,
     high.forecast - low.forecast as forecast,
     high.ret - low.ret as ret,
+    high.late - low.late as late,
     high.net - low.net as net,
 from double_sorts as high
 inner join double_sorts as low using (formation_date, model, split, portfolio)

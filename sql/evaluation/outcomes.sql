@@ -6,6 +6,7 @@ select
     positions.underlying,
     greatest(coalesce(positions.dollar_open_interest, 0), 0) as weight,
     option_returns.ret,
+    late.ret as late,
     option_returns.exit_reason,
     option_returns.filled_days,
     executions.option_cost,
@@ -19,4 +20,5 @@ select
 from option_returns
 inner join positions using (formation_date, contract_id)
 inner join executions using (formation_date, contract_id)
-where executions.execution = 'plain'
+inner join executions as late using (formation_date, contract_id)
+where executions.execution = 'plain' and late.execution = 'late_entry'

@@ -11,6 +11,7 @@ select
     weighted_mean(pooled.forecast, pooled.weight) as forecast,
     weighted_mean(pooled.forecast, pooled.weight) as signal,
     weighted_mean(pooled.ret, pooled.weight) as ret,
+    weighted_mean(pooled.late, pooled.weight) as late,
     weighted_mean(pooled.option_cost, pooled.weight) as option_cost,
     weighted_mean(pooled.hedge_cost, pooled.weight) as hedge_cost,
     weighted_mean(pooled.long_fee, pooled.weight) as long_fee,

@@ -8,6 +8,7 @@ select
     sum(by_stock.vanished) as vanished,
     exact_mean(by_stock.forecast) as forecast,
     exact_mean(by_stock.ret) as ret,
+    exact_mean(by_stock.late) as late,
     exact_mean(by_stock.option_cost) as option_cost,
     exact_mean(by_stock.hedge_cost) as hedge_cost,
     exact_mean(by_stock.fee) as fee,

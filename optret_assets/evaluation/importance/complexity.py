@@ -17,8 +17,13 @@ def complexity(features: pd.DataFrame, values: pd.DataFrame) -> dict[str, float]
     important = sizes[sizes > IMPORTANT_SHARE * sizes.sum()]
     pairs = [(features[name].to_numpy(float), values[name].to_numpy()) for name in important.index]
     measures = pd.DataFrame([(nonlinearity(*pair), *interaction(*pair)) for pair in pairs], important.index, MEASURES)
-    means = measures.mul(important, axis="index").sum() / measures.notna().mul(important, axis="index").sum().replace(0, np.nan)
-    return {"rows": len(values), "important": len(important), **dict(zip(MEASURES, means, strict=True))}
+    return {"rows": len(values), "important": len(important), **weighted_means(measures, important)}
+
+
+def weighted_means(rows: pd.DataFrame, weights: "pd.Series[float]") -> dict[str, float]:
+    """Of each column, over the rows in which it has a value."""
+    totals = rows.notna().mul(weights, axis="index").sum().replace(0, np.nan)
+    return {str(name): mean for name, mean in (rows.mul(weights, axis="index").sum() / totals).items()}
 
 
 def nonlinearity(ranks: Vector, values: Vector) -> float:
@@ -33,9 +38,14 @@ def nonlinearity(ranks: Vector, values: Vector) -> float:
 
 def interaction(ranks: Vector, values: Vector) -> tuple[float, float]:
     """The standard deviation and the interquartile range within the bins that have two rows, weighted by count."""
-    bins = pd.Series(values).groupby(np.minimum((ranks + 1) / 2 * BINS // 1, BINS - 1))
-    counts = bins.size().loc[lambda sizes: sizes > 1]
-    if counts.empty:
+    bins = np.minimum((ranks + 1) / 2 * BINS // 1, BINS - 1)
+    ordered = values[np.lexsort((values, bins))]
+    counts = np.unique(bins, return_counts=True)[1]
+    if counts.max() < 2:
         return np.nan, np.nan
-    ranges = bins.quantile(0.75) - bins.quantile(0.25)
-    return (bins.std() * counts).sum() / counts.sum(), (ranges * counts).sum() / counts.sum()
+    starts = counts.cumsum() - counts
+    deviations = ordered - np.repeat(np.add.reduceat(ordered, starts) / counts, counts)
+    sds = np.sqrt(np.add.reduceat(deviations**2, starts) / np.maximum(counts - 1, 1))
+    low, high = (np.interp(starts + share * (counts - 1), np.arange(len(ordered)), ordered) for share in (0.25, 0.75))
+    weights = counts * (counts > 1)
+    return float(np.average(sds, weights=weights)), float(np.average(high - low, weights=weights))

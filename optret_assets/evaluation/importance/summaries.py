@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from optret_assets.evaluation.importance.complexity import complexity
+from optret_assets.evaluation.importance.complexity import complexity, weighted_means
 from optret_assets.evaluation.importance.tables import SHAP_COMPLEXITY, SHAP_DEPENDENCE, SHAP_IMPORTANCE
 from optret_assets.evaluation.sorting import of_models
 from optret_assets.lake.table import Table
@@ -51,7 +51,7 @@ def _with_features(task: Task) -> Iterator[tuple[Sampled, pd.DataFrame]]:
         inner join stock_features using (formation_date, underlying)
         order by formation_date, contract_id
     """
-    features = task.db.sql(query).df()
+    features = task.db.sql(query).df().select_dtypes("number").copy()
     return ((sampled, features) for sampled in _sampled(task, featured(task.plan.settings.models.names)))
 
 
@@ -100,8 +100,12 @@ def complexities(task: Task) -> DuckDBPyRelation:
     for sampled, features in _with_features(task):
         cells = sampled.positions.groupby([sampled.positions["formation_date"].map(years), "decile"])
         yearly = pd.DataFrame(
-            {"decile": decile, **complexity(features.loc[rows.index], sampled.values.loc[rows.index])}
-            for (_, decile), rows in cells
+            [complexity(features.loc[rows.index], sampled.values.loc[rows.index]) for _, rows in cells],
+            [decile for (_, decile), _ in cells],
         )
-        parts.append(yearly.groupby("decile", as_index=False).mean().assign(model=sampled.model))
+        records = [
+            weighted_means(rows, rows["rows"]) | {"model": sampled.model, "decile": decile, "rows": rows["rows"].sum()}
+            for decile, rows in yearly.groupby(level=0)
+        ]
+        parts.append(pd.DataFrame(records))
     return _stacked(task, SHAP_COMPLEXITY, parts)

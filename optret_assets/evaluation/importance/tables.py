@@ -42,10 +42,10 @@ SHAP_DEPENDENCE = table(
 )
 SHAP_COMPLEXITY = table(
     "shap_complexity",
-    "How far from linear each featured model is within each decile: the mean over the test years.",
+    "How far from linear each featured model is within each decile: the mean over the test years, by their rows.",
     (MODEL, DECILE),
     (
-        double("rows", "Sampled positions in a year."),
+        double("rows", "Sampled positions."),
         double("important", "Characteristics with a share above 1%. The other columns average these by importance."),
         double("nonlinearity", "Standard deviation of the smoothed SHAP values round a straight line."),
         double("interaction_sd", "Standard deviation of the SHAP values within 100 bins of the characteristic."),

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from optret_assets.evaluation import figures
+from optret_assets.evaluation.statistics import MIN_PERIODS
 from optret_assets.report.evidence import Evidence, in_order, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.sections.quality import BUCKETS
@@ -39,11 +40,13 @@ def _sorts(evidence: Evidence) -> list[Exhibit]:
     return [
         evidence.picture(
             f"H-L of {len(single)} sorts on one characteristic",
-            partial(histogram, single["mean"], marks | {"ipca": evidence.value("benchmark_scores", "mean", kind="ipca")}),
+            partial(
+                histogram, single["mean"], marks | {"ipca": evidence.value("benchmark_scores", "mean", kind="ipca")}
+            ),
         ),
         Sheet(
             "IPCA and the best single characteristics",
-            pd.concat([ipca, best])[["benchmark", "periods", "mean", "sharpe", "t", "net", "net_t", "lead_t"]],
+            pd.concat([ipca, best])[["benchmark", "periods", "mean", "sharpe", "t", "late", "net", "net_t", "lead_t"]],
             note,
         ),
     ]
@@ -59,7 +62,9 @@ def _alphas(evidence: Evidence) -> list[Exhibit]:
         return named(whole, "factors", FACTOR_MODELS)[["factors", *ALPHA]]
 
     parts = evidence.rows("factor_alphas", model=evidence.lead, factors=fitted[-1])
-    lacking = ", ".join(name for name, values in evidence.rows("period_factors").items() if values.count() < 24)  # type: ignore[misc]
+    lacking = ", ".join(
+        str(name) for name, values in evidence.rows("period_factors").items() if values.count() < MIN_PERIODS
+    )
     return [
         *evidence.each_featured("Factor alphas of H-L", rows),
         Sheet(

@@ -9,7 +9,7 @@ from optret_assets.report.exhibits import Absent, Exhibit, Section
 from optret_assets.report.formats import percent, share
 
 KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both, per dollar of margin"}
-COLUMNS = ["costs", "share", "periods", "mean", "net", "published_net", "net_t", "net_sharpe", "break_even"]
+COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_sharpe", "break_even"]
 
 
 def _assumptions(evidence: Evidence) -> list[Exhibit]:
@@ -23,7 +23,7 @@ def _assumptions(evidence: Evidence) -> list[Exhibit]:
     )
     return [
         "Each position is opened and closed within its period, and its hedge is reset daily. It pays a share of the "
-        f"option's half-spread on entry and, unless it expires, on exit; and of the stock's on each share traded. {fee}",
+        f"option's half-spread on entry and, unless it expires, on exit; and of the stock's on every trade. {fee}",
         *[quoted] * bool(assumed),
     ]
 

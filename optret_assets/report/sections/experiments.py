@@ -10,7 +10,19 @@ from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.sections.quality import comparisons
 
 TITLE = "Experiments"
-COLUMNS = ["model", "r2_os", "published", "main_r2_os", "dm", "high_low", "main_high_low", "main_lead_t", "net", "main_net"]
+COLUMNS = [
+    "model",
+    "r2_os",
+    "published",
+    "main_r2_os",
+    "dm",
+    "high_low",
+    "main_high_low",
+    "main_lead_t",
+    "late",
+    "net",
+    "main_net",
+]
 
 
 def _sheet(evidence: Evidence, name: str, experiment: Experiment) -> Sheet:

@@ -64,7 +64,7 @@ def section(evidence: Evidence) -> Section:
             "Complexity by decile",
             lambda model: evidence.rows("shap_complexity", model=model)[COMPLEXITY],
             "Important counts the characteristics with a share above 1%. Nonlinearity is how far their smoothed SHAP "
-            "values stray from a line, and interaction how far they scatter within a bin. With few rows a year, noise "
+            "values stray from a line, and interaction how far they scatter within a bin. With few rows, noise "
             "inflates the first and small bins deflate the IQR; shap_rows under [evidence] adds rows.",
         ),
     ]

@@ -10,9 +10,19 @@ from optret_assets.report.exhibits import Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, share
 from optret_assets.report.sections.quality import BUCKETS
 
-PERFORMANCE = ["mean", "sd", "sharpe", "t", "drawdown", "net", "net_t"]
-SPREAD = ["periods", "r2_os", "r2_os_xs", "high_low", "sharpe", "t", "net", "net_t"]
-HOLDINGS = ["decile", "contracts", "stocks", "same_decile", "turnover", "open_interest", "spread", "positive", "right_sign"]
+PERFORMANCE = ["mean", "sd", "sharpe", "t", "drawdown", "late", "net", "net_t"]
+SPREAD = ["r2_os", "r2_os_xs", "sorted_periods", "high_low", "sharpe", "t", "late", "net", "net_t"]
+HOLDINGS = [
+    "decile",
+    "contracts",
+    "stocks",
+    "same_decile",
+    "turnover",
+    "open_interest",
+    "spread",
+    "positive",
+    "right_sign",
+]
 TERMS = ["decile", "calls", "moneyness", "days", "iv", "delta", "gamma", "vega", "theta", "leverage"]
 
 
@@ -27,7 +37,9 @@ def section(evidence: Evidence) -> Section:
 
     def strategies(model: str) -> pd.DataFrame:
         rows = evidence.rows("strategy_scores", model=model, portfolio="H-L")
-        rows = rows.assign(published=published.beside(rows["strategy"], published.STRATEGIES if model == "n_en" else {}))
+        rows = rows.assign(
+            published=published.beside(rows["strategy"], published.STRATEGIES if model == "n_en" else {})
+        )
         return named(rows, "strategy", STRATEGIES)[["strategy", "mean", "published", *PERFORMANCE[1:]]]
 
     def parts(model: str, *splits: str) -> pd.DataFrame:
@@ -38,12 +50,14 @@ def section(evidence: Evidence) -> Section:
     composition = evidence.rows("portfolio_composition", model=lead)
     moves = evidence.rows("portfolio_transitions", model=lead).sort_values("next_decile", kind="stable")
     exhibits: list[Exhibit] = [
-        evidence.picture("Mean return by decile", figures.deciles(evidence.rows("portfolio_scores"), evidence.featured)),
+        evidence.picture(
+            "Mean return by decile", figures.deciles(evidence.rows("portfolio_scores"), evidence.featured)
+        ),
         *evidence.each_featured(
             "Deciles",
             deciles,
-            "A decile's net return is its buyer's; H-L pays the costs of both legs. The drawdown is that of the running "
-            "sum. Vanished counts positions whose stock stopped trading with no delisting value.",
+            "A decile's net return is its buyer's; H-L pays the costs of both legs. The drawdown is that of the "
+            "running sum. Vanished counts positions whose stock stopped trading with no delisting value.",
         ),
         Sheet(
             f"H-L of {lead} less that of each other model",

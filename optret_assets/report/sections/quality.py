@@ -61,7 +61,9 @@ def section(evidence: Evidence) -> Section:
         evidence.picture("R² by model", figures.accuracy(scores)),
         Sheet(
             "Accuracy",
-            scores.assign(published=published.beside(scores["model"], published.R2))[[*columns, "rank_ic", "rank_ic_t"]],
+            scores.assign(published=published.beside(scores["model"], published.R2))[
+                [*columns, "rank_ic", "rank_ic_t"]
+            ],
             "n_en is the mean of gbr, rf, dart and ffn, and l_en that of the five linear models. The cross-sectional "
             "forms first remove each period's mean. CW is the paper's Clark-West test against a forecast of zero, and "
             "the adjusted one is Clark and West's own; 1.65 is significant at 5%, and 2.33 at 1%.",

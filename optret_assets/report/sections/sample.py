@@ -21,7 +21,9 @@ MOST_DATES = 12
 def gaps(plan: Plan) -> dict[str, list[date]]:
     """The dates on which the data departs from the calendar."""
     days = trading_days_between(plan.periods[0].formation_date, plan.periods[-1].formation_date)
-    longer = f"Positions held for longer than one {plan.settings.study.horizon} because the data has a gap, by formation"
+    longer = (
+        f"Positions held for longer than one {plan.settings.study.horizon} because the data has a gap, by formation"
+    )
     return {
         "Trading days with no data": [day for day in days if day not in plan.data_days],
         "Formation dates moved earlier because the data skips the period's last day": [
@@ -68,7 +70,9 @@ def _characteristics(evidence: Evidence) -> Sheet:
     found = evidence.db.sql(read_sql("report/coverage")).fetchall()
     present = [("Present", "", len(names)) for needs, names in found if needs is None]
     absent = [(f"Needs {needs}".replace("`", ""), listed(names), len(names)) for needs, names in found if needs]
-    note = "On the newest formation date. One that never varies in a model's training periods is left out of that model."
+    note = (
+        "On the newest formation date. One that never varies in a model's training periods is left out of that model."
+    )
     return Sheet("Characteristics", pd.DataFrame(present + absent, columns=["state", "names", "number"]), note)
 
 
@@ -86,7 +90,9 @@ def section(evidence: Evidence) -> Section:
             "On the average formation date. The market is every common stock with shares outstanding in the sources; "
             "only [sources.crsp] has those without options.",
         ),
-        Sheet("Filters", filters, "On the formation date only. Each counts the contracts that it was the first to drop."),
+        Sheet(
+            "Filters", filters, "On the formation date only. Each counts the contracts that it was the first to drop."
+        ),
         Sheet(
             "How positions ended",
             evidence.db.sql(read_sql("report/exits")).df(),

@@ -41,15 +41,17 @@ def _double_sort(evidence: Evidence, index: str) -> list[Exhibit]:
     rows = in_order(in_order(rows, "portfolio", published.QUINTILES), "subsample", published.QUINTILES)
     spreads = rows[rows["portfolio"] == "H-L"]
     figures = dict(zip(published.QUINTILES, published.DOUBLE_SORTS[index], strict=True))
-    spreads = spreads.assign(published=published.beside(spreads["subsample"], figures if evidence.lead == "n_en" else {}))
+    spreads = spreads.assign(
+        published=published.beside(spreads["subsample"], figures if evidence.lead == "n_en" else {})
+    )
     scores = evidence.rows("subsample_scores", model=evidence.lead, split=index)[["subsample", "r2_os", "cw"]]
     spreads = spreads.merge(scores, how="left").rename(columns={"subsample": "quintile", "mean": "high_low"})
     return [
         Sheet(
             f"R² and H-L by {INDICES[index]}: {evidence.lead}",
-            spreads[["quintile", "r2_os", "cw", "high_low", "published", "t", "net", "net_t"]],
-            f"The index ranks {', '.join(COMPONENTS[index])}; 5 has the most. H-L is the highest fifth of the forecasts "
-            "within it less the lowest, equally weighted.",
+            spreads[["quintile", "r2_os", "cw", "high_low", "published", "t", "late", "net", "net_t"]],
+            f"The index ranks {', '.join(COMPONENTS[index])}; 5 has the most. H-L is the highest fifth of the "
+            "forecasts within it less the lowest, equally weighted.",
         ),
         Sheet(title, matrix(rows, "subsample", "portfolio", "mean"), every=percent, is_folded=True),
         *[Absent(f"The full index of {INDICES[index]}", lacking)] * bool(lacking),
@@ -60,7 +62,7 @@ def _split(evidence: Evidence, split: str) -> Exhibit:
     title, needs = SPLITS[split]
     title = title.format(largest=evidence.plan.settings.evidence.largest_stocks)
     rows = evidence.rows("subsample_scores", model=evidence.featured, split=split)
-    return Sheet(title, rows[["model", "subsample", "contracts", *SPREAD[1:]]]) if len(rows) else Absent(title, needs)
+    return Sheet(title, rows[["model", "subsample", "contracts", *SPREAD]]) if len(rows) else Absent(title, needs)
 
 
 def _states(evidence: Evidence) -> Exhibit:

@@ -16,8 +16,8 @@ def headline(evidence: Evidence) -> Sheet:
     note = (
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
         f"lowest, weighted by dollar open interest; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
-        f"the same positions a day later. Net is H-L after {paid} of the options' and stocks' quoted spreads, and "
-        "break-even the share at which it is zero."
+        f"the same positions a day later, which removes the profit from quote noise. Net is H-L after {paid} of the "
+        "options' and stocks' quoted spreads, and break-even the share at which it is zero."
     )
     return Sheet("Headline", prominent_first(evidence.db.sql(read_sql("report/headline")).df()), note)
 
@@ -44,8 +44,8 @@ def _findings(evidence: Evidence) -> list[Finding]:
     aware = {"model": model, "sorting": "cost_aware", "costs": "hedged", "share": 1.0}
     aware_net, aware_t, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "periods"))
     sorted_net = (
-        f"Sorting on forecasts less their expected costs leaves {_with_t(aware_net, aware_t)} at the full spreads, "
-        f"in the {count(traded)} of {evidence.periods} periods with enough such positions."
+        f"Sorting on forecasts less their expected costs leaves {_with_t(aware_net, aware_t)} at the full spreads"
+        + (f", in the {count(traded)} periods with enough such positions." if traded < evidence.periods else ".")
         if traded > 0
         else "At the full spreads, too few forecasts exceed their expected costs to form portfolios."
     )

@@ -1,0 +1,112 @@
+import csv
+import io
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from optret_assets.report.exhibits import Sheet
+from optret_assets.report.exports import to_csv, to_latex
+from optret_assets.report.notices import about_length
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets_tests.browser import needs_chromium, open_page
+from optret_assets_tests.harness import build, edit, query
+from optret_assets_tests.markets import Market, closes, mids
+
+# The marks inside a chart's axes that are not its grid or its zero line: bars, curves and points.
+MARKS = """figure => [...figure.querySelectorAll('svg path[clip-path], svg image')].filter(mark => {
+    const box = mark.getBoundingClientRect();
+    return box.width > 0 && box.height > 0;
+}).length"""
+
+
+@needs_chromium
+def test_the_page_opens_offline_with_every_chart_drawn_and_every_table_downloadable(varied):
+    path, problems, requests = varied / "report.html", [], []
+    with open_page() as page:
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        assert page.locator("h2").first.inner_text().startswith("Summary")
+        charts = {chart.get_attribute("id"): chart for chart in page.locator("figure").all()}
+        assert len(charts) == 14
+        for name, chart in charts.items():
+            assert chart.evaluate(MARKS) > 0, name
+            assert "simulated data" in chart.locator("svg").text_content(), name
+        tables = page.locator("table").count()
+        assert tables == page.locator("a[download$='.csv']").count() == page.locator("a[download$='.tex']").count() > 40
+        saved = {}
+        for kind in ("CSV", "LaTeX"):
+            with page.expect_download() as download:
+                page.locator("#headline").get_by_role("link", name=kind).click()
+            saved[download.value.suggested_filename] = download.value.path().read_text()
+        shown = page.locator("#headline tbody tr").first.inner_text().split()
+    assert problems == []
+    audit = query(varied, "from audit_scores where model = 'n_en'").set_index("variant")
+    expected = [audit.high_low["plain"], audit.high_low["late_entry"], audit.net["plain"]]
+    first = pd.read_csv(io.StringIO(saved["simulated-headline.csv"]), float_precision="round_trip").iloc[0]
+    assert [first.high_low, first.late, first.net] == pytest.approx(expected, abs=1e-15)
+    assert (first.model, first.is_simulated) == ("n_en", True)
+    assert shown[4:7] == [f"{value:.2%}" for value in expected]
+    assert r"\caption{Headline (simulated data)}" in saved["simulated-headline.tex"]
+
+
+def test_an_analysis_without_its_input_names_the_source(small):
+    page = (small / "report.html").read_text()
+    for needed in ("[sources.news]", "[sources.states]", "[experiments.stock_only]", "at least 24 test periods"):
+        assert needed in page
+
+
+@pytest.mark.parametrize(
+    ("periods", "words"), [(3, "three periods support no inference"), (24, "tend to be too large")]
+)
+def test_a_short_sample_is_marked(periods, words):
+    assert words in about_length(periods)[0]
+    assert about_length(216) == []
+
+
+def test_text_stays_text_in_csv_and_latex():
+    tickers = ["=cmd|'/c calc'!A1", r"[A]&B_\input{x}%", "-1+2", 'a,"b"\nc']
+    sheet = Sheet("50% of $x", pd.DataFrame({"underlying": tickers, "mean": [-0.0123456789, 0.5, None, 0.0]}))
+    assert list(csv.reader(io.StringIO(to_csv(sheet, False)))) == [
+        ["underlying", "mean"],
+        ["'=cmd|'/c calc'!A1", "-0.0123456789"],
+        [tickers[1], "0.5"],
+        ["'-1+2", ""],
+        [tickers[3], "0.0"],
+    ]
+    lines = to_latex(sheet, False).splitlines()
+    assert lines[2:4] == [r"\caption{50\% of \$x}", r"\begin{tabular}{lr}"]
+    assert lines[7:9] == [
+        r"=cmd\textbar{}'/c calc'!A1 & $-$1.23\% \\",
+        r"{[}A{]}\&B\_\textbackslash{}input\{x\}\% & 50.00\% \\",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("last_day", "strikes"), [(date(2021, 3, 31), 3), (date(2021, 4, 9), 3), (date(2021, 4, 9), 12)]
+)
+def test_a_market_too_small_for_most_analyses_still_gets_its_report(tmp_path, last_day, strikes):
+    """No test period has ended; or one has, with too few contracts to sort; or with just enough."""
+    days, name = trading_days_between(date(2021, 3, 5), last_day), "<i>&A"
+    quotes = [
+        row
+        for n in range(strikes)
+        for row in mids(
+            *[(6 - n / 4 + (index * (n + 1) % 5) / 100, 0.5 - n / 50) for index in range(len(days))],
+            days=days,
+            strike=100 + n,
+            underlying=name,
+            expiry=date(2021, 6, 18),
+        )
+    ]
+    Market(quotes, closes(*[100] * len(days), days=days, underlying=name), days=days).write(tmp_path)
+    settings = "[models]\nnames = 'ridge'\n[study]\nmin_train_periods = 2\nvalidation_periods = 1"
+    edit(tmp_path / "optret.toml", "[study]", settings)
+    build(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert ("No test period has ended" in page, "Headline" in page) == (last_day.month == 3, strikes > 10)
+    assert "&lt;i&gt;&amp;A" in page
+    assert "<i>&A" not in page
