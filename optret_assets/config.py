@@ -111,9 +111,10 @@ class SampleRules(Section):
 
     @property
     def departures(self) -> dict[str, Any]:
-        """Those of the four rules that are not optret's own, each with optret's value."""
+        """Those of the four rules that lean to the paper's side, each with optret's own value."""
         own = SampleRules().model_dump()
-        return {name: own[name] for name in PAPER_RULES if getattr(self, name) != own[name]}
+        stricter = ["min_capital"] * (self.min_capital > own["min_capital"])
+        return {name: own[name] for name in PAPER_RULES if getattr(self, name) != own[name] and name not in stricter}
 
 
 class FileSource(Section):
@@ -247,7 +248,7 @@ class Costs(Section):
 class Evidence(Section):
     """The sizes of two samples in the report."""
 
-    shap_rows: int = Field(default=100, ge=10, le=10_000)
+    shap_rows: int = Field(default=100, ge=10, le=2_000)
     largest_stocks: int = Field(default=500, ge=1, le=100_000)
 
 

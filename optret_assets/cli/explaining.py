@@ -18,7 +18,7 @@ def explain(folder: Path, contract_id: str, day: date) -> None:
     with opened(folder) as catalog:
         catalog.require("filter_verdicts")
         period = _period(catalog.plan, day)
-        warn_if_stale(catalog, ["filter_verdicts", "option_returns"])
+        warn_if_stale(catalog, ["filter_verdicts", "option_returns", "forecasts"])
         formed = month_of(period.formation_date)
         with catalog.task(Node("positions", formed)) as task:
             parts = contract.verdict(task, period, contract_id.strip())

@@ -6,14 +6,14 @@ from optret_assets.config import SampleRules, Settings
 from optret_assets.evaluation import sorting, statistics
 from optret_assets.evaluation.audit import AUDIT
 from optret_assets.evaluation.columns import RESULTS, SCORES
+from optret_assets.evaluation.costs import REALIZED, executions_under
 from optret_assets.evaluation.declaring import ended, table
-from optret_assets.lake.step import Input, Step
+from optret_assets.lake.step import Step
 from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
 from optret_assets.lake.task import Task
 from optret_assets.sample.dates import at_formation
 from optret_assets.sample.filters import judge
 from optret_assets.sample.returns import mark_positions, returns_under
-from optret_assets.sample.steps import OPTION_RETURNS
 
 CHANGES = {
     "none": "The project's rules",
@@ -48,6 +48,8 @@ def _periods(task: Task) -> DuckDBPyRelation:
     task.db.view("filter_verdicts").select("* exclude (dropped_by, lower_strike_mid)").create_view("filter_evidence")
     parts = []
     for stage, (name, rules) in enumerate(_stages(task.plan.settings.sample).items()):
+        if name in ("none", "missing_exit"):
+            executions_under(task, rules).create_view("executions")
         kept = judge(task, rules).filter("dropped_by is null")
         returns_under(task, rules).join(kept, "formation_date, contract_id", "semi").create_view("option_returns")
         entries = sorting.with_cell(sorting.scored(task), f"stage := {stage}, rule := '{name}'")
@@ -57,6 +59,11 @@ def _periods(task: Task) -> DuckDBPyRelation:
 
 def steps(settings: Settings) -> list[Step]:
     """None where the project has optret's rules already."""
-    inputs = (*OPTION_RETURNS.inputs, Input("executions"), *map(at_formation, ("filter_verdicts", "forecasts")))
-    periods = AUDIT.at_exit(BRIDGE_PERIODS, _periods, *inputs, settings=lambda settings: {"[sample]": settings.sample})
+    periods = AUDIT.at_exit(
+        BRIDGE_PERIODS,
+        _periods,
+        *REALIZED.inputs,
+        at_formation("forecasts"),
+        settings=lambda settings: {"[sample]": settings.sample, "[costs]": settings.costs},
+    )
     return [periods, AUDIT.summary(BRIDGE_SCORES, BRIDGE_PERIODS, statistics.scores)] * bool(settings.sample.departures)

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Settings
+from optret_assets.config import SampleRules, Settings
 from optret_assets.evaluation import figures, sorting, statistics
 from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double
 from optret_assets.evaluation.declaring import SCORED, Analysis, ended, formed, model_names, table
@@ -74,7 +74,12 @@ def expected_costs(task: Task) -> DuckDBPyRelation:
 
 def _executions(task: Task) -> DuckDBPyRelation:
     mark_positions(task, ended(task.plan, task.partition))
-    ledger_under(task, task.plan.settings.sample).create_view("ledger")
+    return executions_under(task, task.plan.settings.sample)
+
+
+def executions_under(task: Task, rules: SampleRules) -> DuckDBPyRelation:
+    """The rows of `executions` for the marked positions."""
+    ledger_under(task, rules).create_view("ledger")
     task.define("stock_spreads")
     return task.sql("executions", **_assumed(task.plan.settings))
 

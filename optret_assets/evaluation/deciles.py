@@ -5,7 +5,7 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import figures, sorting, statistics
 from optret_assets.evaluation.columns import DECILE, OTHER, PERFORMANCE, PERIODS, PORTFOLIO, RETURNS, double
-from optret_assets.evaluation.declaring import SCORED, Analysis, model_names, summarized, table
+from optret_assets.evaluation.declaring import SCORED, Analysis, all_ended, model_names, summarized, table
 from optret_assets.lake.notes import Chart
 from optret_assets.lake.step import Step
 from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column, Table
@@ -100,6 +100,7 @@ def _comparisons(task: Task) -> DuckDBPyRelation:
 
 def _from_members(table: Table) -> Step:
     def build(task: Task) -> DuckDBPyRelation:
+        task.provide_periods(all_ended(task.plan), with_ends=True)
         task.store("successive_periods")
         return task.sql(table.name)
 

@@ -116,7 +116,7 @@ class Analysis:
         def build(task: Task) -> DuckDBPyRelation:
             return summarized(task, table, task.db.view(source.name).df(), statistics)
 
-        return self.overall(table, build, source.name, chart=chart)
+        return self.overall(table, build, source.name, settings=model_names if chart else _nothing, chart=chart)
 
 
 def summarized(

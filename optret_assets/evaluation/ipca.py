@@ -41,8 +41,10 @@ IPCA_FITS = table(
     ),
     (
         double("alpha", "Its part in the alpha."),
-        double("market_beta", "Its part in the beta on the stock market; null if that factor lacks a period."),
-        double("option_beta", "Its part in the beta on the option market."),
+        double(
+            "market_beta", "Its part in the beta on the stock market; null if that factor lacks half of the periods."
+        ),
+        double("option_beta", "Its part in the beta on the option market; likewise."),
         double("slope", "The alpha plus each beta times its factor's mean: its weight in the forecast."),
     ),
 )
@@ -70,11 +72,12 @@ def _fit(task: Task) -> DuckDBPyRelation:
         return task.db.sql(IPCA_FITS.empty)
     products = {day: found for day in dates if (found := window_products(task.db, "cross_products", [day]))}
     returns = task.db.view("period_factors").df().set_index("formation_date").loc[pd.to_datetime(list(products))]
-    factors = returns[list(FACTORS)].dropna(axis="columns").rename(columns=FACTORS).assign(alpha=1.0)
+    usual = [name for name in FACTORS if returns[name].notna().mean() > 0.5]
+    factors = returns[usual].dropna().rename(columns=FACTORS).assign(alpha=1.0)
     scales = np.sqrt((factors**2).mean()).replace(0, 1)
     left, right = np.zeros((len(scales) * len(names),) * 2), np.zeros(len(scales) * len(names))
-    for loadings, period in zip((factors / scales).to_numpy(), products.values(), strict=True):
-        sums = period.select(names).sums
+    for day, loadings in zip(pd.DatetimeIndex(factors.index).date, (factors / scales).to_numpy(), strict=True):
+        sums = products[day].select(names).sums
         left += np.kron(np.outer(loadings, loadings), sums[2:, 2:])
         right += np.kron(loadings, sums[1, 2:])
     with threadpool_limits(1, "blas"):

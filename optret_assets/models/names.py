@@ -37,5 +37,11 @@ def with_ensembles(names: list[str]) -> list[str]:
 
 
 def lead(names: list[str]) -> str:
-    """The model that speaks for a project: the paper's best if it exists, or else the last of the names."""
-    return "n_en" if "n_en" in ensembles(names) else names[-1]
+    """The model that speaks for a project: the paper's best if it exists, or else the last of the names.
+
+    An ensemble stands for its members.
+    """
+    formed = ensembles(names)
+    if "n_en" in formed:
+        return "n_en"
+    return "l_en" if names[-1] in formed.get("l_en", ()) else names[-1]

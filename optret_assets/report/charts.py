@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib
 import numpy as np
@@ -20,7 +20,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 INK, RULE = "#333333", "#e3e3e3"
 WIDTH, HEIGHT = 9.2, 3.2  # inches
 FEW_POINTS = 12  # up to this many, each point gets a marker, and a date a label of its own
-STYLE = {
+STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "font.size": 10,
     "text.parse_math": False,

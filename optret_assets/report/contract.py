@@ -4,6 +4,7 @@ import pandas as pd
 from duckdb import ColumnExpression, ConstantExpression
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.database import count_rows
 from optret_assets.lake.task import Task
 from optret_assets.months import month_of, months_between, shift
 from optret_assets.report.exhibits import Sheet
@@ -57,14 +58,16 @@ def ledger(task: Task, period: Period) -> list[Sheet | str]:
     mark_positions(task, [period])
     rules = task.plan.settings.sample
     outcome = returns_under(task, rules).df()
+    if outcome.empty and not (rules.dividends == "all" and count_rows(task.db, "position")):
+        raise OptretError(f"The position of {period.formation_date} has not been built.", "Build it with `optret run`.")
     if outcome.empty:
         return ['It has no return: its stock paid a dividend in the period, and [sample] has dividends = "all".']
     ledger_under(task, rules).create_view("ledger")
     row = outcome.iloc[0]
     return [
         Sheet("Ledger, in dollars per formation-day share; gains run to the next row", task.sql("explain/ledger").df()),
-        f"It ended on {text(row['exit_date'])} ({row['exit_reason']}) with a gain of {number(row['gain'], 4)}: a return "
-        f"of {percent(row['ret'], 4)} on its capital.",
+        f"It ended on {text(row['exit_date'])} ({row['exit_reason']}) with a gain of {number(row['gain'], 4)}: a "
+        f"return of {percent(row['ret'], 4)} on its capital.",
     ]
 
 

@@ -89,7 +89,10 @@ def named(rows: pd.DataFrame, column: str, names: dict[str, str]) -> pd.DataFram
 
 
 def matrix(rows: pd.DataFrame, index: str, columns: str, values: str) -> pd.DataFrame:
-    """A column for each value of `columns`. Both they and the rows keep the order in which they first appear."""
+    """A column for each value of `columns`. Both they and the rows keep the order in which they first appear.
+
+    The first column is `index` with a capital, which no model's name has.
+    """
     wide = rows.pivot(index=index, columns=columns, values=values).astype(float)
     wide = wide.reindex(index=rows[index].unique(), columns=rows[columns].unique()).rename(columns=str)
-    return wide.rename(index=str).rename_axis(index=index.replace("_", " "), columns=None).reset_index()
+    return wide.rename(index=str).rename_axis(index=index.capitalize(), columns=None).reset_index()

@@ -37,10 +37,7 @@ def to_csv(sheet: Sheet, is_simulated: bool) -> str:
 def to_latex(sheet: Sheet, is_simulated: bool) -> str:
     """The table as it is shown, for the package booktabs."""
     shown = sheet.shown
-    head, *body = (
-        " & ".join(_latex_cell(cell) for cell in row) + r" \\"
-        for row in [shown.columns, *shown.itertuples(index=False)]
-    )
+    head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in [list(shown.columns), *shown.values.tolist()])
     lines = [
         r"\begin{table}",
         r"\centering",

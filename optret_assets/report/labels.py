@@ -29,7 +29,7 @@ HEADINGS: dict[Format, dict[str, str]] = {
         "option_cost": "Option cost",
         "hedge_cost": "Hedge cost",
     },
-    blank_if_missing(percent): {"published": "Published", "published_net": "Published net"},
+    blank_if_missing(percent): {"published": "Published, monthly", "published_net": "Published net, monthly"},
     fine_percent: {"nonlinearity": "Nonlinearity", "interaction_sd": "Interaction (s.d.)", "interaction_iqr": "(IQR)"},
     share: {
         "break_even": "Break-even",
@@ -100,3 +100,6 @@ HEADINGS: dict[Format, dict[str, str]] = {
     },
 }
 LABELS = {name: (heading, format) for format, headings in HEADINGS.items() for name, heading in headings.items()}
+
+MONEYNESS = ("atm", "itm_call", "itm_put", "otm_call", "otm_put")
+BUCKETS = [f"{term}_term_{kind}" for term in ("short", "long") for kind in MONEYNESS]

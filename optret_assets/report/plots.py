@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from optret_assets.report.charts import COLOURS, INK, legend, percent_axis
+from optret_assets.report.labels import MONEYNESS
 
 MOST_POINTS = 3000  # of one characteristic; more only make the chart darker and the page larger
 STEPS = 10  # of a curve across the ranks
@@ -58,12 +59,12 @@ def dependence_by_bucket(rows: pd.DataFrame, figure: Figure) -> None:
     """A panel per characteristic of one model, with a curve per bucket: solid if short-term and dashed if long."""
     figure.set_figheight(3.8)
     panels = figure.subplots(1, rows["characteristic"].nunique(), squeeze=False)[0]
-    kinds, lines = ("atm", "itm_call", "itm_put", "otm_call", "otm_put"), {}
+    lines = {}
     for axes, (name, own) in zip(panels, rows.groupby("characteristic"), strict=True):
         for bucket, some in own.groupby("bucket"):
             term, _, kind = str(bucket).split("_", 2)
             style = "-" if term == "short" else "--"
-            [lines[str(bucket)]] = axes.plot(_by_rank(some), style, color=COLOURS[kinds.index(kind)], marker=".")
+            [lines[str(bucket)]] = axes.plot(_by_rank(some), style, color=COLOURS[MONEYNESS.index(kind)], marker=".")
         percent_axis(axes, "y")
         axes.set_xlabel(f"Rank of {name}")
     figure.legend(list(lines.values()), list(lines), loc="outside lower center", ncols=5, fontsize=8.5)

@@ -27,7 +27,7 @@ DOUBLE_SORTS = {  # the H-L column of Tables 8 and 9, for n_en
 }
 STRATEGIES = {"across_stocks": 1.93, "within_stocks": 1.02, "delevered_contracts": 1.21}  # of n_en
 # For the summary: a figure, its published value, and the table, key and column that hold ours.
-SUMMARY = (
+SUMMARY: tuple[tuple[str, float, str, dict[str, object], str], ...] = (
     ("R² of n_en, %", R2["n_en"], "forecast_scores", {"model": "n_en"}, "r2_os"),
     ("R² of gbr, %", R2["gbr"], "forecast_scores", {"model": "gbr"}, "r2_os"),
     ("Cross-sectional R² of n_en, %", 3.2, "forecast_scores", {"model": "n_en"}, "r2_os_xs"),

@@ -43,7 +43,7 @@ def report_step(evaluation: Sequence[Step]) -> Step:
         "report",
         Axis.OVERALL,
         _write_report,
-        code=("report", "report/sections", "evaluation", "models", "sample", "macros"),
+        code=("report", "report/sections", "evaluation", "evaluation/importance", "models", "sample", "macros"),
         inputs=tuple(map(Input, [*DETAILS, *(step.name for step in evaluation if step.axis is Axis.OVERALL)])),
         uses=lambda plan, partition: plan_facts(plan),
         file=lambda project: project.report,

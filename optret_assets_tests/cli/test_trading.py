@@ -61,7 +61,7 @@ def test_csv_has_every_position_with_its_hedge_cost_margin_and_drivers(small):
         assert list(rows[name]) == pytest.approx(list(values)), name
     listed = rows.dropna(subset="list")
     assert list(listed.stock_vega) == pytest.approx(list(listed.groupby("underlying").vega.transform("sum")))
-    assert list(listed.contract_id) == [*rows.contract_id[:40], *rows.contract_id[-40:]]
+    assert list(listed.contract_id) == [*rows.contract_id[side > 0][:40], *rows.contract_id[side < 0][-40:]]
     sampled = listed.merge(query(small, f"from shap_values where model = 'gbr' and {NEWEST}"), on="contract_id")
     assert len(sampled) > 10
     for row in sampled.itertuples():
@@ -110,7 +110,7 @@ def test_explain_shows_the_ledger_behind_a_return_and_its_files(held):
     assert f"On {FRIDAY} it passed every filter" in shown
     # The option gains 1.10 and the hedge loses 1.00; 45 dollars earn three days' interest.
     assert lines[str(FRIDAY)][1:] == ["100.00", "5.000", "0.5000", "1.1000", "-1.0000", "0.0135", "0.1135"]
-    assert lines[str(TUESDAY)][1] == "model"
+    assert lines[str(TUESDAY)][1] == "lacking"
     assert (lines["2021-03-12"][1], lines["2021-03-12"][-1]) == ("period_end", f"{outcome.gain:.4f}")
     assert f"{outcome.ret:.4%}" in shown
     assert lines["quotes"][1:] == ["quotes.csv", "2021-03-05", "2021-03-12", "5"]

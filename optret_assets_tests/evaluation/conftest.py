@@ -22,6 +22,8 @@ files = "states.csv"
 STATES = """date,series,state,value
 2014-01-01,cycle,Boom,
 2014-05-02,cycle,=bust <b>&_%,
+2013-01-01,ended,,1
+2013-02-01,ended,,2
 2014-04-10,fear,,30
 2014-04-24,fear,,10
 2014-05-08,fear,,20

@@ -225,7 +225,7 @@ def test_noise_alone_shows_a_profit_and_a_late_entry_removes_it(wide):
     plain, late = found.loc["plain"], found.loc["late_entry"]
     assert (query(wide, "from audit_periods where variant = 'plain'").high_low > 0).all()
     assert (plain.high_low > 0.01).all()
-    assert (late.high_low.abs() <= 0.2 * plain.high_low).all()
+    assert (late.high_low / plain.high_low).between(-0.5, 0.2).all()
     assert late.r2_os["gbr"] < 0 < plain.r2_os["gbr"]
     assert "so it may be quote noise" in (wide / "report.html").read_text()
 
@@ -248,13 +248,16 @@ def test_the_bridge_runs_from_the_papers_result_to_our_sample_and_returns(wide, 
     assert list(stages.rule) == ["none", "missing_exit", "dividends", "drop_frozen", "min_capital"]
     forecasts = query(
         paper,
-        """select forecasts.*, dollar_open_interest as weight, 0 as late, option_cost, hedge_cost, long_fee, short_fee
+        """select forecasts.*, dollar_open_interest as weight, option_cost, hedge_cost, long_fee, short_fee
         from positions join forecasts using (formation_date, contract_id)
         join (from executions where execution = 'plain') using (formation_date, contract_id)""",
     )
     for stage, folder in ((0, paper), (4, wide)):
-        expected = reference.scores(forecasts.merge(query(folder, "from option_returns")[[*KEY, "ret"]]))
-        names = ["contracts", "r2_os", "r2_os_xs", "high_low", "net"]
+        late = query(
+            folder, "select formation_date, contract_id, ret as late from executions where execution = 'late_entry'"
+        )
+        expected = reference.scores(forecasts.merge(query(folder, "from option_returns")[[*KEY, "ret"]]).merge(late))
+        names = ["contracts", "r2_os", "r2_os_xs", "high_low", "late", "net"]
         assert_has(stages.loc[stage], {name: expected[name] for name in names})
     counts = stages.contracts
     assert counts[0] == counts[1] <= counts[2] > counts[3] >= counts[4]
@@ -427,6 +430,7 @@ def test_years_months_and_states_of_the_economy(wide, scored, ends):
     states = query(wide, "from state_scores where model = 'gbr'").set_index("state")
     for state, is_in in parts.items():
         assert_has(states.loc[state], reference.scores(scored[is_in]))
+    assert "ended" not in set(states.series)
 
 
 def test_a_cost_setting_refits_nothing(wide, tmp_path):

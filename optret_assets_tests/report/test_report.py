@@ -5,8 +5,10 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from optret_assets.report.evidence import matrix
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.exports import to_csv, to_latex
+from optret_assets.report.formats import percent
 from optret_assets.report.notices import about_length
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets_tests.browser import needs_chromium, open_page
@@ -46,7 +48,7 @@ def test_the_page_opens_offline_with_every_chart_drawn_and_every_table_downloada
     assert problems == []
     audit = query(varied, "from audit_scores where model = 'n_en'").set_index("variant")
     expected = [audit.high_low["plain"], audit.high_low["late_entry"], audit.net["plain"]]
-    first = pd.read_csv(io.StringIO(saved["simulated-headline.csv"]), float_precision="round_trip").iloc[0]
+    first = pd.read_csv(io.StringIO(saved["simulated-headline.csv"])).iloc[0]
     assert [first.high_low, first.late, first.net] == pytest.approx(expected, abs=1e-15)
     assert (first.model, first.is_simulated) == ("n_en", True)
     assert shown[4:7] == [f"{value:.2%}" for value in expected]
@@ -86,27 +88,39 @@ def test_text_stays_text_in_csv_and_latex():
 
 
 @pytest.mark.parametrize(
-    ("last_day", "strikes"), [(date(2021, 3, 31), 3), (date(2021, 4, 9), 3), (date(2021, 4, 9), 12)]
+    ("last_day", "traded", "open_interest", "notice"),
+    [
+        (date(2021, 3, 31), 32, 100, "No test period has ended"),
+        (date(2021, 4, 9), 3, 100, "No test period has ten positions"),
+        (date(2021, 4, 9), 32, 0, "no open interest to weight"),
+    ],
 )
-def test_a_market_too_small_for_most_analyses_still_gets_its_report(tmp_path, last_day, strikes):
-    """No test period has ended; or one has, with too few contracts to sort; or with just enough."""
+def test_a_market_too_poor_for_most_analyses_still_gets_its_report(tmp_path, last_day, traded, open_interest, notice):
     days, name = trading_days_between(date(2021, 3, 5), last_day), "<i>&A"
+    terms = {"underlying": name, "expiry": date(2021, 6, 18), "open_interest": open_interest}
     quotes = [
-        row
-        for n in range(strikes)
+        row | {"volume": int(n < traded or row["date"] <= date(2021, 3, 19))}
+        for n in range(32)
         for row in mids(
-            *[(6 - n / 4 + (index * (n + 1) % 5) / 100, 0.5 - n / 50) for index in range(len(days))],
+            *[(9 - n / 4 + (index * (n + 1) % 7) / 100, 0.7 - n / 100) for index in range(len(days))],
             days=days,
             strike=100 + n,
-            underlying=name,
-            expiry=date(2021, 6, 18),
+            **terms,
         )
     ]
     Market(quotes, closes(*[100] * len(days), days=days, underlying=name), days=days).write(tmp_path)
-    settings = "[models]\nnames = 'ridge'\n[study]\nmin_train_periods = 2\nvalidation_periods = 1"
+    settings = "[models]\nnames = 'l_en'\n[study]\nmin_train_periods = 2\nvalidation_periods = 1"
     edit(tmp_path / "optret.toml", "[study]", settings)
     build(tmp_path)
     page = (tmp_path / "report.html").read_text()
-    assert ("No test period has ended" in page, "Headline" in page) == (last_day.month == 3, strikes > 10)
+    assert notice in page
+    assert "By l_en" in page
     assert "&lt;i&gt;&amp;A" in page
     assert "<i>&A" not in page
+
+
+def test_a_model_may_share_its_name_with_a_column():
+    rows = pd.DataFrame({"year": "2020", "model": ["year", "model"], "r2_os": [0.01, 0.02]})
+    assert Sheet("", matrix(rows, "year", "model", "r2_os"), every=percent).shown.values.tolist() == [
+        ["2020", "1.00%", "2.00%"]
+    ]

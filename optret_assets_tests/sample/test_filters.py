@@ -119,7 +119,8 @@ def test_each_threshold_is_a_setting(tmp_path):
     }
     quotes = [{"underlying": name, "contract_id": name, **change} for name, change in changes.items()]
     quotes.append({"underlying": "old", "contract_id": "old", "date": date(2021, 2, 24)})
-    folder = Market(quotes, [{"underlying": name} for name in changes]).write(tmp_path)
+    earlier = [{"underlying": "old", "date": date(2021, 2, 24)}]
+    folder = Market(quotes, [{"underlying": name} for name in changes] + earlier).write(tmp_path)
 
     def dropped():
         build(folder, "positions")

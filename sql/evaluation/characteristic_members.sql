@@ -27,7 +27,7 @@ select
     outcomes.*,
     0::double as forecast,
     { 'formation_date': formation_date, 'characteristic': characteristic_name, 'direction': direction } as cell,
-    if((characteristic_value >= high) = (direction = 1), 10, 1) as quantile,
+    if((characteristic_value >= high) = (directions.direction = 1), 10, 1) as quantile,
 from stacked
 inner join limits using (formation_date, characteristic_name)
 inner join outcomes using (formation_date, contract_id)

@@ -1,7 +1,10 @@
 -- Grain: one row per row of `featured`, way of sorting, kind of costs and share of the spread. Cost-aware sorting moves
 -- each forecast toward zero by the cost expected at formation, and drops those that reach it.
 with grid as (
-    select *
+    select
+        sortings.sorting,
+        kinds.costs,
+        shares.share,
     from (values ('plain'), ('cost_aware')) as sortings (sorting)
     cross join (values ('options'), ('hedged'), ('margined')) as kinds (costs)
     cross join (values (0.25::double), (0.5), (0.75), (1)) as shares (share)

@@ -18,8 +18,8 @@ days as materialized (
         coalesce(stock_spreads.stock_spread, $stock_spread) / 2 * ledger.spot as stock_half_spread,
         last_value(holding_quotes.half_spread ignore nulls) over holding as half_spread,
         coalesce(lag(ledger.delta) over holding, terms.previous_delta, ledger.delta) as previous_delta,
-        count_if(date > terms.formation_date and holding_quotes.value is not null and exit_reason is null)
-            over holding > 0 as has_entered_late,
+        bool_or(date > terms.formation_date and holding_quotes.value is not null and exit_reason is null)
+            over holding as has_entered_late,
     from ledger
     inner join terms using (position)
     left join holding_quotes using (position, date)
@@ -30,7 +30,7 @@ days as materialized (
 hedged as (
     select
         days.* exclude (delta),
-        execution,
+        ways.execution,
         case
             when exit_reason is not null then 0
             when execution = 'lagged_hedge' then previous_delta
@@ -69,7 +69,7 @@ totals as (
 select
     formation_date,
     contract_id,
-    execution,
+    ways.execution,
     totals.gain is not null as is_entered,
     coalesce(totals.gain, 0) / capital as ret,
     coalesce(totals.option_spreads, 0) / capital as option_cost,

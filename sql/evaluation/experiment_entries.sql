@@ -2,7 +2,7 @@
 -- scored on the same positions and in the same units; `scale` was known at formation.
 select
     scored.* exclude (cell, forecast, signal, ret, late, option_cost, hedge_cost, long_fee, short_fee),
-    struct_insert(scored.cell, fit := fit) as cell,
+    struct_insert(scored.cell, fit := fits.fit) as cell,
     if(fit = 'main', scale * scored.forecast, experiment_forecasts.forecast) as signal,
     if(fit = 'main', scale * scored.forecast, experiment_forecasts.forecast) as forecast,
     scale * scored.ret as ret,

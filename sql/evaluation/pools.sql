@@ -6,7 +6,7 @@ select
     share,
     long_scale,
     short_scale,
-    null::varchar as exit_reason,
+    sum(pooled.vanished) as vanished,
     exact_sum(pooled.weight) as weight,
     weighted_mean(pooled.forecast, pooled.weight) as forecast,
     weighted_mean(pooled.forecast, pooled.weight) as signal,

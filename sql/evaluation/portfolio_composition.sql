@@ -15,7 +15,7 @@ kept as (
         today.formation_date,
         today.model,
         today.decile,
-        exact_sum(least(coalesce(today.weight, 0), coalesce(later.weight, 0))) as kept,
+        exact_sum(least(today.weight, coalesce(later.weight, 0))) as kept,
     from portfolio_members as today
     inner join successive_periods using (formation_date)
     left join portfolio_members as later
@@ -24,7 +24,7 @@ kept as (
             and today.model = later.model
             and today.decile = later.decile
             and today.contract_id = later.contract_id
-    where successive_periods.next_date is not null
+    where today.weight is not null
     group by today.formation_date, today.model, today.decile
 ),
 

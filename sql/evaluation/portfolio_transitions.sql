@@ -28,7 +28,7 @@ moves as (
         decile,
         lead(decile) over stock_bucket as next_decile,
     from modes
-    inner join successive_periods using (formation_date)
+    left join successive_periods using (formation_date)
     window stock_bucket as (partition by model, underlying, bucket order by formation_date)
     qualify lead(formation_date) over stock_bucket = next_date
 )

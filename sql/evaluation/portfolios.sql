@@ -13,7 +13,7 @@ legs as (
         quantiles,
         share,
         count(*) as contracts,
-        count_if(exit_reason = 'vanished') as vanished,
+        sum(scaled.vanished) as vanished,
         weighted_mean(scaled.forecast, weight) as forecast,
         weighted_mean(scale * scaled.ret, weight) as ret,
         weighted_mean(scale * scaled.late, weight) as late,

@@ -24,7 +24,7 @@ decile_leverage as (
 scaled as (
     select
         terms.* exclude (cell, weight, long_scale, short_scale),
-        struct_insert(cell, strategy := strategy) as cell,
+        struct_insert(cell, strategy := strategies.strategy) as cell,
         decile as quantile,
         if(strategy = 'equal_weights', 1, terms.weight) as weight,
         case strategy

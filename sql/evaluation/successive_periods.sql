@@ -1,10 +1,6 @@
--- Grain: one row per period with portfolios.
-with formed as (
-    select distinct formation_date
-    from portfolio_members
-)
-
+-- Grain: one row per period that is followed by one with portfolios.
 select
     formation_date,
-    lead(formation_date) over (order by formation_date) as next_date,
-from formed
+    end_date as next_date,
+from periods
+where end_date in (select portfolio_members.formation_date from portfolio_members)

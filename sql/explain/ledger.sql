@@ -11,7 +11,7 @@ with gains as (
 select
     date,
     coalesce(exit_reason, '') as exit_reason,
-    if(is_filled, 'model', '') as filled,
+    if(is_filled, 'lacking', '') as quote,
     spot,
     option_value,
     if(gains.exit_reason is null, delta, null) as hedge,

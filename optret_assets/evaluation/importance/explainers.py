@@ -26,7 +26,8 @@ class Question:
     def mean_row(self) -> Vector:
         panel, counts = self.panel, np.bincount(self.panel.stock_row, minlength=len(self.panel.stocks))
         sums = panel.contracts.sum(axis=0, dtype=np.float64), np.einsum("i,ij->j", counts, panel.stocks)
-        return np.concatenate(sums) / len(panel)
+        means: Vector = np.concatenate(sums) / len(panel)
+        return means
 
 
 # A row per explained row: a value for each feature, and last the base value. They add up to the forecast.

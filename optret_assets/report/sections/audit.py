@@ -16,7 +16,7 @@ def _bridge(evidence: Evidence) -> list[Exhibit]:
         *evidence.each_featured(
             title,
             lambda model: named(evidence.rows("bridge_scores", model=model), "rule", CHANGES)[["rule", *COLUMNS]],
-            "Each row also keeps the changes above it. The last has optret's sample and returns, but still this "
+            "Each row also keeps the changes above it. The last has the positions that pass optret's rules, but this "
             "project's forecasts; whatever differs from a project with optret's rules is the effect of refitting.",
         )
     ]
@@ -36,7 +36,8 @@ def section(evidence: Evidence) -> Section:
             ],
             "A late entry is at the next trading day's mid, or the first usable one after it. The previous day's delta "
             "removes a bias from noise in the stock price. A filled day is one that Black-Scholes had to value; which "
-            "positions have none is known only afterwards. Net is after each check's own realized costs.",
+            "positions have none is known only afterwards, and they are sorted anew. Net is "
+            "after each check's own realized costs.",
         ),
         *_bridge(evidence),
     ]

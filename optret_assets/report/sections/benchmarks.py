@@ -5,20 +5,13 @@ from functools import partial
 import pandas as pd
 
 from optret_assets.evaluation import figures
+from optret_assets.evaluation.factors import FACTOR_MODELS
 from optret_assets.evaluation.statistics import MIN_PERIODS
 from optret_assets.report.evidence import Evidence, in_order, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
-from optret_assets.report.sections.quality import BUCKETS
+from optret_assets.report.labels import BUCKETS
 
 BEST = 10
-FACTOR_MODELS = {
-    "option_market": "The option market",
-    "capm": "The stock market",
-    "ff3": "Fama and French's three",
-    "carhart": "Those and momentum",
-    "carhart_and_options": "Those four and the option market",
-    "ff5_and_momentum": "Fama and French's five and momentum",
-}
 ALPHA = ["periods", "alpha", "t", "r2", "net_alpha", "net_t"]
 
 
@@ -36,12 +29,12 @@ def _sorts(evidence: Evidence) -> list[Exhibit]:
         f"are hindsight. The lead's t tests {evidence.lead} against the row, period by period."
     )
     if evidence.rows("ipca_fits")["market_beta"].isna().any():
-        note += " IPCA lacks the stock market as a factor; [sources.factors] would supply it."
+        note += " IPCA lacks the stock market as a factor; [sources.factors] must cover its training periods."
     return [
         evidence.picture(
             f"H-L of {len(single)} sorts on one characteristic",
             partial(
-                histogram, single["mean"], marks | {"ipca": evidence.value("benchmark_scores", "mean", kind="ipca")}
+                histogram, single["mean"], marks | {"IPCA": evidence.value("benchmark_scores", "mean", kind="ipca")}
             ),
         ),
         Sheet(
@@ -52,6 +45,10 @@ def _sorts(evidence: Evidence) -> list[Exhibit]:
     ]
 
 
+def _listed(factor_model: str) -> str:
+    return ", ".join(FACTOR_MODELS[factor_model])
+
+
 def _alphas(evidence: Evidence) -> list[Exhibit]:
     fitted = [name for name in FACTOR_MODELS if name in set(evidence.rows("factor_alphas")["factors"])]
     if not fitted:
@@ -59,7 +56,7 @@ def _alphas(evidence: Evidence) -> list[Exhibit]:
 
     def rows(model: str) -> pd.DataFrame:
         whole = evidence.rows("factor_alphas", model=model, subsample="all")
-        return named(whole, "factors", FACTOR_MODELS)[["factors", *ALPHA]]
+        return named(whole, "factors", {name: _listed(name) for name in fitted})[["factors", *ALPHA]]
 
     parts = evidence.rows("factor_alphas", model=evidence.lead, factors=fitted[-1])
     lacking = ", ".join(
@@ -70,7 +67,7 @@ def _alphas(evidence: Evidence) -> list[Exhibit]:
         Sheet(
             f"Factor alphas of {evidence.lead} by kind of option",
             in_order(parts, "subsample", ["calls", "puts", *BUCKETS])[["subsample", *ALPHA]],
-            f"The factors: {FACTOR_MODELS[fitted[-1]]}.",
+            f"The factors: {_listed(fitted[-1])}.",
             is_folded=True,
         ),
         *[Absent("Alphas on the other factors", f"{lacking} in [sources.factors]")] * bool(lacking),

@@ -9,7 +9,7 @@ from optret_assets.report.exhibits import Absent, Exhibit, Section
 from optret_assets.report.formats import percent, share
 
 KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both, per dollar of margin"}
-COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_sharpe", "break_even"]
+COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_sharpe"]
 
 
 def _assumptions(evidence: Evidence) -> list[Exhibit]:
@@ -36,10 +36,12 @@ def section(evidence: Evidence) -> Section:
         figures = [
             published.COSTS[model, kind][published.SHARES.index(paid)] / 100
             if sorting == "cost_aware" and (model, kind) in published.COSTS
-            else None
+            else float("nan")
             for kind, paid in zip(found["costs"], found["share"], strict=True)
         ]
-        return named(found.assign(published_net=figures), "costs", KINDS)[COLUMNS]
+        return named(found.assign(published_net=figures), "costs", KINDS)[
+            COLUMNS + ["break_even"] * (sorting == "plain")
+        ]
 
     exhibits: list[Exhibit] = [
         *_assumptions(evidence),

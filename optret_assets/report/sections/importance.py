@@ -9,7 +9,7 @@ from optret_assets.evaluation.importance.summaries import MOST_IMPORTANT, RISK_P
 from optret_assets.report.evidence import Evidence, in_order, matrix
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import percent
-from optret_assets.report.sections.quality import BUCKETS
+from optret_assets.report.labels import BUCKETS
 
 TITLE = "What the forecasts depend on"
 COMPLEXITY = ["decile", "rows", "important", "nonlinearity", "interaction_sd", "interaction_iqr"]

@@ -8,7 +8,7 @@ from optret_assets.report import published
 from optret_assets.report.evidence import Evidence, in_order, matrix, named
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, share
-from optret_assets.report.sections.quality import BUCKETS
+from optret_assets.report.labels import BUCKETS
 
 PERFORMANCE = ["mean", "sd", "sharpe", "t", "drawdown", "late", "net", "net_t"]
 SPREAD = ["r2_os", "r2_os_xs", "sorted_periods", "high_low", "sharpe", "t", "late", "net", "net_t"]
@@ -90,7 +90,7 @@ def section(evidence: Evidence) -> Section:
         Sheet(f"The contracts in the deciles of {lead}", composition[TERMS], is_folded=True),
         Sheet(
             f"Persistence of the deciles of {lead}",
-            in_order(matrix(moves, "decile", "next_decile", "share"), "decile", published.PORTFOLIOS),
+            in_order(matrix(moves, "decile", "next_decile", "share"), "Decile", published.PORTFOLIOS),
             "Of the stocks' buckets in a row's decile, the share that is in each column's one period later.",
             every=blank_if_missing(share),
         ),

@@ -9,10 +9,9 @@ from optret_assets.report import published
 from optret_assets.report.evidence import Evidence, in_order, matrix
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, number, percent
+from optret_assets.report.labels import BUCKETS
 
 FORMS = {"r2_os": "R²", "r2_os_xs": "Cross-sectional R²"}
-MONEYNESS = ("atm", "itm_call", "itm_put", "otm_call", "otm_put")
-BUCKETS = [f"{term}_term_{kind}" for term in ("short", "long") for kind in MONEYNESS]
 
 
 def comparisons(rows: pd.DataFrame, whose: str, is_folded: bool) -> list[Exhibit]:
@@ -28,7 +27,7 @@ def comparisons(rows: pd.DataFrame, whose: str, is_folded: bool) -> list[Exhibit
     return [
         Sheet(
             title + whose,
-            matrix(rows, "model", "other", name)[["model", *order]],
+            matrix(rows, "model", "other", name)[["Model", *order]],
             note,
             every=blank_if_missing(number),
             is_folded=is_folded or name == "dm_xs",

@@ -53,7 +53,10 @@ def _double_sort(evidence: Evidence, index: str) -> list[Exhibit]:
             f"The index ranks {', '.join(COMPONENTS[index])}; 5 has the most. H-L is the highest fifth of the "
             "forecasts within it less the lowest, equally weighted.",
         ),
-        Sheet(title, matrix(rows, "subsample", "portfolio", "mean"), every=percent, is_folded=True),
+        *(
+            Sheet(title + which, matrix(rows, "subsample", "portfolio", column), every=percent, is_folded=True)
+            for column, which in (("mean", ""), ("net", ", after costs"))
+        ),
         *[Absent(f"The full index of {INDICES[index]}", lacking)] * bool(lacking),
     ]
 

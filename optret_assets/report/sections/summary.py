@@ -28,7 +28,17 @@ def warnings(evidence: Evidence) -> list[str]:
         evidence.value("audit_scores", "high_low", model=evidence.lead, variant=variant)
         for variant in ("plain", "late_entry")
     )
-    return notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
+    found = (
+        notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
+    )
+    scores, spreads = evidence.rows("forecast_scores"), evidence.rows("portfolio_scores", portfolio="H-L")
+    if len(spreads) and (constant := ", ".join(scores.loc[scores["rank_ic"].isna(), "model"])):
+        found.append(f"The forecasts of {constant} never vary within a period, so those deciles only follow the ids.")
+    if len(spreads) and spreads["mean"].isna().all():
+        found.append("The quotes have no open interest to weight the deciles by. Only equal weights give a return.")
+    if evidence.periods and spreads.empty:
+        found.append("No test period has ten positions, so there are no portfolios.")
+    return found
 
 
 def _with_t(mean: float, t: float) -> str:
