@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import history, month
+from benchmarks import history, month, updates
 from benchmarks.measuring import Result, apart
 
 # Each is given a scratch folder, which the benchmarks of one run share.
@@ -14,6 +14,8 @@ BENCHMARKS: dict[str, Callable[[Path], Result]] = {
     "month_tenth": month.tenth,
     "month": month.full,
     "history": history.five_and_ten_years,
+    "noop": updates.noop,
+    "append": updates.append,
     "linear": apart("linear", "eighteen_years"),
     "trees": apart("trees", "against_random_search"),
     "shortcuts": apart("trees", "without_shortcuts"),

@@ -18,7 +18,7 @@ from optret_assets.config import Compute
 from optret_assets.lake.machine import Machine
 
 Result = dict[str, Any]
-"""A benchmark's line: at least `ratio`, the two times that it compares, and `peak_memory_mb`."""
+"""A benchmark's line: at least `ratio`, and the two times that it compares."""
 
 MB = 2**20
 THREADS = Machine.detect(Compute()).cores

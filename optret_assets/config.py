@@ -253,10 +253,18 @@ class Evidence(Section):
 
 
 class Compute(Section):
-    """Limits on the machine. They change no result."""
+    """Where to build, and within what limits. They change no result."""
 
     workers: int | None = Field(default=None, ge=1, le=256)
     memory_gb: float | None = Field(default=None, ge=0.5)
+    cluster: str | None = Field(default=None, min_length=1)
+
+
+class Updates(Section):
+    """What the daemon of `optret ui` does by itself."""
+
+    schedule: str | None = None
+    repair: bool = False
 
 
 class Simulation(Section):
@@ -280,6 +288,7 @@ class Settings(Section):
     costs: Costs = Costs()
     evidence: Evidence = Evidence()
     compute: Compute = Compute()
+    updates: Updates = Updates()
     wrds: Wrds | None = None
     simulation: Simulation | None = None
 

@@ -1,6 +1,7 @@
 """Arithmetic on months, which are written `YYYY-MM` everywhere: in settings, partitions and file names."""
 
 from datetime import date, timedelta
+from functools import cache
 
 
 def month_of(day: date) -> str:
@@ -18,6 +19,7 @@ def last_day(month: str) -> date:
     return first_day(shift(month, 1)) - timedelta(days=1)
 
 
+@cache
 def shift(month: str, months: int) -> str:
     """The month that lies `months` later; earlier if negative."""
     year, index = divmod(_ordinal(month) + months, 12)

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from optret_assets.config import Settings
 from optret_assets.errors import OptretError
+from optret_assets.lake.code import digest
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
 from optret_assets.project import Project
-from optret_assets.sample.calendar import trading_days, trading_days_between
+from optret_assets.sample.calendar import last_trading_day, trading_days, trading_days_between
 from optret_assets.sample.periods import Period, holding_periods
 from optret_assets.sources.manifest import Manifest
 
@@ -87,6 +88,18 @@ class Plan:
                 "Change or remove `start` and `end` under [study].",
             )
         return max(study.start or first, first), min(study.end or last, last)
+
+    @cached_property
+    def incomplete_month(self) -> str | None:
+        """The study's last month, if the data ends inside it."""
+        month = self.span[1]
+        return month if self.data_days and max(self.data_days) < last_trading_day(last_day(month)) else None
+
+    @cached_property
+    def state(self) -> str:
+        """A hash of the source files as they were scanned, and of the settings that bear on results."""
+        stamps = [entry.stamp for entry in self.manifest.entries]
+        return digest([stamps, self.settings.model_dump(exclude={"compute", "updates"})])
 
     def studied_days(self, month: str) -> list[date]:
         """The month's data days; none if it lies before the study and only serves look-backs."""

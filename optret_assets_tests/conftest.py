@@ -16,6 +16,7 @@ SMALL = MarketShape(
     min_train_periods=5,
     validation_periods=2,
 )
+SLOWEST = ("test_look_ahead.py", "test_commands.py", "test_analyses.py", "test_repair.py")
 TWO_MODELS = 'names = ["ridge", "gbr"]'
 EXPERIMENTS = """
 [experiments.narrow]
@@ -32,8 +33,8 @@ without = "iv"
 
 
 def pytest_collection_modifyitems(items):
-    """The two slowest files go first, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.name not in ("test_look_ahead.py", "test_commands.py"))
+    """The slowest files go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
 
 
 def simulate_small(folder):

@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from optret_assets.cli.main import app
 from optret_assets.lake.builder import Builder
-from optret_assets.lake.catalog import open_catalog
+from optret_assets.lake.catalog import open_catalog, words_in
 from optret_assets.lake.freshness import Freshness
 from optret_assets.plan import Plan
 from optret_assets.project import Project
@@ -41,7 +43,7 @@ def stale(folder):
 
 def query(folder, sql):
     project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project)) as catalog:
+    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project), words_in(sql)) as catalog:
         return catalog.db.sql(sql).df()
 
 
@@ -65,3 +67,10 @@ def optret(*arguments, **options):
     """Run the installed command."""
     environment = {key: value for key, value in os.environ.items() if key not in ("OPTRET_PROJECT", "DAGSTER_HOME")}
     return subprocess.run(command(*arguments), capture_output=True, text=True, env=environment, **options)
+
+
+def in_process(folder, *arguments):
+    """The standard output of a command that succeeds, without the seconds that a new process takes."""
+    result = CliRunner().invoke(app, [*map(str, arguments), "--project", str(folder)], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout

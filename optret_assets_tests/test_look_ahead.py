@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from optret_assets.cli.reading import opened
 from optret_assets_tests.conftest import simulate_small
-from optret_assets_tests.harness import build, edit, query
+from optret_assets_tests.harness import build, edit
 
 TABLES = (
     *("filter_verdicts", "positions", "characteristics", "features", "stock_features", "coverage", "forecasts"),
@@ -79,9 +80,10 @@ def test_later_data_moves_nothing_earlier(request, tmp_path, project, cutoff, ch
     tables = [*TABLES, *(folder.name for folder in original.glob("lake/forecasts__*"))]
     build(altered, *tables)
 
-    for table in tables:
-        before, after = (query(folder, f"from {table} order by all") for folder in (original, altered))
-        assert not before.equals(after)
-        before, after = (rows[rows.formation_date <= cutoff] for rows in (before, after))
-        assert before.formation_date.max() == pd.Timestamp(cutoff)
-        pd.testing.assert_frame_equal(before, after, check_exact=True)
+    with opened(original) as first, opened(altered) as second:
+        for table in tables:
+            before, after = (each.db.sql(f"from {table} order by all") for each in (first, second))
+            assert not before.df().equals(after.df())
+            before, after = (rows.filter(f"formation_date <= '{cutoff}'").df() for rows in (before, after))
+            assert before.formation_date.max() == pd.Timestamp(cutoff)
+            pd.testing.assert_frame_equal(before, after, check_exact=True)

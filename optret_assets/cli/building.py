@@ -10,11 +10,11 @@ from optret_assets.cli.console import progress, say, warn
 from optret_assets.cli.reading import show_headline
 from optret_assets.config import Premium, Simulation, Size
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import build_stale
-from optret_assets.lake.freshness import Freshness
+from optret_assets.graph.backfill import update
 from optret_assets.plan import WHOLE, Plan
 from optret_assets.project import SETTINGS_FILE, Project
-from optret_assets.report.notices import SIMULATED
+from optret_assets.report.notices import SIMULATED, about_arrival
+from optret_assets.sources.revisions import stale_and_why
 from optret_assets.sources.scan import scan
 from optret_assets.steps import pipeline
 
@@ -33,11 +33,8 @@ def run(folder: Path, select: list[str]) -> Plan:
     """Scan, then build what is stale. Of several failures the earliest is explained and the rest are counted."""
     started = time.monotonic()
     project = Project.open(folder)
-    steps = pipeline(project)
-    steps = steps.leading_to(select) if select else steps
-    plan = _scan(project)
     with progress() as report:
-        summary = build_stale(plan, steps, report)
+        summary = update(project, select, report, warn)
     built = f"Built {summary.built:,} partition{'s' * (summary.built != 1)} in {time.monotonic() - started:.0f} s"
     source = " from simulated data" * project.is_simulated
     if summary.failures:
@@ -47,15 +44,17 @@ def run(folder: Path, select: list[str]) -> Plan:
         rest = f"{len(others)} more failed; `optret status` lists what is left, and `optret ui` shows each run."
         raise OptretError(first, rest * bool(others))
     say(f"{built}{source}." if summary.built else "Everything is up to date.")
-    if any(step.file for step in steps):
+    for notice in about_arrival(summary.plan):
+        say(notice)
+    if not select or "report" in select:
         say(f"Report: {project.report}")
-    return plan
+    return summary.plan
 
 
 def status(folder: Path, as_json: bool) -> None:
     """Scan, then list what is stale and why."""
     plan = _scan(Project.open(folder))
-    stale = Freshness(plan, pipeline(plan.project)).stale()
+    stale = stale_and_why(plan, pipeline(plan.project))
     if as_json:
         rows = [
             {"asset": node.table, "partition": None if node.partition == WHOLE else node.partition, "reason": reason}
@@ -63,14 +62,13 @@ def status(folder: Path, as_json: bool) -> None:
         ]
         print(json.dumps(rows, indent=1))
         return
-    if not stale:
-        say("Everything is up to date.")
-        return
     for _, group in groupby(stale, key=lambda node: node.table):
         first, *others = group
         span = f" and {len(others)} more, to {others[-1].partition}" if others else ""
         say(f"{first}{span}: {stale[first]}")
-    say(f"{len(stale):,} to build with `optret run`. `optret status --json` gives the reason for each.")
+    to_build = f"{len(stale):,} to build with `optret run`. `optret status --json` gives the reason for each."
+    for line in (to_build if stale else "Everything is up to date.", *about_arrival(plan)):
+        say(line)
 
 
 def demo(folder: Path, size: Size, seed: int) -> None:
@@ -84,10 +82,12 @@ def demo(folder: Path, size: Size, seed: int) -> None:
 
 def ui(folder: Path, port: int) -> None:
     """Scan, so that the graph has the data's partitions, then serve."""
+    from optret_assets.graph.build import build_definitions
     from optret_assets.graph.webserver import HOST, require_free, serve
 
     require_free(port)
     plan = _scan(Project.open(folder))
+    build_definitions(plan)  # a mistake is clearer here than in the server's log
     if plan.project.is_simulated:
         say(SIMULATED)
     say(f"Starting the Dagster UI at http://{HOST}:{port}. Stop it with Ctrl-C.")

@@ -129,6 +129,25 @@ def explain(
 
 
 @app.command()
+def diff(
+    project: Folder = HERE,
+    table: Annotated[str | None, typer.Option(metavar="NAME", help="Every changed value of one table, as CSV.")] = None,
+) -> None:
+    """Show what the last repair changed."""
+    from optret_assets.cli import upkeep
+
+    upkeep.diff(project, table)
+
+
+@app.command()
+def clean(project: Folder = HERE, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
+    """List what no result needs, and remove it if you agree."""
+    from optret_assets.cli import upkeep
+
+    upkeep.clean(project, yes)
+
+
+@app.command()
 def ui(project: Folder = HERE, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     """Serve the Dagster UI on this machine, with the project's run history."""
     from optret_assets.cli import building

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import duckdb
 
 from optret_assets.cli.console import say, show, warn, write_csv
 from optret_assets.errors import OptretError
-from optret_assets.lake.catalog import Catalog, open_catalog
+from optret_assets.lake.catalog import Catalog, open_catalog, words_in
 from optret_assets.plan import Plan
 from optret_assets.project import Project
 from optret_assets.report import notices
@@ -23,9 +23,9 @@ from optret_assets.steps import pipeline
 
 def sql(folder: Path, query: str) -> None:
     """Run the user's query over the project's tables."""
-    with opened(folder) as catalog:
+    with opened(folder, words_in(query)) as catalog:
         words = set(re.findall(r"\w+", query.lower()))
-        named = [step.name for step in catalog.pipeline if step.name in words]
+        named = [step.name for step in catalog.pipeline if step.name.lower() in words]
         try:
             rows = catalog.db.sql(query)
             if rows is not None and sys.stdout.isatty():
@@ -53,10 +53,10 @@ def show_headline(plan: Plan) -> None:
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[Catalog]:
+def opened(folder: Path, only: Collection[str] | None = None) -> Iterator[Catalog]:
     """The project as of its last scan."""
     project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project)) as catalog:
+    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project), only) as catalog:
         yield catalog
 
 

@@ -27,7 +27,7 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
     """Print the lists, write them to `output`, or print every position as CSV."""
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise OptretError(f"{output} is neither CSV nor Parquet.", "End its name in .csv or .parquet.")
-    with opened(folder) as catalog:
+    with opened(folder, ["forecasts"]) as catalog:
         catalog.require("forecasts", "positions")
         is_stale, plan = warn_if_stale(catalog, ["forecasts"]), catalog.plan
         period, model = _newest(catalog, model)

@@ -1,14 +1,15 @@
 """Steps as Dagster assets. Each stage is one op, since an op costs more to run than most steps do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import dagster as dg
 
 from optret_assets.errors import OptretError
 from optret_assets.graph.metadata import check_result, column_schema, materialization
+from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
 from optret_assets.graph.resources import Workshop
-from optret_assets.lake.builder import Builder, RejectedError
+from optret_assets.lake.attempts import Attempt
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.step import Step
 from optret_assets.plan import WHOLE, Plan
@@ -35,12 +36,13 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
         required_resource_keys={"workshop"},
     )
     def stage(context: dg.AssetExecutionContext) -> Iterator[Event]:
+        claim(context)
         workshop: Workshop = context.resources.workshop
         partition = context.partition_key if partitions else WHOLE
         asked = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
         try:
             nodes = [Node(step.name, partition) for step in steps if dg.AssetKey(step.name) in asked]
-            yield from (event for event in _build_each(workshop, nodes) if _is_selected(context, event))
+            yield from (event for event in _events(workshop.attempt(nodes)) if _is_selected(context, event))
         except OptretError as error:
             raise dg.Failure(str(error), allow_retries=False) from None
 
@@ -59,31 +61,16 @@ def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep]) -> dg.Asset
     )
 
 
-def _build_each(workshop: Workshop, nodes: list[Node]) -> Iterator[Event]:
-    """A failure holds back only the tables that read the failed one. The first is raised at the end."""
-    builder, held_back, errors = workshop.builder(), set[str](), []
-    for node in nodes:
-        if any(source.table in held_back for source in builder.pipeline[node.table].inputs):
-            held_back.add(node.table)
-        elif workshop.rebuilds_fresh or not builder.is_fresh(node):
-            try:
-                yield from _build(builder, node)
-            except OptretError as error:
-                held_back.add(node.table)
-                errors.append(error)
-    if errors:
-        raise errors[0]
-
-
-def _build(builder: Builder, node: Node) -> Iterator[Event]:
-    table = builder.pipeline[node.table].table
-    try:
-        built = builder.build(node)
-    except RejectedError as rejected:
-        yield from (check_result(table, verdict) for verdict in rejected.verdicts)
-        raise
-    yield materialization(table, built, builder.lake.path(*node))
-    yield from (check_result(table, verdict) for verdict in built.verdicts)
+def _events(attempts: Iterable[Attempt]) -> Iterator[Event]:
+    """The first failure is raised at the end, so that it does not hide what was built after it."""
+    failures = []
+    for attempt in attempts:
+        if attempt.built:
+            yield materialization(attempt.node.table, attempt.built, attempt.path)
+        yield from (check_result(attempt.node.table, verdict) for verdict in attempt.verdicts)
+        failures += [attempt.failure] if attempt.failure else []
+    if failures:
+        raise dg.Failure(failures[0], allow_retries=False)
 
 
 def _is_selected(context: dg.AssetExecutionContext, event: Event) -> bool:

@@ -7,14 +7,17 @@ import dagster as dg
 
 from optret_assets.config import NO_PROJECT
 from optret_assets.graph.assets import stage_assets
+from optret_assets.graph.automation import change_sensor, monthly_schedule
+from optret_assets.graph.jobs import project_jobs
 from optret_assets.graph.resources import LiveProject, Workshop
+from optret_assets.graph.staleness import up_to_date
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.sources.manifest import Manifest
 from optret_assets.steps import pipeline
 
 
-def build_definitions(plan: Plan, workshop: Workshop | None = None) -> dg.Definitions:
+def asset_definitions(plan: Plan, workshop: Workshop) -> dg.Definitions:
     """The asset graph for a plan."""
     steps = pipeline(plan.project)
     with warnings.catch_warnings():
@@ -24,12 +27,25 @@ def build_definitions(plan: Plan, workshop: Workshop | None = None) -> dg.Defini
         assets = [stage_assets(plan, steps, stage) for stage in steps.stages()]
     return dg.Definitions(
         assets=assets,
-        resources={"workshop": dg.ResourceDefinition.hardcoded_resource(workshop or LiveProject(plan.project.folder))},
+        asset_checks=[up_to_date],
+        resources={"workshop": dg.ResourceDefinition.hardcoded_resource(workshop)},
         executor=dg.in_process_executor,
     )
 
 
+def build_definitions(plan: Plan) -> dg.Definitions:
+    """The same as the UI has it, with the jobs, the schedule and the sensor."""
+    folder = plan.project.folder
+    jobs = project_jobs(folder)
+    automation = dg.Definitions(
+        jobs=jobs,
+        schedules=[monthly_schedule(folder, plan.settings.updates, jobs)],
+        sensors=[change_sensor(folder, jobs)],
+    )
+    return dg.Definitions.merge(asset_definitions(plan, LiveProject(folder)), automation)
+
+
 def definitions_for(folder: Path) -> dg.Definitions:
-    """The asset graph for a folder, from its settings and manifest alone; either may be absent."""
+    """The definitions for a folder, from its settings and manifest alone; either may be absent."""
     project = Project.open(folder) if (folder / SETTINGS_FILE).is_file() else Project(folder, NO_PROJECT)
     return build_definitions(Plan(project, Manifest.read(project.lake)))

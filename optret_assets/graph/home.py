@@ -1,11 +1,18 @@
 """A project's Dagster home, where the command line and the UI keep one run history."""
 
 import os
+import sqlite3
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
+import sqlalchemy
+from filelock import FileLock
 
+from optret_assets.errors import OptretError
+from optret_assets.graph.orphans import fail_orphans
 from optret_assets.lake.files import write_text
 from optret_assets.lake.machine import Machine
 from optret_assets.project import FOLDER_VARIABLE, Project
@@ -49,8 +56,21 @@ def prepare_home(project: Project) -> None:
     write_text(project.dagster_home / "workspace.yaml", WORKSPACE)
     os.environ["DAGSTER_HOME"] = str(_plain_path(project.dagster_home))
     os.environ[FOLDER_VARIABLE] = str(project.folder)
-    with open_instance() as instance:
-        instance.get_runs_count()
+    # One process at a time, since two would both create the tables.
+    with FileLock(project.dagster_home / "home.lock"), recording(), open_instance() as instance:
+        fail_orphans(instance)
+
+
+@contextmanager
+def recording() -> Iterator[None]:
+    """Explain a failure to write the run history."""
+    try:
+        yield
+    except (sqlalchemy.exc.OperationalError, sqlite3.OperationalError) as error:
+        raise OptretError(
+            f"The run history in .dagster could not be written: {getattr(error, 'orig', error)}.",
+            "Check that the disk has room, then run again; finished partitions are kept.",
+        ) from None
 
 
 def open_instance() -> dg.DagsterInstance:

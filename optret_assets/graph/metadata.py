@@ -21,31 +21,32 @@ def column_schema(table: Table) -> dict[str, Any]:
     return {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(table.key)}
 
 
-def materialization(table: Table, built: Built, path: Path) -> dg.MaterializeResult[None]:
+def materialization(table: str, built: Built, path: Path) -> dg.MaterializeResult[None]:
     """The record of a published partition. Its fingerprint is Dagster's data version."""
     metadata = {
         "dagster/partition_row_count" if path.stem != "all" else "dagster/row_count": built.record.rows,
         **({"data": "simulated"} if built.record.simulated else {}),
-        **{name: _value(note, built.record.simulated) for name, note in built.notes.items()},
-        "preview": _value(built.preview),
-        "path": _value(path),
+        **{name: shown(note, built.record.simulated) for name, note in built.notes.items()},
+        "preview": shown(built.preview),
+        "path": shown(path),
     }
     return dg.MaterializeResult(
-        asset_key=table.name, metadata=metadata, data_version=dg.DataVersion(built.record.fingerprint)
+        asset_key=table, metadata=metadata, data_version=dg.DataVersion(built.record.fingerprint)
     )
 
 
-def check_result(table: Table, verdict: Verdict) -> dg.AssetCheckResult:
+def check_result(table: str, verdict: Verdict) -> dg.AssetCheckResult:
     """A suite's outcome, rule by rule."""
-    metadata = {"expectations": _value(verdict.outcomes)}
+    metadata = {"expectations": shown(verdict.outcomes)}
     if verdict.failure:
         metadata |= {"cause": verdict.failure.cause, "where": verdict.place, "remedy": verdict.failure.remedy}
     return dg.AssetCheckResult(
-        passed=verdict.failure is None, asset_key=table.name, check_name=verdict.suite, metadata=metadata
+        passed=verdict.failure is None, asset_key=table, check_name=verdict.suite, metadata=metadata
     )
 
 
-def _value(note: Note, is_simulated: bool = False) -> Any:
+def shown(note: Note, is_simulated: bool = False, longest: int = PREVIEW_CELL_CHARACTERS) -> Any:
+    """A note as a value of Dagster's metadata. A table's cells are cut at `longest` characters."""
     if isinstance(note, Path):
         return dg.MetadataValue.path(note)
     if isinstance(note, Chart):
@@ -55,14 +56,16 @@ def _value(note: Note, is_simulated: bool = False) -> Any:
         return dg.MetadataValue.md(f"![{note.y_label}](data:image/png;base64,{picture})")
     if isinstance(note, pd.DataFrame):
         # A table and not Markdown, so that a ticker or a file name stays text.
-        records = [dg.TableRecord({str(k): _cell(v) for k, v in row.items()}) for row in note.to_dict("records")]
+        records = [
+            dg.TableRecord({str(k): _cell(v, longest) for k, v in row.items()}) for row in note.to_dict("records")
+        ]
         schema = dg.TableSchema([dg.TableColumn(str(name)) for name in note.columns])
         return dg.MetadataValue.table(records, schema)
     return note
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, longest: int) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     text = f"{value:.6g}" if isinstance(value, float) else str(value)
-    return text if len(text) <= PREVIEW_CELL_CHARACTERS else f"{text[:PREVIEW_CELL_CHARACTERS]}…"
+    return text if len(text) <= longest else f"{text[:longest]}…"

@@ -1,22 +1,25 @@
-"""The one resource: what gives an asset its builder."""
+"""The one resource: what builds an asset's partitions."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from optret_assets.lake.attempts import Attempt, attempt_each
 from optret_assets.lake.builder import Builder
+from optret_assets.lake.pipeline import Node
 from optret_assets.project import Project
+from optret_assets.sources.revisions import stale_and_why
 from optret_assets.sources.scan import scan
 from optret_assets.steps import pipeline
 
 
 class Workshop(Protocol):
-    """Supplies a run's builder, and says whether a partition that is already fresh is built again."""
+    """Builds what a run asks for, and says what is stale."""
 
-    @property
-    def rebuilds_fresh(self) -> bool: ...
+    def attempt(self, nodes: Sequence[Node]) -> Iterable[Attempt]: ...
 
-    def builder(self) -> Builder: ...
+    def stale(self) -> dict[Node, str]: ...
 
 
 @dataclass(frozen=True)
@@ -24,19 +27,28 @@ class LiveProject:
     """For the UI. Each run sees the settings and files as they are now, and builds all that it is asked to."""
 
     folder: Path
-    rebuilds_fresh: bool = True
 
-    def builder(self) -> Builder:
+    def attempt(self, nodes: Sequence[Node]) -> Iterable[Attempt]:
         plan = scan(Project.open(self.folder))
-        return Builder(plan, pipeline(plan.project))
+        return attempt_each(Builder(plan, pipeline(plan.project)), nodes, rebuilds_fresh=True)
+
+    def stale(self) -> dict[Node, str]:
+        plan = scan(Project.open(self.folder))
+        return stale_and_why(plan, pipeline(plan.project))
 
 
-@dataclass(frozen=True)
+@dataclass
 class PlannedProject:
-    """For `optret run`. All runs share one scan, and skip what a rebuild with unchanged rows has left fresh."""
+    """For `optret run`. All runs share one scan, and skip what a rebuild with unchanged rows has left fresh.
 
-    shared: Builder
-    rebuilds_fresh: bool = False
+    `done` holds the attempts of a run that a cluster has built already.
+    """
 
-    def builder(self) -> Builder:
-        return self.shared
+    builder: Builder
+    done: Sequence[Attempt] | None = None
+
+    def attempt(self, nodes: Sequence[Node]) -> Iterable[Attempt]:
+        return attempt_each(self.builder, nodes, rebuilds_fresh=False) if self.done is None else self.done
+
+    def stale(self) -> dict[Node, str]:
+        return self.builder.stale()

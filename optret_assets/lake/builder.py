@@ -1,7 +1,8 @@
 """Building one partition: read its inputs, run its step, check the rows, publish them."""
 
 from collections import Counter
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,10 +14,12 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
+from optret_assets.lake.files import file_hash
 from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.machine import GB, Machine
 from optret_assets.lake.notes import Note
 from optret_assets.lake.pipeline import Node, Pipeline
+from optret_assets.lake.repairs import Repair
 from optret_assets.lake.slots import reserved
 from optret_assets.lake.store import Lake, Record
 from optret_assets.lake.table import Table, quote
@@ -63,24 +66,29 @@ class Builder:
         self._freshness.look_again()
         return self._freshness.state(node).reason is None
 
+    def stale(self) -> dict[Node, str]:
+        self._freshness.look_again()
+        return self._freshness.stale()
+
     def build(self, node: Node) -> Built:
+        with _explained(node), self.lake.building(*node):
+            return self._build_locked(node)
+
+    def build_if_stale(self, node: Node) -> Built | None:
+        """Another run may have built it while this one waited for the lock."""
+        with _explained(node), self.lake.building(*node):
+            return None if self.is_fresh(node) else self._build_locked(node)
+
+    def _build_locked(self, node: Node) -> Built:
         self._require_fresh_inputs(node)
-        try:
-            with self._room_for(node) as threads, blank_slate(self._db) as db:
-                basis = self._freshness.basis(node)
-                with self.lake.scratch(*node, digest(basis)) as scratch:
-                    inputs = {name: basis[name] for name in map(str, self.pipeline.upstream(self.plan, node))}
-                    return self._build(Task(self.plan, node.partition, db, threads, inputs, scratch), node, basis)
-        except duckdb.OutOfMemoryException as error:
-            raise OptretError(
-                f"{node} ran out of memory: {str(error).splitlines()[0]}.",
-                "Lower `workers` or raise `memory_gb` under [compute], and check that the disk has room.",
-            ) from error
-        except (duckdb.IOException, OSError) as error:
-            raise OptretError(
-                f"{node} could not be built: {str(error).splitlines()[0]}.",
-                "Check that the project's folder is writable and its disk has room, then run again.",
-            ) from error
+        with self._room_for(node) as threads, blank_slate(self._db) as db:
+            basis = self._freshness.basis(node)
+            with self.lake.scratch(*node, digest(basis)) as scratch:
+                inputs = {name: basis[name] for name in map(str, self.pipeline.upstream(self.plan, node))}
+                task = Task(self.plan, node.partition, db, threads, inputs, scratch)
+                if node.partition == self.plan.incomplete_month:
+                    task.notes["incomplete"] = f"The data ends on {max(self.plan.data_days)}."
+                return self._build(task, node, basis)
 
     def _require_fresh_inputs(self, node: Node) -> None:
         if node.partition not in self.plan.partitions(self.pipeline[node.table].axis):
@@ -95,6 +103,15 @@ class Builder:
                 f"{node} reads partitions that are not up to date: {name_some(reasons)}.",
                 "Materialize those first, or let `optret run` build everything in order.",
             )
+
+    def _require_unchanged_inputs(self, node: Node) -> None:
+        """A run under other files or settings may have replaced one. The record would then name the wrong rows."""
+        for source in self.pipeline.upstream(self.plan, node):
+            seen, found = self._freshness.state(source).record, self.lake.record(*source)
+            if seen and (not found or found.fingerprint != seen.fingerprint):
+                raise OptretError(f"Another run changed {source} while this one built {node}.", "Run again.")
+            if self.pipeline[source.table].view:
+                self._require_unchanged_inputs(source)
 
     def _room_for(self, node: Node) -> AbstractContextManager[int]:
         """Wait until the machine has the memory for a heavy step. Gives the threads that the step may use."""
@@ -132,8 +149,17 @@ class Builder:
         # A sum of row hashes does not depend on the order in which threads reach the rows.
         [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
         fingerprint = digest([step.table.names, rows, row_hashes])
-        record = Record(fingerprint, rows, basis, self.plan.project.is_simulated, _timeline(candidate, step.table))
+        project, repair = self.plan.project, Repair(self.lake)
+        written = file_hash(step.file(project)) if step.file else None
+        record = Record(fingerprint, rows, basis, project.is_simulated, _timeline(candidate, step.table), written)
+        self._require_unchanged_inputs(node)
+        if step.archive:
+            step.archive(self.plan, candidate)
+        if not (earlier := self.lake.record(*node)) or earlier.fingerprint != fingerprint:
+            repair.keep(node, self.plan.state)
         self.lake.publish(db, candidate, *node, record)
+        if step.file:  # the report, which follows all else
+            repair.finish()
         return Built(record, verdicts, task.notes, _preview(candidate, step.table))
 
     def _publish_view(self, task: Task, node: Node, rows: DuckDBPyRelation, basis: dict[str, str]) -> Built:
@@ -145,6 +171,26 @@ class Builder:
         key = ", ".join(table.key)
         self.lake.publish(task.db, rows.select(key).limit(0), *node, record)
         return Built(record, [], {}, _preview(rows.order(key), table))
+
+
+@contextmanager
+def _explained(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.OutOfMemoryException as error:
+        raise OptretError(
+            f"{node} ran out of memory: {str(error).splitlines()[0]}.",
+            "Lower `workers` or raise `memory_gb` under [compute], and check that the disk has room.",
+        ) from error
+    except (duckdb.IOException, OSError) as error:
+        raise OptretError(
+            f"{node} could not be built: {_last_words(error)}.",
+            "Check that the project's folder is writable and its disk has room, then run again.",
+        ) from error
+
+
+def _last_words(error: Exception) -> str:
+    return "the disk is full" if "No space left" in str(error) else str(error).splitlines()[0]
 
 
 def _timeline(rows: DuckDBPyRelation, table: Table) -> dict[str, int] | None:

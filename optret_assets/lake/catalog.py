@@ -1,6 +1,7 @@
 """Everything that a project has built, open for queries."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -9,12 +10,15 @@ from duckdb import DuckDBPyConnection
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import blank_slate, connect, read_parquet
 from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.lake.issued import ISSUED, issued_folder
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.store import Lake
 from optret_assets.lake.task import Task
 from optret_assets.lake.views import attach
 from optret_assets.plan import Plan
+
+CATALOG_WORDS = ("show", "describe", "pragma", "information_schema", "duckdb_", "sqlite_", "pg_", "query", "export")
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,18 @@ class Catalog:
         return f"Not up to date: {name_some(stale)}. See `optret status`." if stale else None
 
 
+def words_in(query: str) -> set[str] | None:
+    """All that may name a table in the query; None if it may ask which tables there are."""
+    words = set(re.findall(r"\w+", query.lower()))
+    return None if any(word.startswith(CATALOG_WORDS) for word in words) else words
+
+
 @contextmanager
-def open_catalog(plan: Plan, pipeline: Pipeline) -> Iterator[Catalog]:
-    """Open the lake for reading. A simulated project also has the view `truth`, which no step can see."""
+def open_catalog(plan: Plan, pipeline: Pipeline, only: Collection[str] | None = None) -> Iterator[Catalog]:
+    """Open the lake for reading. It also has `issued_forecasts` and, if simulated, `truth`, which no step can see.
+
+    Opening a table takes time, so `only` may name those that are needed.
+    """
     lake, built = Lake(plan.project.lake), []
     with connect(Machine.detect(plan.settings.compute).alone()) as db:
         for step in pipeline:
@@ -62,8 +75,12 @@ def open_catalog(plan: Plan, pipeline: Pipeline) -> Iterator[Catalog]:
             keys = [key for key in plan.partitions(step.axis) if all(lake.record(table, key) for table in stored)]
             if keys:
                 built.append(step.name)
+            if keys and (only is None or step.name.lower() in only):
                 attach(db, lake, pipeline, step.name, keys, may_be_stale=True)
         if plan.project.is_simulated and plan.project.truth.is_file():
             read_parquet(db, [plan.project.truth]).create_view("truth")
             built.append("truth")
+        if files := sorted(issued_folder(plan.project).glob("*/*.parquet")):
+            read_parquet(db, files).create_view(ISSUED)
+            built.append(ISSUED)
         yield Catalog(plan, pipeline, db, built)

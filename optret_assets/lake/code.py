@@ -30,3 +30,10 @@ def code_version(layers: tuple[str, ...]) -> str:
     folders = [root / layer for layer in layers for root in (PACKAGE, SQL)]
     files = [file for folder in folders for file in sorted(folder.glob("*")) if file.suffix in SOURCE_SUFFIXES]
     return digest([file.read_text(encoding="utf-8") for file in (*files, *(PACKAGE / name for name in CORE))])
+
+
+@cache
+def package_version() -> str:
+    """A hash of all the Python and SQL, by which two machines know that they have the same."""
+    files = sorted({file for root in (PACKAGE, SQL) for file in root.rglob("*") if file.suffix in SOURCE_SUFFIXES})
+    return digest(sorted(file.read_text(encoding="utf-8") for file in files))

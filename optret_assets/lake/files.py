@@ -1,5 +1,6 @@
 """Replacing a file so that a reader, or a crash, finds the old one or the new one and never a part."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -25,3 +26,8 @@ def write_text(path: Path, text: str) -> None:
     """Replace the file with UTF-8 text."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def file_hash(path: Path) -> str | None:
+    """Of its bytes; None if there is no such file."""
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None

@@ -5,6 +5,7 @@ from functools import cache
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import code_version, digest
+from optret_assets.lake.files import file_hash
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.store import Lake, Record
 from optret_assets.months import first_day, last_day, shift
@@ -35,6 +36,8 @@ class Freshness:
         self.pipeline = pipeline
         self._lake = Lake(plan.project.lake)
         self._states: dict[Node, State] = {}
+        self._code = cache(lambda table: digest([code_version(pipeline[table].code), pipeline[table].table]))
+        self._upstream = cache(lambda node: pipeline.upstream(plan, node))
 
     def state(self, node: Node) -> State:
         if node not in self._states:
@@ -53,11 +56,11 @@ class Freshness:
         """A hash of each thing that the partition's rows depend on, under the name that a user is told."""
         step = self.pipeline[node.table]
         month = node.partition if step.axis.is_monthly else None
-        records = {str(source): self.state(source).record for source in self.pipeline.upstream(self.plan, node)}
+        records = {str(source): self.state(source).record for source in self._upstream(node)}
         return {
             **{name: digest(value) for name, value in step.uses(self.plan, node.partition).items()},
             **{name: record.as_of(month) if record else "" for name, record in records.items()},
-            "optret's code": digest([code_version(step.code), step.table]),
+            "optret's code": self._code(node.table),
             "the exchange calendar": _calendar(month) if month else "",
             "[simulation]": digest(self.plan.project.is_simulated),
         }
@@ -66,7 +69,7 @@ class Freshness:
         record = self._lake.record(*node)
         try:
             basis = self.basis(node)
-            sources = self.pipeline.upstream(self.plan, node)
+            sources = self._upstream(node)
         except OptretError as obstacle:
             return State(record, str(obstacle), obstacle=obstacle)
         waits_for = tuple(source for source in sources if self.state(source).reason)
@@ -75,6 +78,8 @@ class Freshness:
             return State(record, "not built", waits_for)
         if changed := [name for name in basis | record.basis if basis.get(name) != record.basis.get(name)]:
             return State(record, f"changed: {name_some(changed)}", waits_for)
+        if file and record.file_hash != file_hash(file(self.plan.project)):
+            return State(record, f"changed: {file(self.plan.project).name}", waits_for)
         if waits_for:
             return State(record, f"waits for {name_some([str(source) for source in waits_for])}", waits_for)
         return State(record, None)

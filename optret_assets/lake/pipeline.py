@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.step import Input, Step
-from optret_assets.plan import WHOLE, Plan
+from optret_assets.plan import WHOLE, Axis, Plan
 
 
 class Node(NamedTuple):
@@ -58,11 +58,14 @@ class Pipeline:
         return Pipeline(step for step in self if step.name in needed)
 
     def stages(self) -> list[list[Step]]:
-        """Runs of steps whose partitions do not read each other, so that they can be built side by side."""
+        """Runs of steps whose partitions do not read each other, so that they can be built side by side.
+
+        An overall step reads no other of its stage, so that those too can be built side by side.
+        """
         stages: list[list[Step]] = []
         for step in self:
             current = stages[-1] if stages else []
-            looks_aside = {source.table for source in step.inputs if source.span != (0, 0)}
+            looks_aside = {s.table for s in step.inputs if s.span != (0, 0) or step.axis is Axis.OVERALL}
             if current and current[0].axis is step.axis and not any(s.name in looks_aside for s in current):
                 current.append(step)
             else:

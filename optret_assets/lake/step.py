@@ -47,7 +47,7 @@ class Input:
             else:
                 months = months_between(shift(partition, back), shift(partition, ahead))
             wanted = {month[:4] if axis.is_yearly else month for month in months}
-        return [key for key in available if key in wanted]
+        return sorted(key for key in wanted if available[0] <= key <= available[-1])  # they have no gaps
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Step:
     A partition is stale when one of three things changes: the rows of its `inputs`, the Python and SQL in the
     folders named in `code`, or a value from `uses`, which lists the settings and dates that `build` reads.
     A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
-    `build` writes outside the lake.
+    `build` writes outside the lake. `archive` is given the checked rows just before they are published.
     """
 
     table: Table
@@ -70,6 +70,7 @@ class Step:
     suites: tuple[Suite, ...] = ()
     view: str | None = None
     file: Callable[[Project], Path] | None = None
+    archive: Callable[[Plan, DuckDBPyRelation], None] | None = None
 
     @property
     def name(self) -> str:

@@ -5,14 +5,16 @@ Rows and record are published by one rename, so they cannot disagree.
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pyarrow
 import pyarrow.parquet
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from filelock import FileLock, Timeout
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
@@ -27,6 +29,7 @@ class Record:
     """What a partition holds (`fingerprint`, a hash of its rows) and what it was built from (`basis`).
 
     `timeline` is for an overall table with `dated_by`: by month, a hash of what its rows say of that month.
+    `file_hash` is that of the file which the step wrote outside the lake.
     """
 
     fingerprint: str
@@ -34,6 +37,7 @@ class Record:
     basis: dict[str, str]
     simulated: bool
     timeline: dict[str, int] | None = None
+    file_hash: str | None = None
     format: int = FORMAT
 
     def as_of(self, month: str | None) -> str:
@@ -56,12 +60,35 @@ class Lake:
     folder: Path
 
     def path(self, table: str, partition: str) -> Path:
-        return self.folder / table / f"{partition}.parquet"
+        return self.folder / f"{table}/{partition}.parquet"
 
     @property
     def work(self) -> Path:
         """For what is not published: locks, and the checkpoints of unfinished builds."""
         return self.folder / ".work"
+
+    @cached_property
+    def _update_lock(self) -> FileLock:
+        return FileLock(self.work / "update.lock", is_singleton=True)
+
+    @contextmanager
+    def updating(self, on_wait: Callable[[], None]) -> Iterator[None]:
+        """Be the one process that builds the whole project. A lock ends with its process, so a kill frees it."""
+        if self.is_updating():
+            on_wait()
+        with self._update_lock:
+            yield
+
+    def is_updating(self) -> bool:
+        """Whether another process is."""
+        return _is_held(self._update_lock)
+
+    def building(self, table: str, partition: str) -> FileLock:
+        """The lock on one partition."""
+        return FileLock(self.work / "locks" / f"{table}-{partition}")
+
+    def is_building(self) -> bool:
+        return any(_is_held(FileLock(path)) for path in (self.work / "locks").glob("*"))
 
     @contextmanager
     def scratch(self, table: str, partition: str, version: str) -> Iterator[Path]:
@@ -74,11 +101,10 @@ class Lake:
         """The partition's record; None if its file is absent or damaged, so that it is built again."""
         path = self.path(table, partition)
         try:
-            fields = json.loads((pyarrow.parquet.read_metadata(path).metadata or {})[RECORD_KEY.encode()])
+            status = path.stat()
+            return _read_record(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         except (OSError, KeyError, pyarrow.ArrowInvalid):
             return None
-        check_format(fields["format"], path)
-        return Record(**fields)
 
     def publish(
         self, db: DuckDBPyConnection, rows: DuckDBPyRelation, table: str, partition: str, record: Record
@@ -89,3 +115,19 @@ class Lake:
                 f"copy published to $path (format parquet, compression zstd, kv_metadata {{{RECORD_KEY}: $record}})",
                 {"path": str(scratch), "record": json.dumps(asdict(record))},
             )
+
+
+@lru_cache(maxsize=2**16)
+def _read_record(path: Path, version: tuple[int, ...]) -> Record:
+    with pyarrow.OSFile(str(path)) as file:  # given a path, pyarrow would first work out its file system
+        fields = json.loads((pyarrow.parquet.read_metadata(file).metadata or {})[RECORD_KEY.encode()])
+    check_format(fields["format"], path)
+    return Record(**fields)
+
+
+def _is_held(lock: FileLock) -> bool:
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True

@@ -5,6 +5,7 @@ from functools import partial
 
 from optret_assets.characteristics.catalogue import Catalogue
 from optret_assets.config import Settings
+from optret_assets.lake.issued import issue
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Table
 from optret_assets.models import panel_steps, tables
@@ -63,6 +64,7 @@ def forecasts_step(variant: Variant) -> Step:
         tuple(sorted({folder for name in variant.names for folder in entry(name).code})),
         (Input("features"), Input("stock_features"), *chosen, *models),
         partial(_forecast, variant),
+        archive=None if variant.name else issue,
     )
 
 

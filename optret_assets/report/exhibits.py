@@ -21,7 +21,11 @@ class Sheet:
 
     def _label(self, column: str) -> tuple[str, Format]:
         if self.every:
-            return (column, self.every) if self.rows[column].dtype.kind == "f" else (column.capitalize(), text)
+            return (
+                (column, self.every)
+                if self.rows[column].dtype.kind == "f"
+                else (column.replace("_", " ").capitalize(), text)
+            )
         return LABELS.get(column, (column.replace("_", " ").capitalize(), text))
 
     @property

@@ -21,6 +21,13 @@ def about_data(plan: Plan) -> list[str]:
     return notices
 
 
+def about_arrival(plan: Plan) -> list[str]:
+    """A notice if the last month's data is still arriving."""
+    if not plan.incomplete_month:
+        return []
+    return [f"{plan.incomplete_month} is incomplete: the data ends on {max(plan.data_days)}. More will rebuild it."]
+
+
 def about_noise(plain: float, late: float) -> list[str]:
     """A notice if most of a positive H-L is lost by entering a day later."""
     if not late < plain / 2 or plain <= 0:

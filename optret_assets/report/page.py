@@ -9,6 +9,7 @@ from optret_assets.plan import Plan
 from optret_assets.report import exhibits
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exports import to_csv, to_latex
+from optret_assets.report.notices import about_arrival
 from optret_assets.report.sections import (
     audit,
     benchmarks,
@@ -36,7 +37,7 @@ def plan_facts(plan: Plan) -> dict[str, object]:
             settings.sources.rates.constant,
             plan.has_dividends,
         ],
-        "dates shown": [plan.first_test_month, sample.windows(plan), sample.gaps(plan)],
+        "dates shown": [plan.first_test_month, sample.windows(plan), sample.gaps(plan), about_arrival(plan)],
     }
 
 
@@ -78,6 +79,6 @@ def render(evidence: Evidence, task: Task) -> str:
         horizon=evidence.horizon,
         first_test_month=plan.first_test_month,
         is_simulated=is_simulated,
-        notices=summary.warnings(evidence),
+        notices=summary.warnings(evidence) + about_arrival(plan),
         sections=sections(evidence, task),
     )

@@ -11,6 +11,7 @@ from optret_assets.lake.files import write_text
 from optret_assets.lake.store import FORMAT, check_format
 
 MANIFEST_FILE = "manifest.json"
+CORRECTED = "corrected"  # the layout of an entry that holds a corrected month of a file
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Manifest:
-    """The outcome of a scan."""
+    """The outcome of a scan. `corrections` is a hash of those that it applied."""
 
     entries: list[Entry] = field(default_factory=list)
+    corrections: str = ""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -60,11 +62,20 @@ class Manifest:
             [
                 Entry(**entry | {"months": {month: Slice(**rows) for month, rows in entry["months"].items()}})
                 for entry in content["entries"]
-            ]
+            ],
+            content.get("corrections", ""),
         )
 
     def write(self, folder: Path) -> None:
         write_text(folder / MANIFEST_FILE, json.dumps({"format": FORMAT, **asdict(self)}))
+
+    @property
+    def files(self) -> list[Entry]:
+        """One entry for each source file."""
+        return [entry for entry in self.entries if entry.layout != CORRECTED]
+
+    def unused_batches(self, lake: Path) -> list[Path]:
+        return sorted(set((lake / "raw").glob("*")) - {entry.folder(lake) for entry in self.entries})
 
     def months(self, source: str) -> set[str]:
         return set(self._by_month[source])

@@ -1,9 +1,10 @@
 """The scanned rows of a source, as a step reads them."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import read_parquet
@@ -13,6 +14,7 @@ from optret_assets.months import first_day, last_day
 from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day, trading_days_between
 from optret_assets.sources.fields import Source
+from optret_assets.sources.manifest import Entry
 from optret_assets.sources.reader import raw_columns
 
 
@@ -22,24 +24,34 @@ def raw_rows(plan: Plan, source: Source, months: Iterable[str]) -> dict[str, obj
 
 
 def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
-    """Make `raw_<source>` a view. A batch may still hold the old rows of a file that has since changed."""
-    lake = task.plan.project.lake
+    """Make `raw_<source>` a view."""
     entries = [(entry, month) for month in months for entry in task.plan.manifest.holding(source.name, month)]
+    scanned_rows(task.db, task.plan.project.lake, source, entries).create_view(f"raw_{source.name}")
+
+
+def scanned_rows(
+    db: DuckDBPyConnection, lake: Path, source: Source, entries: Sequence[tuple[Entry, str]]
+) -> DuckDBPyRelation:
+    """Those months of those files. A batch may still hold the old rows of a file that has since changed."""
     columns = raw_columns(source) | {"file": "varchar", "known_date": "date"}
     nothing = ", ".join(f"cast(null as {kind}) as {quote(name)}" for name, kind in columns.items())
-    rows = task.db.sql(f"select {nothing} limit 0")
+    rows = db.sql(f"select {nothing} limit 0")
     current: dict[tuple[str, str], list[str]] = {}
     for entry, month in entries:
         current.setdefault((entry.batch, month), []).append(entry.file)
     parts = {key: sorted((lake / "raw" / key[0] / f"month={key[1]}").glob("*.parquet")) for key in current}
     if not all(parts.values()):
-        raise OptretError(f"Scanned rows are missing from {lake / 'raw'}.", "Delete that folder and run again.")
+        raise OptretError(
+            f"Scanned rows are missing from {lake / 'raw'}; a source file may have changed during this run.",
+            "Run again. If they are still missing, delete that folder first.",
+        )
     if entries:
         live = [(str(path), file) for key, files in current.items() for path in parts[key] for file in files]
-        task.provide(f"live_{source.name}", pa.table(list(zip(*live, strict=True)), names=["filename", "file"]))
-        scanned = read_parquet(task.db, [path for paths in parts.values() for path in paths], filename=True)
-        rows = scanned.join(task.db.table(f"live_{source.name}"), "filename, file", how="semi")
-    rows.select(*map(quote, columns)).create_view(f"raw_{source.name}")
+        db.execute(f"drop table if exists live_{source.name}")
+        db.from_arrow(pa.table(list(zip(*live, strict=True)), ["filename", "file"])).to_table(f"live_{source.name}")
+        scanned = read_parquet(db, [path for paths in parts.values() for path in paths], filename=True)
+        rows = scanned.join(db.table(f"live_{source.name}"), "filename, file", how="semi")
+    return rows.select(*map(quote, columns))
 
 
 def provide_trading_days(task: Task) -> None:

@@ -12,15 +12,18 @@ from filelock import FileLock
 from optret_assets.config import FileSource, pulled_files
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import code_version, digest
-from optret_assets.lake.database import connect, read_parquet
+from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
-from optret_assets.lake.table import quote
+from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.project import Project
+from optret_assets.sources.batches import slices
+from optret_assets.sources.correcting import corrected
+from optret_assets.sources.corrections import CORRECTIONS_FILE, Correction, read_corrections
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.headers import Matcher, Reading
-from optret_assets.sources.manifest import Entry, Manifest, Slice
-from optret_assets.sources.reader import raw_columns, split_by_month
+from optret_assets.sources.manifest import Entry, Manifest
+from optret_assets.sources.reader import split_by_month
 
 # A batch bounds the reader's memory, and the work that is lost when one of its files is bad.
 BATCH_FILES = 200
@@ -41,33 +44,64 @@ class SourceFile:
 
 def scan(project: Project, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Plan:
     """Bring the manifest up to date. If any file is bad it stays as it was, and so does all that was built."""
-    files = list_files(project)
+    files, corrections = list_files(project), read_corrections(project)
     project.lake.mkdir(exist_ok=True)
     with FileLock(project.lake / "scan.lock"):
-        before = Manifest.read(project.lake)
-        entries = {entry.stamp: entry for entry in before.entries if entry.folder(project.lake).is_dir()}
-        unread = [file for file in files if file.stamp not in entries]
-        if unread:
-            with connect(Machine.detect(project.settings.compute).alone(), project.lake) as db:
-                db.execute("set preserve_insertion_order = false")
-                done = 0
-                on_progress(done, len(unread))
-                for reading, batch in _batches(unread):
-                    entries |= {entry.stamp: entry for entry in _read(db, project, reading, batch)}
-                    done += len(batch)
-                    on_progress(done, len(unread))
-        plan = Plan(project, Manifest([entries[file.stamp] for file in files]))
+        before = manifest = Manifest.read(project.lake)
+        folders = {entry.folder(project.lake) for entry in before.entries}
+        if _differences(before, files, corrections) or not all(folder.is_dir() for folder in folders):
+            # Each batch's own manifest has its files as they were read, before any correction.
+            known = {entry.stamp: entry for folder in folders for entry in Manifest.read(folder).entries}
+            manifest = _scanned(project, files, known, corrections, on_progress)
+        plan = Plan(project, manifest)
         _require_data(plan)
-        if plan.manifest != before:
-            plan.manifest.write(project.lake)
-            _remove_unused_batches(project, plan.manifest)
+        if manifest is not before:
+            manifest.write(project.lake)
+        if not Lake(project.lake).is_updating():  # or that run may still read them
+            for folder in manifest.unused_batches(project.lake):
+                shutil.rmtree(folder, ignore_errors=True)
     return plan
+
+
+def _scanned(
+    project: Project,
+    files: list[SourceFile],
+    known: dict[str, Entry],
+    corrections: list[Correction],
+    on_progress: Callable[[int, int], None],
+) -> Manifest:
+    unread, done = [file for file in files if file.stamp not in known], 0
+    with connect(Machine.detect(project.settings.compute).alone(), project.lake) as db:
+        db.execute("set preserve_insertion_order = false")
+        if unread:
+            on_progress(done, len(unread))
+        for reading, batch in _batches(unread):
+            known |= {entry.stamp: entry for entry in _read(db, project, reading, batch)}
+            done += len(batch)
+            on_progress(done, len(unread))
+        read = Manifest([known[file.stamp] for file in files])
+        return Manifest(corrected(db, project.lake, read, corrections), _hash(corrections))
+
+
+def _hash(corrections: list[Correction]) -> str:
+    return digest(corrections) if corrections else ""
+
+
+def _differences(manifest: Manifest, files: list[SourceFile], corrections: list[Correction]) -> dict[str, str]:
+    now = {(file.name, file.stamp) for file in files} | {(CORRECTIONS_FILE, _hash(corrections))}
+    then = {(entry.file, entry.stamp) for entry in manifest.files} | {(CORRECTIONS_FILE, manifest.corrections)}
+    return {name: "" for name, _ in sorted(then - now)} | dict(sorted(now - then))
+
+
+def unscanned(plan: Plan) -> dict[str, str]:
+    """The files that were changed, added or removed since the scan, each with a stamp of its present state."""
+    return _differences(plan.manifest, list_files(plan.project), read_corrections(plan.project))
 
 
 def has_unscanned_changes(plan: Plan) -> bool:
     """Whether a scan would find anything new."""
     try:
-        return [file.stamp for file in list_files(plan.project)] != [entry.stamp for entry in plan.manifest.entries]
+        return bool(unscanned(plan))
     except OptretError:
         return True
 
@@ -147,17 +181,7 @@ def _read(db: DuckDBPyConnection, project: Project, reading: Reading, files: lis
     shutil.rmtree(folder, ignore_errors=True)
     split_by_month(db, matcher, reading, {file.path: file.name for file in files}, folder)
 
-    months: dict[str, dict[str, Slice]] = {file.name: {} for file in files}
-    if parts := sorted(folder.glob("month=*/*.parquet")):
-        row = ", ".join(map(quote, raw_columns(matcher.source)))
-        days = read_parquet(db, parts).aggregate(
-            f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as row_hashes", "file, day"
-        )
-        summary = days.aggregate(
-            "file, day[:7] as month, sum(row_hashes), map(list(day order by day), list(n order by day))", "file, month"
-        )
-        for name, month, row_hashes, rows_by_day in summary.order("file, month").fetchall():
-            months[name][month] = Slice(row_hashes, rows_by_day)
+    months = slices(db, matcher.source, folder, [file.name for file in files])
     source, layout = matcher.source.name, reading.layout.name
     entries = [Entry(source, file.name, layout, file.stamp, batch, months[file.name]) for file in files]
     Manifest(entries).write(folder)
@@ -170,9 +194,3 @@ def _require_data(plan: Plan) -> None:
             "No trading day has both option quotes and stock prices.",
             "Check that `files` under [sources] names files with rows, and that their dates overlap.",
         )
-
-
-def _remove_unused_batches(project: Project, manifest: Manifest) -> None:
-    used = {entry.folder(project.lake) for entry in manifest.entries}
-    for folder in set((project.lake / "raw").iterdir()) - used:
-        shutil.rmtree(folder, ignore_errors=True)

@@ -14,15 +14,23 @@ from optret_assets.plan import Axis, Plan
 from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days
 from optret_assets.sources import fields
 from optret_assets.sources.implied import implied_greeks_in_sql
+from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.raw import provide_raw, provide_trading_days
 
 TRADED = ("quotes", "stocks", "surface", "crsp", "factors")  # sources whose rows need an open exchange
 
 
 def scanned_files(task: Task) -> DuckDBPyRelation:
+    """The rows of `scan`."""
+    task.notes["files"] = len(task.plan.manifest.files)
+    task.notes["months"] = " to ".join(task.plan.span)
+    return task.db.from_df(manifest_rows(task.plan.manifest))
+
+
+def manifest_rows(manifest: Manifest) -> pd.DataFrame:
     """The manifest as a table."""
     open_days = {day.isoformat() for day in trading_days()}
-    rows = pd.DataFrame(
+    return pd.DataFrame(
         {
             "source": entry.source,
             "file": entry.file,
@@ -34,12 +42,9 @@ def scanned_files(task: Task) -> DuckDBPyRelation:
             ),
             "row_hash": digest(part.row_hashes),
         }
-        for entry in task.plan.manifest.entries
+        for entry in manifest.entries
         for month, part in entry.months.items()
     )
-    task.notes["files"] = len(task.plan.manifest.entries)
-    task.notes["months"] = " to ".join(task.plan.span)
-    return task.db.from_df(rows)
 
 
 def stage_quotes(task: Task) -> DuckDBPyRelation:

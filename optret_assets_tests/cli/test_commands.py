@@ -66,6 +66,10 @@ def test_sql_writes_csv_with_every_digit(small):
     assert "simulated" in result.stderr
 
 
+def test_sql_can_list_the_tables(small):
+    assert {"quotes", "issued_forecasts", "truth"} <= set(query(small, "show tables").name)
+
+
 def test_text_stays_text_in_csv(small):
     result = optret("sql", "select '=1+1' as a, '-0.5' as a, 'x,\"y\"' as c, -1 as d", "--project", small)
     assert result.stdout.splitlines() == ["a,a,c,d", '\'=1+1,-0.5,"x,""y""",-1']

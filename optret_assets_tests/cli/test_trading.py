@@ -5,37 +5,29 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from optret_assets.cli.main import app
-from optret_assets_tests.harness import build, query
+from optret_assets_tests.harness import build, in_process, query
 from optret_assets_tests.markets import FRIDAY, TUESDAY, Market, closes, mids
 
 NEWEST = "formation_date = '2015-02-27'"
 TEXT = {"contract_id": str, "underlying": str}
 
 
-def run(folder, *arguments):
-    result = CliRunner().invoke(app, [*map(str, arguments), "--project", str(folder)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
-
-
 def as_csv(folder, *arguments):
-    return pd.read_csv(io.StringIO(run(folder, "forecast", "--csv", *arguments)), dtype=TEXT)
+    return pd.read_csv(io.StringIO(in_process(folder, "forecast", "--csv", *arguments)), dtype=TEXT)
 
 
 def test_the_table_starts_with_the_best_position(small):
     best = query(small, f"from forecasts where model = 'ridge' and {NEWEST} order by forecast desc limit 1").iloc[0]
-    shown = run(small, "forecast", "--model", "ridge")
+    shown = in_process(small, "forecast", "--model", "ridge")
     assert all(words in shown for words in ("simulated", "formed on 2015-02-27", "Buy", "Sell", "Vega by stock"))
     first = next(line for line in shown.splitlines() if line.startswith("1 ")).split()
     assert first[1:3] == [best.contract_id, f"{best.forecast:.2%}"]
 
 
 def test_the_default_is_the_nonlinear_ensemble_or_else_the_last_model(small, varied):
-    assert "Forecasts by n_en " in run(varied, "forecast", "--top", 1)
-    assert "Forecasts by gbr " in run(small, "forecast")
+    assert "Forecasts by n_en " in in_process(varied, "forecast", "--top", 1)
+    assert "Forecasts by gbr " in in_process(small, "forecast")
 
 
 def test_csv_has_every_position_with_its_hedge_cost_margin_and_drivers(small):
@@ -80,7 +72,7 @@ def test_the_lists_keep_to_their_limits_in_both_formats(small, tmp_path):
     expected = [*best[best.side == 1].contract_id[:5], *best[best.side == -1].contract_id[:5]]
     assert len(expected) > 2
     for name in ("it's [1].csv", "it's [1].parquet"):
-        run(small, "forecast", *limits, "--output", tmp_path / name)
+        in_process(small, "forecast", *limits, "--output", tmp_path / name)
         saved = pd.read_csv(tmp_path / name, dtype=TEXT) if name.endswith("csv") else pd.read_parquet(tmp_path / name)
         assert list(saved.contract_id) == expected
         assert saved.is_simulated.all()
@@ -104,7 +96,7 @@ def held(tmp_path_factory):
 
 
 def test_explain_shows_the_ledger_behind_a_return_and_its_files(held):
-    shown = run(held, "explain", " acme210416c00100000", TUESDAY)
+    shown = in_process(held, "explain", " acme210416c00100000", TUESDAY)
     lines = {line.split()[0]: line.split() for line in shown.splitlines() if line.strip()}
     outcome = query(held, "from option_returns").iloc[0]
     assert f"On {FRIDAY} it passed every filter" in shown
@@ -118,7 +110,7 @@ def test_explain_shows_the_ledger_behind_a_return_and_its_files(held):
 
 
 def test_explain_names_the_filter_that_dropped_a_contract(held):
-    shown = run(held, "explain", "ACME210416C00150000", FRIDAY)
+    shown = in_process(held, "explain", "ACME210416C00150000", FRIDAY)
     results = {line.split()[0]: line.split()[1] for line in shown.splitlines() if len(line.split()) > 1}
     assert (results["volume"], results["quote"], results["frozen"]) == ("passed", "DROPPED", "not")
     assert "bid 0.05, ask 0.15" in shown
@@ -127,5 +119,5 @@ def test_explain_names_the_filter_that_dropped_a_contract(held):
 
 def test_explain_follows_a_vendors_id_to_its_forecasts(small):
     row = query(small, f"from forecasts where model = 'gbr' and {NEWEST} limit 1").iloc[0]
-    shown = run(small, "explain", row.contract_id, "2015-02-27")
+    shown = in_process(small, "explain", row.contract_id, "2015-02-27")
     assert all(words in shown for words in (f"{row.forecast:.2%}", "has not reached", "source/opprcd2015.parquet"))

@@ -243,7 +243,7 @@ def test_the_bridge_runs_from_the_papers_result_to_our_sample_and_returns(wide, 
     paper = shutil.copytree(wide, tmp_path / "paper")
     edit(paper / "optret.toml", "'ridge', 'gbr'", "'ridge'")
     edit(paper / "optret.toml", "[costs]", '[sample]\npreset = "replication"\n[costs]')
-    build(paper, "bridge_scores")
+    build(paper, "bridge_scores", "executions")
     stages = query(paper, "from bridge_scores order by stage")
     assert list(stages.rule) == ["none", "missing_exit", "dividends", "drop_frozen", "min_capital"]
     forecasts = query(

@@ -35,7 +35,7 @@ def test_a_rebuild_stops_where_the_rows_come_out_the_same(small_copy):
     built = build(small_copy)
     steps = pipeline(plan_of(small_copy).project)
     readers = {step.name for step in steps if "quotes" in [source.table for source in step.inputs]}
-    assert tables(built) == {"scan", "quotes", "report"} | readers
+    assert tables(built) == {"scan", "quotes", "report"} | readers - {"executions"}  # which has only test months
     assert stale(small_copy) == {}
 
 
@@ -50,7 +50,9 @@ def test_a_new_quote_in_the_newest_month_refits_nothing(small_copy):
 def test_a_setting_touches_only_the_steps_that_use_it(small_copy):
     edit(small_copy / "optret.toml", 'effort = "quick"', 'effort = "quick"\nseed = 1\n[compute]\nworkers = 1')
     changed = {node: reason for node, reason in stale(small_copy).items() if reason.startswith("changed")}
-    assert changed == {f"model_{name} {year}": "changed: seed" for name in ("ridge", "gbr") for year in (2014, 2015)}
+    assert set(changed.values()) == {"changed: seed"}
+    assert {node.split()[0] for node in changed} == {"model_ridge", "model_gbr", "shap_values"}
+    assert len(changed) == 2 * 2 + 5
 
 
 def test_new_code_makes_its_own_steps_stale(small_copy, monkeypatch):

@@ -3,13 +3,13 @@ import dataclasses
 import duckdb
 import pytest
 
+from optret_assets.cli.reading import opened
 from optret_assets.errors import OptretError
 from optret_assets.lake.store import Lake, Record
 from optret_assets.lake.table import Column
-from optret_assets.steps import pipeline
-from optret_assets_tests.harness import plan_of, query
 
 RECORD = Record("abc", rows=1, basis={"it's": "x"}, simulated=False)
+NEEDS_MORE = ("news", "states", "state_scores", "factor_alphas")  # sources or periods than `small` has
 
 
 def test_a_failed_write_leaves_the_old_partition_and_no_litter(tmp_path):
@@ -35,12 +35,15 @@ def test_missing_is_null_and_never_nan_or_infinite():
 
 
 def test_every_table_has_its_declared_columns_and_a_unique_key(small):
-    for step in pipeline(plan_of(small).project):
-        table = step.table
-        described = query(small, f"describe {table.name}")
+    with opened(small) as catalog:
+        found = {
+            step.table: [catalog.db.sql(f"{start} {step.name}").df() for start in ("describe", "from")]
+            for step in catalog.pipeline
+        }
+    for table, (described, rows) in found.items():
         declared = [(column.name, column.type) for column in table.columns]
         assert list(zip(described.column_name, described.column_type.str.lower(), strict=True)) == declared
-        rows = query(small, f"select {', '.join(table.key)} from {table.name}")
-        assert len(rows) > 0, table.name
+        rows = rows[list(table.key)]
+        assert len(rows) > 0 or table.name in NEEDS_MORE, table.name
         assert not rows.duplicated().any()
         assert rows.drop(columns="last_date", errors="ignore").notna().all(axis=None)  # an active link has no end

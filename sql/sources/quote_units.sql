@@ -14,6 +14,7 @@ with quotes as (
 compared as (
     select
         *,
+        file as quotes_file,
         moneyness between 0.95 and 1.05 and years between 0.04 and 1 and iv between 0.15 and 1.5 as is_comparable,
         0.4 * spot * sqrt(greatest(years, 0)) as model_vega,
     from quotes
@@ -25,6 +26,7 @@ shares as (
         date,
         count(*) as quotes,
         grouping(file) = 1 as is_month,
+        min(quotes_file) || if(min(quotes_file) = max(quotes_file), '', ' to ' || max(quotes_file)) as files,
         avg((spot is null)::int) as unpriced,
         avg((moneyness > 10)::int) as strike_over_10,
         avg((moneyness < 0.1)::int) as strike_under_tenth,
@@ -48,7 +50,7 @@ shares as (
 select
     price_high,
     delta_high,
-    if(is_month, 'over the whole month', format('{}, on {}', file, date)) as place,
+    if(is_month, 'over the whole month, in ' || files, format('{}, on {}', file, date)) as place,
     if(is_month, unpriced, null) as unpriced,
     if(is_month, strike_over_10, strike_over_200) as strike_high,
     if(is_month, strike_under_tenth, strike_under_200th) as strike_low,

@@ -1,0 +1,101 @@
+"""The monthly schedule, and the sensor that watches for changes. Neither reads a source file: a tick has a minute."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from optret_assets.config import Updates
+from optret_assets.errors import OptretError
+from optret_assets.graph.jobs import Jobs
+from optret_assets.graph.orphans import fail_orphans
+from optret_assets.graph.staleness import evaluation, in_short, listing
+from optret_assets.lake.code import digest
+from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.lake.store import Lake
+from optret_assets.plan import Plan
+from optret_assets.project import Project
+from optret_assets.sources.manifest import Manifest
+from optret_assets.sources.revisions import stale_and_why
+from optret_assets.sources.scan import has_unscanned_changes, unscanned
+from optret_assets.steps import pipeline
+
+MONTHLY = "0 6 2 * *"
+EXCHANGE_TIME = "America/New_York"
+WATCH_SECONDS = 30
+ACTIVE = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+
+
+def _last_scanned(folder: Path) -> Plan:
+    project = Project.open(folder)
+    return Plan(project, Manifest.read(project.lake))
+
+
+def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs) -> dg.ScheduleDefinition:
+    """It is on from the start if the settings give it a time."""
+
+    def decide(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        try:
+            plan = _last_scanned(folder)
+            may_have_news = plan.settings.wrds or has_unscanned_changes(plan)
+            if not (may_have_news or Freshness(plan, pipeline(plan.project)).stale()):
+                return dg.SkipReason("Nothing new.")
+        except OptretError:
+            pass  # The run fails with the same message, where it is seen.
+        return dg.RunRequest()
+
+    try:
+        return dg.ScheduleDefinition(
+            "monthly_update",
+            job=jobs.update,
+            cron_schedule=settings.schedule or MONTHLY,
+            execution_timezone=EXCHANGE_TIME,
+            execution_fn=decide,
+            default_status=dg.DefaultScheduleStatus.RUNNING if settings.schedule else dg.DefaultScheduleStatus.STOPPED,
+            description="Pull or rescan the sources, and build all that is missing or stale, missed months too.",
+        )
+    except dg.DagsterInvalidDefinitionError:
+        raise OptretError(
+            f"updates.schedule = {settings.schedule!r} is no time.", f'Write it like "{MONTHLY}".'
+        ) from None
+
+
+def change_sensor(folder: Path, jobs: Jobs) -> dg.SensorDefinition:
+    """It keeps the check `up_to_date` current, and builds only if the settings say so."""
+
+    @dg.sensor(
+        jobs=[jobs.find_stale, jobs.repair],
+        minimum_interval_seconds=WATCH_SECONDS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Finds the partitions whose inputs changed. With `repair = true` under [updates], rebuilds them.",
+    )
+    def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        fail_orphans(context.instance)
+        try:
+            return _look(context, _last_scanned(folder), jobs)
+        except OptretError as error:
+            events = [evaluation(str(error), {}, passed=False)] * (context.cursor != digest(error))
+            return dg.SensorResult(skip_reason=str(error), asset_events=events, cursor=digest(error))
+
+    return changes
+
+
+def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs) -> dg.SensorResult:
+    """The cursor is the state that was last acted on, so that a failure is not retried until something changes."""
+    if Lake(plan.project.lake).is_updating() or context.instance.get_runs(dg.RunsFilter(statuses=ACTIVE), limit=1):
+        return dg.SensorResult(skip_reason="A run is under way.")
+    if files := unscanned(plan):
+        state, found = digest(files), f"Changed since the last scan: {name_some(list(files))}."
+        if context.cursor == f"seen {state}":
+            return dg.SensorResult([dg.RunRequest(job_name=jobs.find_stale.name)], cursor=state)
+        if context.cursor == state:
+            return dg.SensorResult(skip_reason=f"{found} The scan failed; see the last run of find_stale.")
+        # A file may still be being copied, so it must look the same twice.
+        events = [evaluation(found, {}, passed=False)]
+        return dg.SensorResult(skip_reason=found, asset_events=events, cursor=f"seen {state}")
+    stale, repairs = stale_and_why(plan, pipeline(plan.project)), plan.settings.updates.repair
+    state, found = digest([plan.state, list(stale.items()), repairs]), in_short(stale)
+    events = [evaluation(found, listing(stale), passed=not stale)] * (context.cursor != state)
+    if stale and repairs and context.cursor != state:
+        context.log.info(found)
+        return dg.SensorResult([dg.RunRequest(job_name=jobs.repair.name)], asset_events=events, cursor=state)
+    return dg.SensorResult(skip_reason=found, asset_events=events, cursor=state)

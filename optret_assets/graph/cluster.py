@@ -1,0 +1,67 @@
+"""Runs on a Dask cluster that shares the project's folder. Its workers write Parquet; this process alone records it."""
+
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from copy import copy
+
+from optret_assets.errors import OptretError
+from optret_assets.graph.backfill import Crew, Outcome, Run
+from optret_assets.graph.home import prepare_home
+from optret_assets.graph.runs import Runner
+from optret_assets.lake.code import package_version
+from optret_assets.lake.remote import build_remotely
+from optret_assets.lake.store import Lake
+from optret_assets.plan import Plan
+
+CONNECT_SECONDS = 15
+
+
+@contextmanager
+def crew(plan: Plan, notify: Callable[[str], None]) -> Iterator[Crew]:
+    """Dask gives the task of a worker that dies to another."""
+    try:
+        import distributed
+    except ImportError:
+        raise OptretError(
+            "`cluster` under [compute] needs Dask.", "Install optret with its extra: [cluster]."
+        ) from None
+    address, lake, token = plan.settings.compute.cluster, Lake(plan.project.lake), uuid.uuid4().hex
+    remedy = "Check it, or remove `cluster` under [compute], and run again; finished partitions are kept."
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OptretError(f"The Dask scheduler at {address} does not answer: {error}.", remedy) from None
+
+    def execute(runs: Sequence[Run]) -> Iterator[tuple[Run, Outcome]]:
+        futures = {
+            client.submit(
+                build_remotely,
+                shared,
+                token,
+                package_version(),
+                *run,
+                [lake.record(*node) for node in run.nodes],
+                key=f"{run.tables[0]}-{run.partition}-{token}",
+            ): run
+            for run in runs
+        }
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                attempts = future.result()
+            except distributed.KilledWorker:
+                killed = f"Several workers died while building {futures[future].nodes[0]}. Give them more memory."
+                yield futures[future], Outcome(0, killed)
+            except (CancelledError, OSError) as error:
+                raise OptretError(f"The Dask cluster at {address} failed: {error}.", remedy) from None
+            else:
+                yield futures[future], runner.execute(futures[future], attempts)
+
+    with client:
+        prepare_home(plan.project)
+        # As a task, the plan is sent once and yet outlives any worker that holds it.
+        runner, shared = Runner(plan), client.submit(copy, plan, key=f"plan-{token}")
+        if not client.nthreads():
+            notify(f"The cluster at {address} has no worker yet. Waiting for one.")
+        yield execute

@@ -1,0 +1,78 @@
+"""Whole-project jobs. They start the same runs as `optret run`, so new months need no reload of the definitions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import dagster as dg
+
+from optret_assets.errors import OptretError
+from optret_assets.graph.backfill import update
+from optret_assets.graph.orphans import claim
+from optret_assets.graph.resources import LiveProject
+from optret_assets.graph.staleness import in_short, listing
+from optret_assets.project import Project
+
+AFTER = {"start": dg.In(dg.Nothing)}
+
+
+class Jobs(NamedTuple):
+    """Each does what the one before does, and more."""
+
+    find_stale: dg.JobDefinition
+    repair: dg.JobDefinition
+    update: dg.JobDefinition
+
+
+@contextmanager
+def _working(context: dg.OpExecutionContext, folder: Path) -> Iterator[Project]:
+    claim(context)
+    try:
+        yield Project.open(folder)
+    except OptretError as error:
+        raise dg.Failure(str(error), allow_retries=False) from None
+
+
+def project_jobs(folder: Path) -> Jobs:
+    """The jobs of the project in that folder."""
+
+    @dg.op(out=dg.Out(dg.Nothing))
+    def pull(context: dg.OpExecutionContext) -> None:
+        """Bring the files from WRDS up to date, if the project has any."""
+        with _working(context, folder) as project:
+            if project.settings.wrds:
+                from optret_assets.sources.wrds import download
+
+                download.pull(project, [], context.log.warning, lambda name, done, total: None)
+
+    @dg.op(ins=AFTER, out=dg.Out(dg.Nothing))
+    def rescan(context: dg.OpExecutionContext) -> None:
+        """Read the source files that changed, and list what is stale and why."""
+        with _working(context, folder):
+            stale = LiveProject(folder).stale()
+        context.add_output_metadata({"result": in_short(stale), **listing(stale)})
+
+    @dg.op(ins=AFTER, out=dg.Out(dg.Nothing))
+    def rebuild(context: dg.OpExecutionContext) -> None:
+        """Build every missing or stale partition, each in a run of its own."""
+        with _working(context, folder) as project:
+            summary = update(project, [], lambda name, done, total: None, context.log.warning)
+        if summary.failures:
+            raise dg.Failure("\n\n".join(summary.failures), {"partitions built": summary.built}, allow_retries=False)
+        incomplete = summary.plan.incomplete_month or "none"
+        context.add_output_metadata({"partitions built": summary.built, "incomplete month": incomplete})
+
+    @dg.job(name="find_stale", description="Scan the sources, and list what is stale.")
+    def finding() -> None:
+        rescan()
+
+    @dg.job(name="repair", description="Scan the sources, and build what is missing or stale.")
+    def repairing() -> None:
+        rebuild(rescan())
+
+    @dg.job(name="update", description="Pull from WRDS if the project uses it, and then repair.")
+    def updating() -> None:
+        rebuild(rescan(pull()))
+
+    return Jobs(finding, repairing, updating)

@@ -1,0 +1,66 @@
+"""Runs on this machine, in a pool of warm processes."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import cache
+
+from optret_assets.errors import OptretError
+from optret_assets.graph.backfill import Crew, Outcome, Run
+from optret_assets.graph.home import prepare_home
+from optret_assets.graph.runs import Runner
+from optret_assets.lake.machine import Machine
+from optret_assets.plan import Plan
+
+_plan: Plan  # in a worker: the plan that it was started with
+
+
+@contextmanager
+def crew(plan: Plan) -> Iterator[Crew]:
+    """Each process builds its runs and records them."""
+    prepare_home(plan.project)
+    count = Machine.detect(plan.settings.compute).workers
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (plan,))
+
+    def execute(runs: Sequence[Run]) -> Iterator[tuple[Run, Outcome]]:
+        futures = {pool.submit(_execute, run): run for run in runs}
+        return ((futures[future], future.result()) for future in as_completed(futures))
+
+    try:
+        yield execute
+    except BrokenProcessPool:
+        raise OptretError(
+            "A worker process was killed, most likely for lack of memory.",
+            "Lower `workers` or `memory_gb` under [compute] and run again; finished partitions are kept.",
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(plan: Plan) -> None:
+    global _plan
+    _plan = plan
+    # Ctrl-C reaches every process. Dagster catches it during a run; an idle worker waits to be shut down.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would otherwise wait for ever once `optret run` has been killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@cache
+def _runner() -> Runner:
+    return Runner(_plan)
+
+
+def _execute(run: Run) -> Outcome:
+    return _runner().execute(run)

@@ -1,0 +1,58 @@
+"""The partitions as they were before the latest repair, for `optret diff`.
+
+A repair is all that is rebuilt from one state of the sources and settings, however many runs that takes. One that
+was left unfinished goes on into the next.
+"""
+
+import shutil
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from optret_assets.lake.files import replacing, write_text
+from optret_assets.lake.pipeline import Node
+from optret_assets.lake.store import Lake
+
+
+@dataclass(frozen=True)
+class Repair:
+    """An empty file stands for a partition that did not exist."""
+
+    lake: Lake
+
+    @property
+    def folder(self) -> Path:
+        return self.lake.folder / ".before"
+
+    @property
+    def is_finished(self) -> bool:
+        return self._mark.is_file()
+
+    @property
+    def _mark(self) -> Path:
+        return self.folder / "finished"
+
+    def before(self) -> dict[Node, Path | None]:
+        """Each partition whose rows the repair changed, and its earlier file."""
+        files = sorted(self.folder.glob("*/*.parquet"))
+        return {Node(file.parent.name, file.stem): file if file.stat().st_size else None for file in files}
+
+    def keep(self, node: Node, cause: str) -> None:
+        """Call before the partition's rows change. `cause` is a hash of the sources and settings."""
+        with FileLock(self.lake.work / "repair.lock"):
+            if self.is_finished and self._mark.read_text(encoding="utf-8") != cause:
+                # Moved away first, so that a kill cannot leave a part of it to pass for the next repair.
+                shutil.rmtree(self.folder.replace(self.lake.work / f"discarded-{uuid.uuid4().hex}"))
+            self._mark.unlink(missing_ok=True)
+            current, kept = self.lake.path(*node), self.folder / node.table / f"{node.partition}.parquet"
+            if not kept.exists():
+                with replacing(kept) as scratch:
+                    shutil.copyfile(current, scratch) if self.lake.record(*node) else scratch.touch()
+
+    def finish(self, cause: str = "") -> None:
+        """The next change begins a new repair, unless it has this `cause`: a part was built; the rest may follow."""
+        with FileLock(self.lake.work / "repair.lock"):
+            if self.folder.is_dir() and not self.is_finished:
+                write_text(self._mark, cause)

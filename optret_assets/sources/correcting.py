@@ -1,0 +1,97 @@
+"""Applying corrections to scanned rows. A month that one touches is copied to a batch of its own, and changed there."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.code import digest
+from optret_assets.lake.table import quote
+from optret_assets.months import month_of
+from optret_assets.sources.batches import slices
+from optret_assets.sources.corrections import Correction
+from optret_assets.sources.fields import SOURCES, Source
+from optret_assets.sources.manifest import CORRECTED, Entry, Manifest
+from optret_assets.sources.raw import scanned_rows
+
+
+def corrected(db: DuckDBPyConnection, lake: Path, read: Manifest, corrections: Sequence[Correction]) -> list[Entry]:
+    """The entries less the months that were corrected, and then an entry for each corrected month of a file."""
+    copies, moved, used = [], set(), set()
+    for name in dict.fromkeys(correction.source for correction in corrections):
+        source, own = SOURCES[name], [correction for correction in corrections if correction.source == name]
+        for month in sorted(read.months(name)):
+            if not (possible := [correction for correction in own if _may_touch(correction, source, month)]):
+                continue
+            entries = read.holding(name, month)
+            scanned_rows(db, lake, source, [(entry, month) for entry in entries]).create_view("uncorrected")
+            if matching := [correction for correction in possible if _count(db, correction)]:
+                used |= {correction.name for correction in matching}
+                moved |= {(entry.stamp, month) for entry in entries}
+                copies += _copy(db, lake, source, month, entries, matching)
+    for correction in corrections:
+        if correction.name not in used:
+            raise OptretError(
+                f"{correction.name} matches no row.",
+                "Check `where`, or delete it if the vendor has mended the row. Where the files have no contract id, "
+                "name a contract by underlying, expiry, is_call and strike.",
+            )
+    left = [{month: rows for month, rows in e.months.items() if (e.stamp, month) not in moved} for e in read.entries]
+    return [*(replace(entry, months=months) for entry, months in zip(read.entries, left, strict=True)), *copies]
+
+
+def _may_touch(correction: Correction, source: Source, month: str) -> bool:
+    day = correction.where.get(source.dated_by)
+    return day is None or month_of(day) == month
+
+
+def _condition(correction: Correction) -> str:
+    """A number that was converted from other units may differ from the typed one in its last digit."""
+    return " and ".join(
+        f"abs({quote(field)} - ?) < 1e-9" if type(value) in (int, float) else f"{quote(field)} = ?"
+        for field, value in correction.where.items()
+    )
+
+
+def _count(db: DuckDBPyConnection, correction: Correction) -> int:
+    query = f"select count(*) from uncorrected where {_condition(correction)}"
+    [(count,)] = db.execute(query, list(correction.where.values())).fetchall()
+    return int(count)
+
+
+def _copy(
+    db: DuckDBPyConnection, lake: Path, source: Source, month: str, entries: list[Entry], corrections: list[Correction]
+) -> list[Entry]:
+    batch = digest([month, [entry.stamp for entry in entries], [(c.where, c.values) for c in corrections]])
+    folder = lake / "raw" / batch
+    if finished := Manifest.read(folder).entries:
+        return finished
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    db.execute("create or replace table correcting as from uncorrected")
+    for correction in corrections:
+        assignments = ", ".join(f"{quote(field)} = ?" for field in correction.values)
+        change = f"update correcting set {assignments}" if assignments else "delete from correcting"
+        db.execute(
+            f"{change} where {_condition(correction)}", [*correction.values.values(), *correction.where.values()]
+        )
+    # A new date may move a row to another month.
+    db.execute(
+        f"""
+        copy (
+            with dated as (select * replace ({source.dated_by} as known_date, file || $mark as file) from correcting)
+            select *, strftime(known_date, '%Y-%m') as month from dated
+        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
+        """,
+        {"folder": str(folder), "mark": f" ({month} corrected)"},
+    )
+    files = [f"{entry.file} ({month} corrected)" for entry in entries]
+    copies = [
+        Entry(source.name, file, CORRECTED, batch, batch, months)
+        for file, months in slices(db, source, folder, files).items()
+    ]
+    Manifest(copies).write(folder)
+    return copies

@@ -1,0 +1,74 @@
+import pytest
+
+from optret_assets.errors import OptretError
+from optret_assets_tests.harness import build, plan_of, published, query, stale
+from optret_assets_tests.markets import MONDAY, Market, closes, mids
+
+TERMS = "underlying = 'AAA', expiry = 2021-06-18, is_call = true, strike = 90"
+
+
+def test_corrections_touch_their_months_and_no_file_and_can_be_undone(desk, built_desk):
+    plan_of(desk)
+    files = {path: path.read_bytes() for path in desk.glob("**/*.csv")}
+    (desk / "corrections.toml").write_text(
+        f"""\ufeff
+        [[quotes]]
+        where = {{ date = 2021-04-09, {TERMS} }}
+        set = {{ bid = 12, ask = 12.25 }}
+        clear = ["iv"]
+        reason = "A stale quote"
+
+        [[quotes]]
+        where = {{ date = 2021-04-21 }}
+        remove = true
+        """
+    )
+    assert "2021-03" not in {node.split()[-1] for node in stale(desk)}
+    assert str(max(plan_of(desk).data_days)) == "2021-04-20"
+    build(desk, "quotes")
+    row = query(desk, "from quotes where date = '2021-04-09' and contract_id = 'AAA210618C00090000'").iloc[0]
+    assert (row.bid, row.ask, row.isna().iv) == (12, 12.25, True)
+    assert len(query(built_desk, "from quotes")) - len(query(desk, "from quotes")) == 36
+    assert files == {path: path.read_bytes() for path in files}
+    (desk / "corrections.toml").unlink()
+    build(desk, "quotes")
+    assert published(desk) == published(built_desk)
+
+
+def test_a_corrected_date_moves_its_row_to_that_month(tmp_path):
+    dividends = [{"ex_date": "2021-04-09"}, {"ex_date": MONDAY, "underlying": "OTHER"}]
+    Market(mids(*[(5, 0.5)] * 6), closes(*[100] * 6), dividends).write(tmp_path)
+    text = """[[dividends]]\nwhere = { underlying = "ACME" }\nset = { ex_date = 2021-03-09, kind = "special" }"""
+    (tmp_path / "corrections.toml").write_text(text)
+    build(tmp_path, "option_returns")
+    assert query(tmp_path, "from dividends").kind.tolist() == ["special", "regular"]
+    assert query(tmp_path, "from option_returns").exit_reason.item() == "adjusted"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            '[[stocks]]\nwhere = { underlying = "x\' or 1=1 --" }\nremove = true',
+            r"\[\[stocks\]\] number 1 .* matches no row",
+        ),
+        ("[[stocks]]\nwhere = { date = '2021-03-05' }\nremove = true", "Write a date without quotes"),
+        ("[[stocks]]\nwhere = { date = 2021-03-05 }\nset = { close = nan }", "close = nan"),
+        ("[[stocks]]\nwhere = { date = 2021-03-05 }\nset = { price = 1 }", "names the field 'price'.*close"),
+        ("[[stocks]]\nwhere = { date = 2021-03-05 }", "needs either `remove = true`"),
+        ("[[stocks]]\nwhere = { date = 2021-03-05 }\nremove = true\nset = { close = 1 }", "needs either"),
+        ("[[stocks]]\nwhere = { date = 2021-03-05 }\nclear = ['date']", "clears date"),
+        ("[[stocks]]\nremove = true", "needs a table `where`"),
+        ("[stocks]\nremove = true", r"Begin each correction with \[\[stocks\]\]"),
+        ("[[rates]]\nremove = true", "'rates', which is no source. Choose from quotes, stocks"),
+        ("[[stocks]\n", "not valid TOML"),
+    ],
+)
+def test_a_bad_correction_is_refused_and_changes_nothing(tmp_path, text, message):
+    Market(mids((5, 0.5)), closes(100)).write(tmp_path)
+    manifest = plan_of(tmp_path).project.lake / "manifest.json"
+    before = manifest.read_bytes()
+    (tmp_path / "corrections.toml").write_text(text)
+    with pytest.raises(OptretError, match=message):
+        plan_of(tmp_path)
+    assert manifest.read_bytes() == before
