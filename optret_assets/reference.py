@@ -20,7 +20,8 @@ TABLES = f"""\
 # Tables
 
 Each table is a Dagster asset of the same name, and `optret sql` can query it. Returns, rates, volatilities and R2
-are decimals. Missing is NULL, never NaN. A simulated project also has [`truth`](simulation.md). An
+are decimals. Missing is NULL, never NaN. A project also has
+[`issued_forecasts`](operations.md#the-monthly-update) and, if simulated, [`truth`](simulation.md). An
 [experiment](experiments.md) has its own copies of the models' tables, like `forecasts__NAME`.
 """
 CHARACTERISTICS = f"""\

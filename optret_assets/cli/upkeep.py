@@ -9,16 +9,17 @@ import typer
 from rich.filesize import decimal
 
 from optret_assets.cli.console import say, show, warn, write_csv
-from optret_assets.cli.reading import opened
+from optret_assets.cli.reading import opened, warn_if_stale
 from optret_assets.errors import OptretError
 from optret_assets.lake.cleaning import surplus
 from optret_assets.lake.differences import changed_cells
 from optret_assets.lake.store import Lake
+from optret_assets.plan import Plan
 from optret_assets.project import Project
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.notices import SIMULATED
-from optret_assets.report.repair import Changes
-from optret_assets.sources.scan import scan
+from optret_assets.report.repair import HEADLINE_TABLES, Changes
+from optret_assets.sources.manifest import Manifest
 from optret_assets.steps import pipeline
 
 
@@ -32,12 +33,13 @@ def diff(folder: Path, table: str | None) -> None:
             warn(SIMULATED)
         if changes.before and not changes.is_finished:
             warn("This repair is unfinished. `optret run` completes it.")
+        is_stale = warn_if_stale(catalog, [table] if table else HEADLINE_TABLES)
         if table:
             write_csv(changed_cells(steps[table].table, changes.rows(steps[table])))
         elif changes.is_first_build:
             say("There is no earlier version to compare with: nothing that was built has changed since.")
         else:
-            for part in changes.sheets():
+            for part in changes.sheets(is_stale):
                 say(part) if isinstance(part, str) else show(part)
 
 
@@ -45,8 +47,9 @@ def clean(folder: Path, is_confirmed: bool) -> None:
     """List what no result needs, and remove it once that is confirmed."""
     project = Project.open(folder)
     lake = Lake(project.lake)
-    with lake.updating(on_wait=_refuse):
-        found = surplus(scan(project), pipeline(project))
+    # As of the last scan, since a new one may need the very space that this frees.
+    with lake.updating(on_wait=_refuse), lake.scanning():
+        found = surplus(Plan(project, Manifest.read(project.lake)), pipeline(project))
         if not found:
             say("There is nothing to remove.")
             return

@@ -69,7 +69,6 @@ def change_sensor(folder: Path, jobs: Jobs) -> dg.SensorDefinition:
         description="Finds the partitions whose inputs changed. With `repair = true` under [updates], rebuilds them.",
     )
     def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        fail_orphans(context.instance)
         try:
             return _look(context, _last_scanned(folder), jobs)
         except OptretError as error:
@@ -81,7 +80,9 @@ def change_sensor(folder: Path, jobs: Jobs) -> dg.SensorDefinition:
 
 def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs) -> dg.SensorResult:
     """The cursor is the state that was last acted on, so that a failure is not retried until something changes."""
-    if Lake(plan.project.lake).is_updating() or context.instance.get_runs(dg.RunsFilter(statuses=ACTIVE), limit=1):
+    lake = Lake(plan.project.lake)
+    fail_orphans(context.instance, lake)
+    if lake.is_updating() or context.instance.get_runs(dg.RunsFilter(statuses=ACTIVE), limit=1):
         return dg.SensorResult(skip_reason="A run is under way.")
     if files := unscanned(plan):
         state, found = digest(files), f"Changed since the last scan: {name_some(list(files))}."
@@ -95,7 +96,9 @@ def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs) -> dg.Sen
     stale, repairs = stale_and_why(plan, pipeline(plan.project)), plan.settings.updates.repair
     state, found = digest([plan.state, list(stale.items()), repairs]), in_short(stale)
     events = [evaluation(found, listing(stale), passed=not stale)] * (context.cursor != state)
-    if stale and repairs and context.cursor != state:
+    tags = {"optret/state": plan.state}
+    cancelled = dg.RunsFilter(statuses=[dg.DagsterRunStatus.CANCELED], tags=tags)
+    if stale and repairs and context.cursor != state and not context.instance.get_runs(cancelled, limit=1):
         context.log.info(found)
-        return dg.SensorResult([dg.RunRequest(job_name=jobs.repair.name)], asset_events=events, cursor=state)
+        return dg.SensorResult([dg.RunRequest(job_name=jobs.repair.name, tags=tags)], asset_events=events, cursor=state)
     return dg.SensorResult(skip_reason=found, asset_events=events, cursor=state)

@@ -65,14 +65,16 @@ def update(
     """Build what is missing or stale, after any other update has ended. A failure holds back only its dependants."""
     steps, lake = pipeline(project), Lake(project.lake)
     steps = steps.leading_to(select) if select else steps
-    with lake.updating(on_wait=lambda: notify("Another run is building this project. Waiting for it to end.")):
+    with lake.updating(
+        on_wait=lambda: notify("Another run or a pull is at work on this project. Waiting for it to end.")
+    ):
         plan = scan(project, partial(on_progress, "reading source files"))
         freshness, summary = Freshness(plan, steps), Summary(plan)
         if freshness.stale():
             with hire(plan) if hire else _usual_crew(plan, notify) as crew:
                 _build(freshness, steps, crew, summary, on_progress)
-            if not summary.failures:
-                Repair(lake).finish(plan.state if select else "")
+        if not summary.failures:
+            Repair(lake).finish(plan.state if select else "")
     return summary
 
 

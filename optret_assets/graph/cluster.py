@@ -1,5 +1,6 @@
 """Runs on a Dask cluster that shares the project's folder. Its workers write Parquet; this process alone records it."""
 
+import traceback
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -55,6 +56,8 @@ def crew(plan: Plan, notify: Callable[[str], None]) -> Iterator[Crew]:
                 yield futures[future], Outcome(0, killed)
             except (CancelledError, OSError) as error:
                 raise OptretError(f"The Dask cluster at {address} failed: {error}.", remedy) from None
+            except Exception:  # a fault in optret, which here as on one machine fails only its own run
+                yield futures[future], Outcome(0, traceback.format_exc())
             else:
                 yield futures[future], runner.execute(futures[future], attempts)
 

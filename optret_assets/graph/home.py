@@ -15,6 +15,7 @@ from optret_assets.errors import OptretError
 from optret_assets.graph.orphans import fail_orphans
 from optret_assets.lake.files import write_text
 from optret_assets.lake.machine import Machine
+from optret_assets.lake.store import Lake
 from optret_assets.project import FOLDER_VARIABLE, Project
 
 INSTANCE = """\
@@ -58,7 +59,7 @@ def prepare_home(project: Project) -> None:
     os.environ[FOLDER_VARIABLE] = str(project.folder)
     # One process at a time, since two would both create the tables.
     with FileLock(project.dagster_home / "home.lock"), recording(), open_instance() as instance:
-        fail_orphans(instance)
+        fail_orphans(instance, Lake(project.lake))
 
 
 @contextmanager

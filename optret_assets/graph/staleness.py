@@ -8,6 +8,7 @@ import pandas as pd
 
 from optret_assets.errors import OptretError
 from optret_assets.graph.metadata import shown
+from optret_assets.graph.orphans import claim
 from optret_assets.lake.freshness import name_some
 from optret_assets.lake.pipeline import Node
 
@@ -18,6 +19,7 @@ MOST_LISTED = 200
 def in_short(stale: Mapping[Node, str]) -> str:
     """The count, and the partitions whose own inputs changed."""
     causes = [f"{node} ({reason})" for node, reason in stale.items() if not reason.startswith("waits for")]
+    causes = [cause for cause in causes if not cause.startswith("scan ")] or causes
     return f"{len(stale):,} to build, because of {name_some(causes)}." if stale else "Everything is up to date."
 
 
@@ -37,6 +39,7 @@ def evaluation(description: str, metadata: Mapping[str, Any], *, passed: bool) -
 @dg.asset_check(asset=ASSET, name=NAME, required_resource_keys={"workshop"})
 def up_to_date(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
     """Every partition of every asset was built from the present sources, settings and code."""
+    claim(context)
     try:
         stale = context.resources.workshop.stale()
     except OptretError as error:

@@ -26,12 +26,12 @@ def issued_folder(project: Project) -> Path:
 def issue(plan: Plan, forecasts: DuckDBPyRelation) -> None:
     """Keep each model's forecasts for each formation date, unless it has issued some before."""
     rows, now = forecasts.to_arrow_table(), datetime.now(UTC).replace(tzinfo=None)
-    ends = {period.formation_date: period.end_date for period in plan.periods}
+    is_live = {p.formation_date: p.end_date is None and max(plan.data_days) < p.due_date for p in plan.periods}
     for day, model in forecasts.select("formation_date, model").distinct().fetchall():
         path = issued_folder(plan.project) / model / f"{day}.parquet"
         if not path.exists():
             own = rows.filter((pc.field("formation_date") == day) & (pc.field("model") == model))
-            for name, value in (("issued_at", now), ("is_live", ends[day] is None)):
+            for name, value in (("issued_at", now), ("is_live", is_live[day])):
                 own = own.append_column(name, pa.repeat(value, len(own)))
             with replacing(path) as scratch:
                 pyarrow.parquet.write_table(own, scratch, compression="zstd")

@@ -18,7 +18,7 @@ from optret_assets.lake.store import Lake
 
 @dataclass(frozen=True)
 class Repair:
-    """An empty file stands for a partition that did not exist."""
+    """For a partition that did not exist, a `.new` file holds the cause for which it was first built."""
 
     lake: Lake
 
@@ -36,8 +36,9 @@ class Repair:
 
     def before(self) -> dict[Node, Path | None]:
         """Each partition whose rows the repair changed, and its earlier file."""
-        files = sorted(self.folder.glob("*/*.parquet"))
-        return {Node(file.parent.name, file.stem): file if file.stat().st_size else None for file in files}
+        files = [*self.folder.glob("*/*.new"), *self.folder.glob("*/*.parquet")]
+        found = {Node(file.parent.name, file.stem): file if file.suffix == ".parquet" else None for file in files}
+        return dict(sorted(found.items()))
 
     def keep(self, node: Node, cause: str) -> None:
         """Call before the partition's rows change. `cause` is a hash of the sources and settings."""
@@ -47,9 +48,14 @@ class Repair:
                 shutil.rmtree(self.folder.replace(self.lake.work / f"discarded-{uuid.uuid4().hex}"))
             self._mark.unlink(missing_ok=True)
             current, kept = self.lake.path(*node), self.folder / node.table / f"{node.partition}.parquet"
-            if not kept.exists():
+            new = kept.with_suffix(".new")
+            if kept.exists() or (new.exists() and new.read_text(encoding="utf-8") == cause):
+                return
+            if self.lake.record(*node):
                 with replacing(kept) as scratch:
-                    shutil.copyfile(current, scratch) if self.lake.record(*node) else scratch.touch()
+                    shutil.copyfile(current, scratch)
+            else:
+                write_text(new, cause)
 
     def finish(self, cause: str = "") -> None:
         """The next change begins a new repair, unless it has this `cause`: a part was built; the rest may follow."""

@@ -20,7 +20,7 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 RECORD_KEY = "optret"
 
 
@@ -82,6 +82,10 @@ class Lake:
     def is_updating(self) -> bool:
         """Whether another process is."""
         return _is_held(self._update_lock)
+
+    def scanning(self) -> FileLock:
+        """The lock on the manifest and the scanned rows."""
+        return FileLock(self.folder / "scan.lock")
 
     def building(self, table: str, partition: str) -> FileLock:
         """The lock on one partition."""

@@ -20,8 +20,10 @@ from optret_assets.report.evidence import prominent_first
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import fine_percent
 from optret_assets.sources.revisions import revisions
+from optret_assets.sources.staging import manifest_rows
 
 CHAIN = ("positions", "option_returns", "forecasts")  # shown row by row, like the sources
+SCAN = Node("scan", WHOLE)
 EXAMPLES = 5
 HEADLINE = {"r2_os": "R²", "high_low": "H-L", "late": "Late", "net": "Net"}
 HEADLINE_TABLES = ("forecast_scores", "portfolio_scores", "audit_scores")
@@ -34,7 +36,15 @@ class Changes:
         self._catalog, self._lake = catalog, Lake(catalog.plan.project.lake)
         self.is_finished = Repair(self._lake).is_finished
         self.before: dict[str, dict[str, Path | None]] = {}
-        for node, path in Repair(self._lake).before().items():
+        kept, self._current = Repair(self._lake).before(), set(catalog.pipeline.nodes(catalog.plan))
+        scanned = kept.get(SCAN) or self._lake.path(*SCAN)
+        now = manifest_rows(catalog.plan.manifest)
+        self._revised = revisions(pd.read_parquet(scanned), now) if scanned.is_file() and len(now) else pd.DataFrame()
+        # The partitions of a month whose files were removed stay on disk, but have left the tables.
+        months = set(self._revised.get("month", ()))
+        left = {Node(step.name, month) for step in catalog.pipeline for month in months if step.axis.is_monthly}
+        kept = {node: self._lake.path(*node) for node in left - self._current} | kept
+        for node, path in sorted(kept.items()):
             if self._lake.record(*node):  # a kill may have come before the new one was published
                 self.before.setdefault(node.table, {})[node.partition] = path
 
@@ -45,10 +55,10 @@ class Changes:
     def rows(self, step: Step) -> DuckDBPyRelation:
         """See `changed_rows`."""
         kept = self.before.get(step.name, {})
-        after = [self._lake.path(*Node(step.name, partition)) for partition in kept]
+        after = [self._lake.path(step.name, key) for key in kept if Node(step.name, key) in self._current]
         return changed_rows(self._catalog.db, step.table, [path for path in kept.values() if path], after)
 
-    def sheets(self) -> Iterator[Sheet | str]:
+    def sheets(self, is_stale: bool) -> Iterator[Sheet | str]:
         """In the order in which one change leads to the next."""
         steps = [step for step in self._catalog.pipeline if step.name in self.before and step.name != "scan"]
         detailed = [step for step in steps if step.group == "sources" or step.name in CHAIN]
@@ -59,13 +69,12 @@ class Changes:
             yield f"\nFitted anew: {name_some(refitted)}."
         if others := [step.name for step in steps if step not in detailed and not step.name.startswith("model_")]:
             yield f"\nAlso changed: {name_some(others)}. `optret diff --table NAME` lists every value."
-        yield self._headline()
+        yield "\nThe headline figures are not up to date." if is_stale else self._headline()
 
     def _files(self) -> Sheet | str:
-        if not (earlier := self.before.get("scan", {}).get(WHOLE)):
+        if self._revised.empty:
             return "No source file changed."
-        revised = revisions(pd.read_parquet(earlier), self._catalog.db.view("scan").df())
-        months = revised.groupby(["source", "file", "change"])["month"].agg(lambda some: name_some(sorted(some)))
+        months = self._revised.groupby(["source", "file", "change"])["month"].agg(lambda some: name_some(sorted(some)))
         return Sheet("Source files", months.reset_index(name="months").head(10 * EXAMPLES))
 
     def _table(self, step: Step) -> Iterator[Sheet | str]:
@@ -83,8 +92,10 @@ class Changes:
         yield Sheet(title, cells.df(), every=str)
 
     def _headline(self) -> Sheet | str:
-        if not set(HEADLINE_TABLES) <= set(self._catalog.built) or not self.before.keys() & set(HEADLINE_TABLES):
-            return "\nThe headline figures have not changed." if self.is_finished else ""
+        if not set(HEADLINE_TABLES) <= set(self._catalog.built):
+            return "\nThe headline figures have not been built."
+        if not self.before.keys() & set(HEADLINE_TABLES):
+            return "\nThe headline figures have not changed."
         after = self._catalog.db.sql(read_sql("report/headline")).df()
         with blank_slate(self._catalog.db) as db:
             for step in (self._catalog.pipeline[name] for name in HEADLINE_TABLES if name in self.before):

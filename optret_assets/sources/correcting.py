@@ -1,4 +1,4 @@
-"""Applying corrections to scanned rows. A month that one touches is copied to a batch of its own, and changed there."""
+"""Applying corrections to scanned rows. A file's month that one touches is copied to a new batch, and changed there."""
 
 import shutil
 from collections.abc import Sequence
@@ -28,7 +28,9 @@ def corrected(db: DuckDBPyConnection, lake: Path, read: Manifest, corrections: S
                 continue
             entries = read.holding(name, month)
             scanned_rows(db, lake, source, [(entry, month) for entry in entries]).create_view("uncorrected")
-            if matching := [correction for correction in possible if _count(db, correction)]:
+            files = {correction.name: _files(db, correction) for correction in possible}
+            if matching := [correction for correction in possible if files[correction.name]]:
+                entries = [entry for entry in entries if any(entry.file in some for some in files.values())]
                 used |= {correction.name for correction in matching}
                 moved |= {(entry.stamp, month) for entry in entries}
                 copies += _copy(db, lake, source, month, entries, matching)
@@ -56,10 +58,9 @@ def _condition(correction: Correction) -> str:
     )
 
 
-def _count(db: DuckDBPyConnection, correction: Correction) -> int:
-    query = f"select count(*) from uncorrected where {_condition(correction)}"
-    [(count,)] = db.execute(query, list(correction.where.values())).fetchall()
-    return int(count)
+def _files(db: DuckDBPyConnection, correction: Correction) -> set[str]:
+    query = f"select distinct file from uncorrected where {_condition(correction)}"
+    return {file for (file,) in db.execute(query, list(correction.where.values())).fetchall()}
 
 
 def _copy(
@@ -71,18 +72,25 @@ def _copy(
         return finished
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    db.execute("create or replace table correcting as from uncorrected")
-    for correction in corrections:
+    rows = scanned_rows(db, lake, source, [(entry, month) for entry in entries])
+    db.execute("drop table if exists correcting")
+    rows.select("*, []::int[] as matches").to_table("correcting")
+    # Every `where` is about the rows as the vendor has them, so all are marked before any is changed.
+    for number, correction in enumerate(corrections):
+        marking = f"update correcting set matches = list_append(matches, {number}) where {_condition(correction)}"
+        db.execute(marking, list(correction.where.values()))
+    for number, correction in enumerate(corrections):
         assignments = ", ".join(f"{quote(field)} = ?" for field in correction.values)
         change = f"update correcting set {assignments}" if assignments else "delete from correcting"
-        db.execute(
-            f"{change} where {_condition(correction)}", [*correction.values.values(), *correction.where.values()]
-        )
+        db.execute(f"{change} where list_contains(matches, {number})", list(correction.values.values()))
     # A new date may move a row to another month.
     db.execute(
         f"""
         copy (
-            with dated as (select * replace ({source.dated_by} as known_date, file || $mark as file) from correcting)
+            with dated as (
+                select * exclude (matches) replace ({source.dated_by} as known_date, file || $mark as file)
+                from correcting
+            )
             select *, strftime(known_date, '%Y-%m') as month from dated
         ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
         """,

@@ -1,6 +1,5 @@
 """`corrections.toml`: overrides and removals of source rows, so that nobody edits a vendor's files."""
 
-import math
 import tomllib
 from dataclasses import dataclass
 from datetime import date
@@ -81,7 +80,7 @@ def _parse(source: str, number: int, entry: dict[str, Any]) -> Correction:
     for field in map(str, (*where, *values, *cleared)):
         if field not in fields:
             raise OptretError(f"{name} names the field {field!r}.", f"Use optret's names: {', '.join(fields)}.")
-        if field in cleared and fields[field].need == "value":
+        if field in cleared and (fields[field].need == "value" or field == "ex_date"):
             raise OptretError(f"{name} clears {field}, which every row needs.", "Remove the row instead.")
     where, values = ({key: _typed(name, fields[key], value) for key, value in some.items()} for some in (where, values))
     return Correction(source, number, where, values | dict.fromkeys(cleared))
@@ -89,7 +88,15 @@ def _parse(source: str, number: int, entry: dict[str, Any]) -> Correction:
 
 def _typed(name: str, field: Field, value: Any) -> Any:
     types, expected = EXPECTED[field.kind]
-    is_valid = type(value) in types and (field.kind != "distribution" or f'"{value}"' in expected)
-    if not is_valid or (field.kind in ("number", "count") and not (math.isfinite(value) and abs(value) <= 1e15)):
+    if type(value) not in types or not _is_plausible(field, value):
         raise OptretError(f"{name} has {field.name} = {value!r}.", f"Write {expected}.")
     return str(value).strip() if field.kind == "id" else value
+
+
+def _is_plausible(field: Field, value: Any) -> bool:
+    """Within the limits that the reader sets."""
+    if isinstance(value, date):
+        return 1900 <= value.year <= 2200
+    if isinstance(value, str):
+        return value in ("regular", "special", "spinoff") if field.kind == "distribution" else bool(value.strip())
+    return bool(abs(value) <= 1e15)

@@ -6,17 +6,27 @@ from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.store import Lake
 from optret_assets.plan import WHOLE, Plan
+from optret_assets.sources.manifest import CORRECTED
 from optret_assets.sources.staging import manifest_rows
 
 KEY = ["source", "file", "month"]
 
 
 def revisions(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """Between two versions of the table `scan`: the months of each file that were added, removed or changed."""
-    both = before[[*KEY, "row_hash"]].merge(after[[*KEY, "row_hash"]], "outer", KEY, indicator="change")
-    both = both[both["row_hash_x"] != both["row_hash_y"]]
+    """Between two versions of the table `scan`: each file's months that were added, removed, changed or corrected."""
+    both = _by_file(before).merge(_by_file(after), "outer", KEY, indicator="change")
+    both = both[(both["read_x"] != both["read_y"]) | (both["corrected_x"] != both["corrected_y"])]
     changes = both["change"].astype(str).map({"left_only": "removed", "right_only": "added", "both": "changed"})
-    return both[KEY].assign(change=changes)
+    is_corrected = (both["corrected_x"].fillna("") + both["corrected_y"].fillna("")) != ""
+    return both[KEY].assign(change=changes.where(~is_corrected, "corrected"))
+
+
+def _by_file(scan: pd.DataFrame) -> pd.DataFrame:
+    """A corrected month goes back under its file's name."""
+    is_copy, hashes = scan["layout"] == CORRECTED, scan["row_hash"]
+    names = scan["file"].where(~is_copy, scan["file"].str.rpartition(" (")[0])
+    rows = scan[KEY].assign(file=names, read=hashes.where(~is_copy, ""), corrected=hashes.where(is_copy, ""))
+    return rows.sort_values("corrected").groupby(KEY, as_index=False).sum()
 
 
 def stale_and_why(plan: Plan, pipeline: Pipeline) -> dict[Node, str]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
-from filelock import FileLock
 
 from optret_assets.config import FileSource, pulled_files
 from optret_assets.errors import OptretError
@@ -46,7 +45,7 @@ def scan(project: Project, on_progress: Callable[[int, int], None] = lambda done
     """Bring the manifest up to date. If any file is bad it stays as it was, and so does all that was built."""
     files, corrections = list_files(project), read_corrections(project)
     project.lake.mkdir(exist_ok=True)
-    with FileLock(project.lake / "scan.lock"):
+    with Lake(project.lake).scanning():
         before = manifest = Manifest.read(project.lake)
         folders = {entry.folder(project.lake) for entry in before.entries}
         if _differences(before, files, corrections) or not all(folder.is_dir() for folder in folders):

@@ -67,7 +67,7 @@ def _provide_whole(task: Task, source: Source) -> None:
 
 
 def _layouts(plan: Plan, source: Source) -> set[str]:
-    return {entry.layout for entry in plan.manifest.entries if entry.source == source.name}
+    return {entry.layout for entry in plan.manifest.files if entry.source == source.name}
 
 
 def _provide_statements(task: Task, source: Source) -> None:

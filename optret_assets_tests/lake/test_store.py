@@ -1,12 +1,16 @@
 import dataclasses
+import json
 
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from optret_assets.cli.reading import opened
 from optret_assets.errors import OptretError
 from optret_assets.lake.store import Lake, Record
 from optret_assets.lake.table import Column
+from optret_assets.sources.manifest import Manifest
 
 RECORD = Record("abc", rows=1, basis={"it's": "x"}, simulated=False)
 NEEDS_MORE = ("news", "states", "state_scores", "factor_alphas")  # sources or periods than `small` has
@@ -24,9 +28,27 @@ def test_a_failed_write_leaves_the_old_partition_and_no_litter(tmp_path):
 
 def test_a_later_format_is_refused(tmp_path):
     lake, db = Lake(tmp_path), duckdb.connect()
-    lake.publish(db, db.sql("select 1 as x"), "t", "p", dataclasses.replace(RECORD, format=2))
-    with pytest.raises(OptretError, match=r"lake format 2.*Upgrade optret"):
+    lake.publish(db, db.sql("select 1 as x"), "t", "p", dataclasses.replace(RECORD, format=3))
+    with pytest.raises(OptretError, match=r"lake format 3.*Upgrade optret"):
         lake.record("t", "p")
+
+
+def test_a_partition_and_a_manifest_of_format_1_open(tmp_path):
+    record = {
+        "fingerprint": "abc",
+        "rows": 1,
+        "basis": {"it's": "x"},
+        "simulated": False,
+        "timeline": None,
+        "format": 1,
+    }
+    (tmp_path / "t").mkdir()
+    pq.write_table(pa.table({"x": [1]}, metadata={"optret": json.dumps(record)}), tmp_path / "t/p.parquet")
+    assert Lake(tmp_path).record("t", "p") == dataclasses.replace(RECORD, format=1)
+    entry = dict.fromkeys(("source", "file", "layout", "stamp", "batch"), "x")
+    months = {"2020-01": {"row_hashes": 7, "rows_by_day": {"2020-01-02": 1}}}
+    (tmp_path / "manifest.json").write_text(json.dumps({"format": 1, "entries": [entry | {"months": months}]}))
+    assert Manifest.read(tmp_path).row_hashes("x", "2020-01") == 7
 
 
 def test_missing_is_null_and_never_nan_or_infinite():

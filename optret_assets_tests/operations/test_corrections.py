@@ -1,7 +1,7 @@
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets_tests.harness import build, plan_of, published, query, stale
+from optret_assets_tests.harness import build, edit, in_process, plan_of, published, query, stale
 from optret_assets_tests.markets import MONDAY, Market, closes, mids
 
 TERMS = "underlying = 'AAA', expiry = 2021-06-18, is_call = true, strike = 90"
@@ -23,6 +23,7 @@ def test_corrections_touch_their_months_and_no_file_and_can_be_undone(desk, buil
         remove = true
         """
     )
+    assert "quotes/2021-04-09.csv corrected" in in_process(desk, "status")
     assert "2021-03" not in {node.split()[-1] for node in stale(desk)}
     assert str(max(plan_of(desk).data_days)) == "2021-04-20"
     build(desk, "quotes")
@@ -45,6 +46,17 @@ def test_a_corrected_date_moves_its_row_to_that_month(tmp_path):
     assert query(tmp_path, "from option_returns").exit_reason.item() == "adjusted"
 
 
+def test_every_where_is_about_the_vendors_rows_in_any_source(tmp_path):
+    Market(mids((5, 0.5)), closes(100)).write(tmp_path)
+    (tmp_path / "annual.csv").write_text("company,datadate,fyear,at,ni,prcc_f\nACME,2020-12-31,2020,10,1,50\n")
+    edit(tmp_path / "optret.toml", "[sources.rates]", "[sources.annual]\nfiles = 'annual.csv'\n[sources.rates]")
+    (tmp_path / "corrections.toml").write_text(
+        "[[annual]]\nwhere = { ni = 1 }\nset = { ni = 2, at = 11 }\n[[annual]]\nwhere = { ni = 1 }\nset = { at = 12 }"
+    )
+    build(tmp_path, "annual_accounts")
+    assert query(tmp_path, 'select ni, "at" from annual_accounts').values.tolist() == [[2, 12]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -58,6 +70,9 @@ def test_a_corrected_date_moves_its_row_to_that_month(tmp_path):
         ("[[stocks]]\nwhere = { date = 2021-03-05 }", "needs either `remove = true`"),
         ("[[stocks]]\nwhere = { date = 2021-03-05 }\nremove = true\nset = { close = 1 }", "needs either"),
         ("[[stocks]]\nwhere = { date = 2021-03-05 }\nclear = ['date']", "clears date"),
+        ("[[stocks]]\nwhere = { close = 100 }\nset = { date = 0202-03-31 }", "Write a date"),
+        ("[[stocks]]\nwhere = { close = 100 }\nset = { underlying = ' ' }", "Write text"),
+        ("[[dividends]]\nwhere = { amount = 1 }\nclear = ['ex_date']", "clears ex_date"),
         ("[[stocks]]\nremove = true", "needs a table `where`"),
         ("[stocks]\nremove = true", r"Begin each correction with \[\[stocks\]\]"),
         ("[[rates]]\nremove = true", "'rates', which is no source. Choose from quotes, stocks"),

@@ -147,6 +147,23 @@ def test_diff_follows_a_fix_to_the_headline_and_the_first_forecasts_stay(desk, b
     assert list(later.groupby("formation_date").is_live.all())[-2:] == [True, True]
 
 
+def test_diff_shows_a_month_that_was_removed_and_that_the_headline_lags(desk):
+    for path in desk.glob("quotes/2021-04-*"):
+        path.unlink()
+    build(desk, "quotes")
+    shown = in_process(desk, "diff")
+    assert "quotes: 504 removed, in 2021-04" in shown
+    assert "not up to date" in shown
+
+
+def test_a_backtest_that_ends_before_the_data_issues_nothing_as_live(desk):
+    for name in ("issued", "lake/forecasts"):
+        shutil.rmtree(desk / name)
+    edit(desk / "optret.toml", "[study]", '[study]\nend = "2021-03"')
+    build(desk, "forecasts")
+    assert set(query(desk, "from issued_forecasts").is_live) == {False}
+
+
 def test_clean_says_what_it_would_remove_and_keeps_every_result(desk):
     lake, before = desk / "lake", published(desk)
     mine = [lake / "notes/mine.parquet", lake / "quotes/readme.txt"]

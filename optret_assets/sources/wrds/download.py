@@ -14,6 +14,7 @@ from psycopg import sql
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
+from optret_assets.lake.store import Lake
 from optret_assets.months import first_day, last_day
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.sources.wrds.parts import WHOLE, Parts, Securities
@@ -48,7 +49,9 @@ def pull(project: Project, again: Collection[str], notify: Notify, on_progress: 
     if not tables:
         raise OptretError("Every source has files of its own.", "Remove from [sources] the ones to pull.")
     folder = project.folder / FOLDER
-    with _alone(folder), Server(settings.wrds, notify) as server:
+    # No run may build, and so issue forecasts, from half of a month's sources.
+    no_run = Lake(project.lake).updating(on_wait=lambda: notify("A run is building this project. Waiting for it."))
+    with _alone(folder), no_run, Server(settings.wrds, notify) as server:
         scope = find_scope(server, tables, settings.study, notify)
         if again and not any(month in again for table in tables for month in scope.months(table)):
             raise OptretError(
