@@ -15,7 +15,7 @@ from optret_assets.sample.periods import Period
 
 def explain(folder: Path, contract_id: str, day: date) -> None:
     """For the period that was formed on that day, or that the day falls in."""
-    with opened(folder, ()) as catalog:
+    with opened(folder, ["forecasts"]) as catalog:
         catalog.require("filter_verdicts")
         period = _period(catalog.plan, day)
         warn_if_stale(catalog, ["filter_verdicts", "option_returns", "forecasts"])
