@@ -17,8 +17,9 @@ from optret_assets.models.names import lead, with_ensembles
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
 from optret_assets.report import notices
+from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Sheet
-from optret_assets.report.formats import share
+from optret_assets.report.formats import percent, share
 from optret_assets.report.sections.newest import FORECASTS, TERMS, in_words, listed
 from optret_assets.sample.periods import Period
 
@@ -27,7 +28,7 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
     """Print the lists, write them to `output`, or print every position as CSV."""
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise OptretError(f"{output} is neither CSV nor Parquet.", "End its name in .csv or .parquet.")
-    with opened(folder, ["forecasts"]) as catalog:
+    with opened(folder, ["forecasts", "audit_scores"]) as catalog:
         catalog.require("forecasts", "positions")
         is_stale, plan = warn_if_stale(catalog, ["forecasts"]), catalog.plan
         period, model = _newest(catalog, model)
@@ -35,9 +36,7 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
         with catalog.task(Node("expected_costs", month), Node("shap_values", month)) as task:
             expected_costs(task).create_view("expected_costs")
             trade_list(task, period.formation_date, model, limits).to_table("trades")
-            chosen = [
-                name for (name,) in task.db.sql("select contract_id from trades where list is not null").fetchall()
-            ]
+            chosen = list(task.db.table("trades").filter("list is not null").df()["contract_id"])
             if is_stale:
                 warn("The drivers are left out, since the stored models may not be those that made these forecasts.")
             task.db.from_df(drivers(task, period, model, [] if is_stale else chosen)).create_view("drivers")
@@ -54,6 +53,7 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
                 write_csv(rows)
             elif not output:
                 _show(plan, model, rows.df())
+                _show_record(catalog, model)
 
 
 def _newest(catalog: Catalog, model: str | None) -> tuple[Period, str]:
@@ -94,14 +94,22 @@ def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
         if some.empty:
             say(f"\nThere is nothing to {action.lower()} within the limits.")
             continue
-        show(
-            Sheet(
-                action, some.assign(drivers=some.apply(in_words, axis=1))[["#", "contract_id", *FORECASTS, "drivers"]]
-            )
-        )
+        some["drivers"] = some.apply(in_words, axis=1)
+        show(Sheet(action, some[["#", "contract_id", *FORECASTS, "drivers"]]))
         show(Sheet("", some[["#", *TERMS, "hedge_shares", "margin", "max_contracts"]]))
     chosen = rows.dropna(subset="list").groupby("underlying", as_index=False)
     totals = chosen.agg(contracts=("list", "size"), stock_vega=("stock_vega", "first"))
     show(Sheet("Vega by stock, with one contract of each", totals.sort_values("stock_vega", key=abs, ascending=False)))
     say("Per contract: the hedge in shares to buy, the margin in dollars, and vega in dollars per volatility point.")
     say("Net is the trade's expected return after its cost. The limit is in contracts, from the open interest.")
+
+
+def _show_record(catalog: Catalog, model: str) -> None:
+    """A forecast is only as good as those before it."""
+    if "audit_scores" not in catalog.built or catalog.stale(["audit_scores"]):
+        return
+    for row in Evidence(catalog.db, catalog.plan).rows("audit_scores", model=model, variant="plain").itertuples():
+        say(
+            f"Over {row.periods} test periods, {model} had an R² of {percent(row.r2_os)} and an H-L of "
+            f"{percent(row.high_low)}: {percent(row.late)} when entered a day late, and {percent(row.net)} after costs."
+        )

@@ -24,7 +24,7 @@ from optret_assets.sources.staging import manifest_rows
 
 CHAIN = ("positions", "option_returns", "forecasts")  # shown row by row, like the sources
 SCAN = Node("scan", WHOLE)
-EXAMPLES = 5
+EXAMPLES, MOST_FILES = 5, 40
 HEADLINE = {"r2_os": "R²", "high_low": "H-L", "late": "Late", "net": "Net"}
 HEADLINE_TABLES = ("forecast_scores", "portfolio_scores", "audit_scores")
 
@@ -75,7 +75,8 @@ class Changes:
         if self._revised.empty:
             return "No source file changed."
         months = self._revised.groupby(["source", "file", "change"])["month"].agg(lambda some: name_some(sorted(some)))
-        return Sheet("Source files", months.reset_index(name="months").head(10 * EXAMPLES))
+        title = "Source files" + f": {MOST_FILES} of {len(months):,}" * (len(months) > MOST_FILES)
+        return Sheet(title, months.reset_index(name="months").head(MOST_FILES))
 
     def _table(self, step: Step) -> Iterator[Sheet | str]:
         rows = self.rows(step)

@@ -21,6 +21,8 @@ def test_the_table_starts_with_the_best_position(small):
     best = query(small, f"from forecasts where model = 'ridge' and {NEWEST} order by forecast desc limit 1").iloc[0]
     shown = in_process(small, "forecast", "--model", "ridge")
     assert all(words in shown for words in ("simulated", "formed on 2015-02-27", "Buy", "Sell", "Vega by stock"))
+    r2 = query(small, "from forecast_scores where model = 'ridge'").r2_os.item()
+    assert f"Over 4 test periods, ridge had an R² of {r2:.2%}" in shown
     first = next(line for line in shown.splitlines() if line.startswith("1 ")).split()
     assert first[1:3] == [best.contract_id, f"{best.forecast:.2%}"]
 

@@ -46,12 +46,13 @@ def _double_sort(evidence: Evidence, index: str) -> list[Exhibit]:
     )
     scores = evidence.rows("subsample_scores", model=evidence.lead, split=index)[["subsample", "r2_os", "cw"]]
     spreads = spreads.merge(scores, how="left").rename(columns={"subsample": "quintile", "mean": "high_low"})
+    spreads = spreads.replace({"quintile": {"H-L": "5 less 1"}})
     return [
         Sheet(
             f"R² and H-L by {INDICES[index]}: {evidence.lead}",
             spreads[["quintile", "r2_os", "cw", "high_low", "published", "t", "late", "net", "net_t"]],
             f"The index ranks {', '.join(COMPONENTS[index])}; 5 has the most. H-L is the highest fifth of the "
-            "forecasts within it less the lowest, equally weighted.",
+            "forecasts within it less the lowest, equally weighted. The last row is a difference, not a trade.",
         ),
         *(
             Sheet(title + which, matrix(rows, "subsample", "portfolio", column), every=percent, is_folded=True)
