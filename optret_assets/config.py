@@ -245,7 +245,7 @@ class Costs(Section):
     deduct_proceeds: bool = True
 
 
-class Evidence(Section):
+class SampleSizes(Section):
     """The sizes of two samples in the report."""
 
     shap_rows: int = Field(default=100, ge=10, le=2_000)
@@ -286,7 +286,7 @@ class Settings(Section):
     models: Models = Models()
     experiments: dict[Name, Experiment] = Field(default={}, max_length=50)
     costs: Costs = Costs()
-    evidence: Evidence = Evidence()
+    evidence: SampleSizes = SampleSizes()
     compute: Compute = Compute()
     updates: Updates = Updates()
     wrds: Wrds | None = None
