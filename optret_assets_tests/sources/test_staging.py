@@ -91,7 +91,8 @@ def test_conflicting_stock_prices_are_refused(tmp_path):
 def test_repeats_and_closed_days_are_dropped_and_counted(tmp_path):
     project(tmp_path, [{}, {}, {}, {"date": date(2021, 3, 6)}])
     built = build(tmp_path, "quotes")[Node("quotes", "2021-03")]
-    assert built.notes == {"rows dropped: exchange closed": 1, "rows dropped: repeated": 2}
+    dropped = {"rows dropped: exchange closed": 1, "rows dropped: repeated": 2}
+    assert built.notes == dropped | {"incomplete": "The data ends on 2021-03-05."}
     assert built.record.rows == 1
 
 
