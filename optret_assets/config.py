@@ -13,6 +13,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializeAsAny,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
@@ -21,6 +23,7 @@ from optret_assets.errors import OptretError
 from optret_assets.models.names import BUILT_IN, ENSEMBLES, members
 from optret_assets.months import first_day, month_of
 from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY
+from optret_assets.studies.registry import STUDY_NAMES, study_named
 
 Horizon = Literal["month", "week"]
 Effort = Literal["quick", "standard", "paper"]
@@ -55,8 +58,8 @@ def _name(value: str) -> str:
 Month = Annotated[str, BeforeValidator(_month)]
 Name = Annotated[str, AfterValidator(_name)]
 # One name may stand in for a list of one.
-_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-ModelNames = Annotated[list[str], _listed, Field(min_length=1), AfterValidator(members)]
+LISTED = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+ModelNames = Annotated[list[str], LISTED, Field(min_length=1), AfterValidator(members)]
 
 
 class Section(BaseModel):
@@ -120,7 +123,7 @@ class SampleRules(Section):
 class FileSource(Section):
     """Files of one kind, and how to read those whose layout is not recognised."""
 
-    files: Annotated[list[str], _listed] = Field(min_length=1)
+    files: Annotated[list[str], LISTED] = Field(min_length=1)
     columns: dict[str, str] = {}
     units: dict[str, str] = {}
     date_format: str | None = None
@@ -135,7 +138,7 @@ class QuoteSource(FileSource):
 class RateSource(FileSource):
     """The risk-free rate: one constant, or files with a rate or a zero curve for each day."""
 
-    files: Annotated[list[str], _listed] = []
+    files: Annotated[list[str], LISTED] = []
     constant: Annotated[float, AfterValidator(_rate)] | None = None
 
     @model_validator(mode="after")
@@ -170,6 +173,10 @@ class Sources(Section):
             if getattr(self, source) and not getattr(self, needs):
                 raise ValueError(f"[sources.{source}] needs [sources.{needs}]")
         return self
+
+
+# Those of a project that has only companion studies.
+NO_SOURCES = Sources(quotes=QuoteSource.model_construct(files=[]), rates=RateSource(constant=0.0))
 
 
 class Wrds(Section):
@@ -224,7 +231,7 @@ class Experiment(Section):
     train_years: int | None = Field(default=None, ge=1, le=100)
     exclude_years: list[Annotated[int, Field(ge=FIRST_DAY.year, le=LAST_DAY.year)]] = []
     characteristics: Literal["all", "S", "O", "B+I"] = "all"
-    without: Annotated[list[str], _listed] = []
+    without: Annotated[list[str], LISTED] = []
     contracts: Literal["all", "short_term_atm"] = "all"
     largest_stocks: int | None = Field(default=None, ge=1, le=100_000)
     target: Literal["return", "margin"] = "return"
@@ -276,6 +283,19 @@ class Simulation(Section):
     noise: float
 
 
+def _by_study(tables: Any) -> Any:
+    """Each companion study has its own class of settings."""
+    if not isinstance(tables, dict):
+        return tables
+    if unknown := [name for name in tables if name not in STUDY_NAMES]:
+        raise ValueError(f"there is no study named {unknown[0]!r} (choose from {', '.join(STUDY_NAMES)})")
+    checked: dict[str, Section] = {}
+    for name, table in tables.items():
+        kind: Any = study_named(name).settings
+        checked |= TypeAdapter(dict[str, kind]).validate_python({name: table})
+    return checked
+
+
 class Settings(Section):
     """The whole file."""
 
@@ -291,6 +311,18 @@ class Settings(Section):
     updates: Updates = Updates()
     wrds: Wrds | None = None
     simulation: Simulation | None = None
+    studies: Annotated[dict[str, SerializeAsAny[Section]], BeforeValidator(_by_study)] = {}
+
+    @property
+    def has_quotes(self) -> bool:
+        """Whether there is a main graph."""
+        return bool(self.sources.quotes.files)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _studies_alone(cls, file: Any) -> Any:
+        is_alone = isinstance(file, dict) and "studies" in file and "wrds" not in file
+        return {"sources": NO_SOURCES} | file if is_alone else file
 
     @model_validator(mode="before")
     @classmethod
@@ -355,6 +387,8 @@ def _section(keys: list[str]) -> type[Section]:
     if keys[:1] == ["experiments"]:
         return Experiment
     section: Any = Settings
+    if keys[:1] == ["studies"]:
+        section, keys = study_named(keys[1]).settings, keys[2:]
     for key in keys:
         annotation = section.model_fields[key].annotation
         section = (get_args(annotation) or [annotation])[0]

@@ -1,5 +1,6 @@
 """What a project's settings and data imply: its partitions, holding periods and yearly splits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
@@ -39,6 +40,19 @@ class Axis(Enum):
 
 
 @dataclass(frozen=True)
+class OwnYears:
+    """The partitions of a companion study's yearly tables. They come from its own data, and not from the quotes."""
+
+    keys: Callable[[], list[str]]
+    value = "every year that the study forecasts"
+    is_monthly = False
+    is_yearly = True
+
+
+Partitioning = Axis | OwnYears
+
+
+@dataclass(frozen=True)
 class Split:
     """The periods from which one year's models learn."""
 
@@ -57,8 +71,8 @@ class Plan:
     def settings(self) -> Settings:
         return self.project.settings
 
-    def partitions(self, axis: Axis) -> list[str]:
-        return self._partitions[axis]
+    def partitions(self, axis: Partitioning) -> list[str]:
+        return axis.keys() if isinstance(axis, OwnYears) else self._partitions[axis]
 
     @cached_property
     def data_days(self) -> set[date]:
@@ -99,7 +113,7 @@ class Plan:
     def state(self) -> str:
         """A hash of the source files as they were scanned, and of the settings that bear on results."""
         stamps = [entry.stamp for entry in self.manifest.entries]
-        return digest([stamps, self.settings.model_dump(exclude={"compute", "updates"})])
+        return digest([stamps, self.settings.model_dump(exclude={"compute", "updates", "studies"})])
 
     def studied_days(self, month: str) -> list[date]:
         """The month's data days; none if it lies before the study and only serves look-backs."""

@@ -49,6 +49,9 @@ class Project:
     def report(self) -> Path:
         return self.folder / "report.html"
 
+    def study_report(self, name: str) -> Path:
+        return self.folder / f"report-{name}.html"
+
     @property
     def truth(self) -> Path:
         return self.folder / "truth.parquet"

@@ -1,5 +1,7 @@
 """The whole pipeline, in the order in which it is built."""
 
+from collections.abc import Sequence
+
 from optret_assets.characteristics import coverage
 from optret_assets.characteristics import steps as characteristics
 from optret_assets.characteristics.accounts import steps as from_accounts
@@ -7,6 +9,7 @@ from optret_assets.characteristics.catalogue import BUILT_IN, Catalogue
 from optret_assets.characteristics.custom.steps import custom_families
 from optret_assets.characteristics.options import steps as from_options
 from optret_assets.characteristics.stocks import steps as from_stocks
+from optret_assets.errors import OptretError
 from optret_assets.evaluation import factors, ipca
 from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
@@ -16,11 +19,39 @@ from optret_assets.project import Project
 from optret_assets.report import steps as report
 from optret_assets.sample import steps as sample
 from optret_assets.sources import steps as sources
+from optret_assets.studies.registry import STUDY_NAMES, study_named
+from optret_assets.studies.steps import study_steps
+
+
+def everything(project: Project) -> Pipeline:
+    """The main graph, and then every companion study: one without a section has its defaults."""
+    studies = (step for name in STUDY_NAMES for step in study_steps(study_named(name), project))
+    return Pipeline([*pipeline(project), *studies])
+
+
+def selected(project: Project, names: Sequence[str]) -> Pipeline:
+    """Those assets and their upstream, or without any the main graph."""
+    if names:
+        return everything(project).leading_to(names)
+    require_quotes(project)
+    return pipeline(project)
+
+
+def require_quotes(project: Project) -> None:
+    """Refuse a project that has only companion studies."""
+    if not project.settings.has_quotes:
+        commands = " or ".join(f"`optret study {name}`" for name in project.settings.studies or ["NAME"])
+        raise OptretError(
+            "This project has no [sources], and so no main graph.",
+            f"Build its study with {commands}, or add [sources.quotes] and [sources.rates] to optret.toml.",
+        )
 
 
 def pipeline(project: Project) -> Pipeline:
-    """Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
+    """The main graph. Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
     settings = project.settings
+    if not settings.has_quotes:
+        return Pipeline([])
     prepared = [
         *sources.WHOLE,
         *from_accounts.SUMMARIES,

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from optret_assets.cli.main import app
+from optret_assets.graph.backfill import plan_for
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.catalog import open_catalog, words_in
 from optret_assets.lake.freshness import Freshness
@@ -16,7 +17,7 @@ from optret_assets.plan import Plan
 from optret_assets.project import Project
 from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.scan import scan
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything, pipeline, selected
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -29,11 +30,11 @@ def plan_of(folder):
 
 def build(folder, *tables):
     """Build what is stale with the real builder but without Dagster. Returns what was built."""
-    plan = plan_of(folder)
-    steps = pipeline(plan.project)
+    project = Project.open(folder)
+    steps = selected(project, tables)
+    plan = plan_for(project, steps)
     builder = Builder(plan, steps)
-    nodes = (steps.leading_to(tables) if tables else steps).nodes(plan)
-    return {node: builder.build(node) for node in nodes if not builder.is_fresh(node)}
+    return {node: builder.build(node) for node in steps.nodes(plan) if not builder.is_fresh(node)}
 
 
 def stale(folder):
@@ -43,7 +44,7 @@ def stale(folder):
 
 def query(folder, sql):
     project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project), words_in(sql)) as catalog:
+    with open_catalog(Plan(project, Manifest.read(project.lake)), everything(project), words_in(sql)) as catalog:
         return catalog.db.sql(sql).df()
 
 

@@ -10,13 +10,14 @@ from optret_assets.cli.console import progress, say, warn
 from optret_assets.cli.reading import show_headline
 from optret_assets.config import Premium, Simulation, Size
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import update
+from optret_assets.graph.backfill import plan_for, update
+from optret_assets.lake.pipeline import Pipeline
 from optret_assets.plan import WHOLE, Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.report.notices import SIMULATED, about_arrival
 from optret_assets.sources.revisions import stale_and_why
-from optret_assets.sources.scan import scan
-from optret_assets.steps import pipeline
+from optret_assets.steps import pipeline, selected
+from optret_assets.studies.registry import study_named
 
 
 def simulate(folder: Path, size: Size, seed: int, premium: Premium, noise: float) -> None:
@@ -36,25 +37,29 @@ def run(folder: Path, select: list[str]) -> Plan:
     with progress() as report:
         summary = update(project, select, report, warn)
     built = f"Built {summary.built:,} partition{'s' * (summary.built != 1)} in {time.monotonic() - started:.0f} s"
-    source = " from simulated data" * project.is_simulated
+    *_, last = selected(project, select)
+    source = " from simulated data" * last.is_simulated(project)
     if summary.failures:
         if summary.built:
             warn(f"{built}{source}.", style="none")
         first, *others = summary.failures
-        rest = f"{len(others)} more failed; `optret status` lists what is left, and `optret ui` shows each run."
+        listing = f"optret status --study {last.study}" if last.study else "optret status"
+        rest = f"{len(others)} more failed; `{listing}` lists what is left, and `optret ui` shows each run."
         raise OptretError(first, rest * bool(others))
     say(f"{built}{source}." if summary.built else "Everything is up to date.")
-    for notice in about_arrival(summary.plan):
+    for notice in () if last.study else about_arrival(summary.plan):
         say(notice)
     if not select or "report" in select:
         say(f"Report: {project.report}")
     return summary.plan
 
 
-def status(folder: Path, as_json: bool) -> None:
-    """Scan, then list what is stale and why."""
-    plan = _scan(Project.open(folder))
-    stale = stale_and_why(plan, pipeline(plan.project))
+def status(folder: Path, as_json: bool, study: str | None = None) -> None:
+    """Scan, then list what is stale and why: of the main graph, or of one study and what it reads."""
+    project = Project.open(folder)
+    steps = selected(project, [study_named(study).report]) if study else pipeline(project)
+    plan = _scan(project, steps)
+    stale = stale_and_why(plan, steps)
     if as_json:
         rows = [
             {"asset": node.table, "partition": None if node.partition == WHOLE else node.partition, "reason": reason}
@@ -62,11 +67,17 @@ def status(folder: Path, as_json: bool) -> None:
         ]
         print(json.dumps(rows, indent=1))
         return
+    if not study and not project.settings.has_quotes:
+        commands = " or ".join(f"`optret status --study {name}`" for name in project.settings.studies or ["NAME"])
+        say(f"This project has no [sources], and so no main graph. For its study, see {commands}.")
+        return
     for _, group in groupby(stale, key=lambda node: node.table):
         first, *others = group
         span = f" and {len(others)} more, to {others[-1].partition}" if others else ""
         say(f"{first}{span}: {stale[first]}")
-    to_build = f"{len(stale):,} to build with `optret run`. `optret status --json` gives the reason for each."
+    command, option = (f"study {study}", f" --study {study}") if study else ("run", "")
+    reasons = f"`optret status{option} --json` gives the reason for each."
+    to_build = f"{len(stale):,} to build with `optret {command}`. {reasons}"
     for line in (to_build if stale else "Everything is up to date.", *about_arrival(plan)):
         say(line)
 
@@ -86,7 +97,8 @@ def ui(folder: Path, port: int) -> None:
     from optret_assets.graph.webserver import HOST, require_free, serve
 
     require_free(port)
-    plan = _scan(Project.open(folder))
+    project = Project.open(folder)
+    plan = _scan(project, pipeline(project))
     build_definitions(plan)  # a mistake is clearer here than in the server's log
     if plan.project.is_simulated:
         say(SIMULATED)
@@ -94,6 +106,6 @@ def ui(folder: Path, port: int) -> None:
     serve(plan.project, port)
 
 
-def _scan(project: Project) -> Plan:
+def _scan(project: Project, steps: Pipeline) -> Plan:
     with progress() as report:
-        return scan(project, partial(report, "reading source files"))
+        return plan_for(project, steps, report)

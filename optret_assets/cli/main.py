@@ -11,6 +11,7 @@ from optret_assets.cli.console import warn
 from optret_assets.config import Premium, Size
 from optret_assets.errors import OptretError
 from optret_assets.project import FOLDER_VARIABLE
+from optret_assets.studies.registry import STUDY_NAMES
 
 app = typer.Typer(
     help="Daily option quotes to forecasts of delta-hedged returns, portfolios and a report.",
@@ -77,14 +78,25 @@ def run(
 
 
 @app.command()
+def study(
+    name: Annotated[str, typer.Argument(metavar="|".join(STUDY_NAMES), show_default=False)], project: Folder = HERE
+) -> None:
+    """Build a companion study, on your data or on a simulated default."""
+    from optret_assets.cli import studying
+
+    studying.study(project.expanduser(), name)
+
+
+@app.command()
 def status(
     project: Folder = HERE,
     as_json: Annotated[bool, typer.Option("--json", help="A list of {asset, partition, reason}.")] = False,
+    study: Annotated[str | None, typer.Option(metavar="NAME", help="Of a companion study instead.")] = None,
 ) -> None:
     """Say what is stale, and why."""
     from optret_assets.cli import building
 
-    building.status(project, as_json)
+    building.status(project, as_json, study)
 
 
 @app.command()

@@ -18,12 +18,13 @@ from optret_assets.report.evidence import Evidence
 from optret_assets.report.sections import summary
 from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.scan import has_unscanned_changes
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything, pipeline, selected
 
 
 def sql(folder: Path, query: str) -> None:
     """Run the user's query over the project's tables."""
-    with opened(folder, words_in(query)) as catalog:
+    project = Project.open(folder)
+    with open_catalog(Plan(project, Manifest.read(project.lake)), everything(project), words_in(query)) as catalog:
         words = set(re.findall(r"\w+", query.lower()))
         named = [step.name for step in catalog.pipeline if step.name.lower() in words]
         try:
@@ -38,8 +39,12 @@ def sql(folder: Path, query: str) -> None:
             tables = ", ".join(catalog.built) or "none yet"
             raise OptretError(f"{str(error).strip()}\n", f"Correct the query. The built tables: {tables}.") from None
         warn_if_stale(catalog, named)
-        if catalog.plan.project.is_simulated:
+        simulated = [name for name in named if catalog.is_simulated(name)]
+        is_own_data = named and not simulated and all(catalog.pipeline[name].study for name in named)
+        if project.is_simulated and not is_own_data:
             warn(notices.SIMULATED)
+        elif simulated:
+            warn(f"Simulated data: {', '.join(simulated)}. These results say nothing about real markets.")
 
 
 def show_headline(plan: Plan) -> None:
@@ -54,9 +59,9 @@ def show_headline(plan: Plan) -> None:
 
 @contextmanager
 def opened(folder: Path, only: Collection[str] | None = None) -> Iterator[Catalog]:
-    """The project as of its last scan."""
+    """The main graph as of its last scan."""
     project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), pipeline(project), only) as catalog:
+    with open_catalog(Plan(project, Manifest.read(project.lake)), selected(project, []), only) as catalog:
         yield catalog
 
 
@@ -64,7 +69,8 @@ def warn_if_stale(catalog: Catalog, tables: Iterable[str]) -> bool:
     """Say so if any of those tables may be out of date."""
     if not (built := set(tables) & set(catalog.built)):
         return False
-    if has_unscanned_changes(catalog.plan):
+    upstream = catalog.pipeline.leading_to(name for name in built if name in catalog.pipeline)
+    if not all(step.study for step in upstream) and has_unscanned_changes(catalog.plan):
         warn("The source files, their settings or optret have changed since this was built. See `optret status`.")
         return True
     if outdated := catalog.stale(built):

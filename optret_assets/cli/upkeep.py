@@ -20,7 +20,7 @@ from optret_assets.report.exhibits import Sheet
 from optret_assets.report.notices import SIMULATED
 from optret_assets.report.repair import HEADLINE_TABLES, Changes
 from optret_assets.sources.manifest import Manifest
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything
 
 
 def diff(folder: Path, table: str | None) -> None:
@@ -49,7 +49,7 @@ def clean(folder: Path, is_confirmed: bool) -> None:
     lake = Lake(project.lake)
     # As of the last scan, since a new one may need the very space that this frees.
     with lake.updating(on_wait=_refuse), lake.scanning():
-        found = surplus(Plan(project, Manifest.read(project.lake)), pipeline(project))
+        found = surplus(Plan(project, Manifest.read(project.lake)), everything(project))
         if not found:
             say("There is nothing to remove.")
             return

@@ -50,9 +50,10 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
 
 
 def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep]) -> dg.AssetSpec:
+    is_simulated = step.is_simulated(plan.project)
     return dg.AssetSpec(
         step.name,
-        description=step.table.description + " Built from simulated data." * plan.project.is_simulated,
+        description=step.table.description + " Built from simulated data." * is_simulated,
         group_name=step.group,
         partitions_def=partitions_def(plan, step.axis),
         deps=[inputs[source.table] for source in step.inputs],

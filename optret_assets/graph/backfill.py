@@ -14,8 +14,9 @@ from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Axis, Plan
 from optret_assets.project import Project
+from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.scan import scan
-from optret_assets.steps import pipeline
+from optret_assets.steps import selected
 
 Progress = Callable[[str, int, int], None]  # a stage's name, its runs done, and its runs in all
 
@@ -55,6 +56,13 @@ class Summary:
             self.failures.append(message)
 
 
+def plan_for(project: Project, steps: Pipeline, on_progress: Progress = lambda name, done, total: None) -> Plan:
+    """Scan, unless none of the steps needs the sources: a study with its own files does not wait for the quotes."""
+    if all(step.study for step in steps):
+        return Plan(project, Manifest.read(project.lake))
+    return scan(project, partial(on_progress, "reading source files"))
+
+
 def update(
     project: Project,
     select: Sequence[str],
@@ -63,17 +71,16 @@ def update(
     hire: Hire | None = None,
 ) -> Summary:
     """Build what is missing or stale, after any other update has ended. A failure holds back only its dependants."""
-    steps, lake = pipeline(project), Lake(project.lake)
-    steps = steps.leading_to(select) if select else steps
+    steps, lake = selected(project, select), Lake(project.lake)
     with lake.updating(
         on_wait=lambda: notify("Another run or a pull is at work on this project. Waiting for it to end.")
     ):
-        plan = scan(project, partial(on_progress, "reading source files"))
+        plan = plan_for(project, steps, on_progress)
         freshness, summary = Freshness(plan, steps), Summary(plan)
         if freshness.stale():
             with hire(plan) if hire else _usual_crew(plan, notify) as crew:
                 _build(freshness, steps, crew, summary, on_progress)
-        if not summary.failures:
+        if not summary.failures and not all(step.study for step in steps):
             Repair(lake).finish(plan.state if select else "")
     return summary
 

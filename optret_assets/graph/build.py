@@ -14,12 +14,12 @@ from optret_assets.graph.staleness import up_to_date
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.sources.manifest import Manifest
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything
 
 
 def asset_definitions(plan: Plan, workshop: Workshop) -> dg.Definitions:
     """The asset graph for a plan."""
-    steps = pipeline(plan.project)
+    steps = everything(plan.project)
     with warnings.catch_warnings():
         # For partitioned checks and the mapping's nonexistent partitions. Tests pin how both behave.
         warnings.simplefilter("ignore", dg.PreviewWarning)
@@ -27,22 +27,25 @@ def asset_definitions(plan: Plan, workshop: Workshop) -> dg.Definitions:
         assets = [stage_assets(plan, steps, stage) for stage in steps.stages()]
     return dg.Definitions(
         assets=assets,
-        asset_checks=[up_to_date],
+        asset_checks=[up_to_date] * plan.settings.has_quotes,
         resources={"workshop": dg.ResourceDefinition.hardcoded_resource(workshop)},
         executor=dg.in_process_executor,
     )
 
 
 def build_definitions(plan: Plan) -> dg.Definitions:
-    """The same as the UI has it, with the jobs, the schedule and the sensor."""
+    """The same as the UI has it, with the jobs, the schedule and the sensor of the main graph."""
     folder = plan.project.folder
+    assets = asset_definitions(plan, LiveProject(folder))
+    if not plan.settings.has_quotes:
+        return assets
     jobs = project_jobs(folder)
     automation = dg.Definitions(
         jobs=jobs,
         schedules=[monthly_schedule(folder, plan.settings.updates, jobs)],
         sensors=[change_sensor(folder, jobs)],
     )
-    return dg.Definitions.merge(asset_definitions(plan, LiveProject(folder)), automation)
+    return dg.Definitions.merge(assets, automation)
 
 
 def definitions_for(folder: Path) -> dg.Definitions:

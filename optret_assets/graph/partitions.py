@@ -7,7 +7,7 @@ import dagster as dg
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.step import Step
 from optret_assets.months import shift
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Axis, Partitioning, Plan
 
 # Dagster offers a window only once it has ended. These reach to the plan's own last partition: the month in
 # progress and, in December, next year's model.
@@ -15,7 +15,7 @@ MONTHS_AHEAD = 1
 YEARS_AHEAD = 2
 
 
-def partitions_def(plan: Plan, axis: Axis) -> dg.TimeWindowPartitionsDefinition | None:
+def partitions_def(plan: Plan, axis: Partitioning) -> dg.TimeWindowPartitionsDefinition | None:
     """The partitions of a table on that axis."""
     if axis is Axis.OVERALL:
         return None

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from optret_assets.graph.backfill import plan_for
 from optret_assets.lake.attempts import Attempt, attempt_each
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.pipeline import Node
 from optret_assets.project import Project
 from optret_assets.sources.revisions import stale_and_why
 from optret_assets.sources.scan import scan
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything, pipeline
 
 
 class Workshop(Protocol):
@@ -29,8 +30,10 @@ class LiveProject:
     folder: Path
 
     def attempt(self, nodes: Sequence[Node]) -> Iterable[Attempt]:
-        plan = scan(Project.open(self.folder))
-        return attempt_each(Builder(plan, pipeline(plan.project)), nodes, rebuilds_fresh=True)
+        project = Project.open(self.folder)
+        steps = everything(project)
+        plan = plan_for(project, steps.leading_to(node.table for node in nodes if node.table in steps))
+        return attempt_each(Builder(plan, steps), nodes, rebuilds_fresh=True)
 
     def stale(self) -> dict[Node, str]:
         plan = scan(Project.open(self.folder))

@@ -14,7 +14,7 @@ from optret_assets.graph.resources import PlannedProject
 from optret_assets.lake.attempts import Attempt
 from optret_assets.lake.builder import Builder
 from optret_assets.plan import WHOLE, Plan
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -25,7 +25,7 @@ class Runner:
     def __init__(self, plan: Plan) -> None:
         warnings.simplefilter("ignore", dg.PreviewWarning)
         warnings.simplefilter("ignore", dg.BetaWarning)
-        self._workshop = PlannedProject(Builder(plan, pipeline(plan.project)))
+        self._workshop = PlannedProject(Builder(plan, everything(plan.project)))
         job = asset_definitions(plan, self._workshop).resolve_implicit_global_asset_job_def()
         with recording():
             self._instance = open_instance()

@@ -151,14 +151,16 @@ class Builder:
         fingerprint = digest([step.table.names, rows, row_hashes])
         project, repair = self.plan.project, Repair(self.lake)
         written = file_hash(step.file(project)) if step.file else None
-        record = Record(fingerprint, rows, basis, project.is_simulated, _timeline(candidate, step.table), written)
+        timeline = _timeline(candidate, step.table)
+        record = Record(fingerprint, rows, basis, step.is_simulated(project), timeline, written)
         self._require_unchanged_inputs(node)
         if step.archive:
             step.archive(self.plan, candidate)
-        if not (earlier := self.lake.record(*node)) or earlier.fingerprint != fingerprint:
+        earlier = self.lake.record(*node)
+        if not step.study and (not earlier or earlier.fingerprint != fingerprint):
             repair.keep(node, self.plan.state)
         self.lake.publish(db, candidate, *node, record)
-        if step.file:  # the report, which follows all else
+        if step.file and not step.study:  # the report, which follows all else
             repair.finish()
         return Built(record, verdicts, task.notes, _preview(candidate, step.table))
 
@@ -167,7 +169,7 @@ class Builder:
         table = self.pipeline[node.table].table
         [(count,)] = rows.count("*").fetchall()
         fingerprint = digest(list(task.inputs.values()))
-        record = Record(fingerprint, count, basis, self.plan.project.is_simulated)
+        record = Record(fingerprint, count, basis, self.pipeline[node.table].is_simulated(self.plan.project))
         key = ", ".join(table.key)
         self.lake.publish(task.db, rows.select(key).limit(0), *node, record)
         return Built(record, [], {}, _preview(rows.order(key), table))

@@ -33,7 +33,7 @@ class Catalog:
     def require(self, *tables: str) -> None:
         for table in tables:
             if table not in self.built:
-                raise OptretError(f"{table} has not been built.", "Build it with `optret run`.")
+                raise OptretError(f"{table} has not been built.", f"Build it with `{self.pipeline[table].command}`.")
 
     @contextmanager
     def task(self, *nodes: Node) -> Iterator[Task]:
@@ -52,8 +52,16 @@ class Catalog:
         names = set(tables)
         freshness = Freshness(self.plan, self.pipeline)
         nodes = [node for node in self.pipeline.nodes(self.plan) if node.table in names]
-        stale = [str(node) for node in nodes if freshness.state(node).reason]
-        return f"Not up to date: {name_some(stale)}. See `optret status`." if stale else None
+        if not (stale := [node for node in nodes if freshness.state(node).reason]):
+            return None
+        study = self.pipeline[stale[0].table].study
+        command = f"optret status --study {study}" if study else "optret status"
+        return f"Not up to date: {name_some(list(map(str, stale)))}. See `{command}`."
+
+    def is_simulated(self, table: str) -> bool:
+        """Whether its published rows are, whatever the settings have become since."""
+        lake, keys = Lake(self.plan.project.lake), self.plan.partitions(self.pipeline[table].axis)
+        return any(record.simulated for key in keys if (record := lake.record(table, key)))
 
 
 def words_in(query: str) -> set[str] | None:

@@ -62,7 +62,7 @@ class Freshness:
             **{name: record.as_of(month) if record else "" for name, record in records.items()},
             "optret's code": self._code(node.table),
             "the exchange calendar": _calendar(month) if month else "",
-            "[simulation]": digest(self.plan.project.is_simulated),
+            "[simulation]": digest(step.is_simulated(self.plan.project)),
         }
 
     def _examine(self, node: Node) -> State:

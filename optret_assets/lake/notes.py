@@ -8,12 +8,16 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Curves:
-    """A chart: each line is a series of decimals, shown as percentages, over its own index of numbers or dates."""
+    """A chart: each line is a series of decimals, shown as percentages, over its own index of numbers or dates.
+
+    Without `is_percent` the values are shown as they are.
+    """
 
     x_label: str
     y_label: str
     lines: dict[str, "pd.Series[float]"]
     is_logarithmic: bool = False
+    is_percent: bool = True
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Bars:
     y_label: str
     values: pd.DataFrame
     is_horizontal: bool = False
+    is_percent: bool = True
 
 
 Chart = Curves | Bars

@@ -27,6 +27,9 @@ class Pipeline:
     def __iter__(self) -> Iterator[Step]:
         return iter(self._steps.values())
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._steps
+
     def __getitem__(self, name: str) -> Step:
         if name not in self._steps:
             raise OptretError(f"The project no longer has the asset {name}.", "Reload the definitions.")
@@ -66,7 +69,8 @@ class Pipeline:
         for step in self:
             current = stages[-1] if stages else []
             looks_aside = {s.table for s in step.inputs if s.span != (0, 0) or step.axis is Axis.OVERALL}
-            if current and current[0].axis is step.axis and not any(s.name in looks_aside for s in current):
+            is_alike = current and current[0].axis is step.axis and current[0].study == step.study
+            if is_alike and not any(s.name in looks_aside for s in current):
                 current.append(step)
             else:
                 stages.append([step])

@@ -13,7 +13,7 @@ from optret_assets.lake.pipeline import Node
 from optret_assets.lake.store import Record
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE
-from optret_assets.steps import pipeline
+from optret_assets.steps import everything
 
 _builders: dict[str, Builder] = {}
 _one_at_a_time = threading.Lock()  # a builder has one database, and takes its share of the cores by itself
@@ -34,7 +34,7 @@ def build_remotely(
     with _one_at_a_time:
         if token not in _builders:
             _builders.clear()
-            _builders[token] = Builder(plan, pipeline(plan.project))
+            _builders[token] = Builder(plan, everything(plan.project))
         builder = _builders[token]
         # A worker that was killed in this task may have published some of it, which nobody has recorded.
         records = {node: builder.lake.record(*node) for node in stale}

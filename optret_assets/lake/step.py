@@ -13,7 +13,7 @@ from optret_assets.lake.expectations import Suite
 from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.months import months_between, shift
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Axis, Partitioning, Plan
 from optret_assets.project import Project
 
 Uses = Callable[[Plan, str], Mapping[str, object]]
@@ -33,7 +33,7 @@ class Input:
     only: Callable[[Plan, str], Iterable[str]] | None = None
     bytes_per_row: int = 0
 
-    def partitions(self, plan: Plan, reader: Axis, partition: str, axis: Axis) -> list[str]:
+    def partitions(self, plan: Plan, reader: Partitioning, partition: str, axis: Partitioning) -> list[str]:
         """Which partitions, on `axis`, the given partition of a step on the axis `reader` reads."""
         available = plan.partitions(axis)
         if self.only:
@@ -58,11 +58,12 @@ class Step:
     folders named in `code`, or a value from `uses`, which lists the settings and dates that `build` reads.
     A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
     `build` writes outside the lake. `archive` is given the checked rows just before they are published.
+    A step of a companion `study` has its own data, and so its own answer to whether that is `simulated`.
     """
 
     table: Table
     group: str
-    axis: Axis
+    axis: Partitioning
     build: Callable[[Task], DuckDBPyRelation]
     code: tuple[str, ...]
     inputs: tuple[Input, ...] = ()
@@ -71,10 +72,20 @@ class Step:
     view: str | None = None
     file: Callable[[Project], Path] | None = None
     archive: Callable[[Plan, DuckDBPyRelation], None] | None = None
+    study: str | None = None
+    simulated: bool | None = None
 
     @property
     def name(self) -> str:
         return self.table.name
+
+    @property
+    def command(self) -> str:
+        """What builds it."""
+        return f"optret study {self.study}" if self.study else "optret run"
+
+    def is_simulated(self, project: Project) -> bool:
+        return project.is_simulated if self.simulated is None else self.simulated
 
     @property
     def is_heavy(self) -> bool:

@@ -60,9 +60,15 @@ def png(chart: Chart, is_simulated: bool) -> bytes:
 
 
 def percent_axis(axes: Axes, which: Literal["x", "y"], label: str = "") -> None:
+    """Make that the axis of the values, which are decimals."""
+    value_axis(axes, which, label, is_percent=True)
+
+
+def value_axis(axes: Axes, which: Literal["x", "y"], label: str = "", is_percent: bool = False) -> None:
     """Make that the axis of the values."""
     axis, zero_line = (axes.xaxis, axes.axvline) if which == "x" else (axes.yaxis, axes.axhline)
-    axis.set_major_formatter(PercentFormatter(1))
+    if is_percent:
+        axis.set_major_formatter(PercentFormatter(1))
     axis.set_label_text(label)
     axis.grid(visible=True)
     zero_line(0, color=INK, linewidth=0.8)
@@ -86,7 +92,7 @@ def _draw(chart: Chart, figure: Figure) -> None:
 def _curves(chart: Curves, axes: Axes) -> None:
     for name, line in chart.lines.items():
         axes.plot(line.index, line, label=name, linewidth=1.8, marker="o" if len(line) <= FEW_POINTS else "")
-    percent_axis(axes, "y", chart.y_label)
+    value_axis(axes, "y", chart.y_label, chart.is_percent)
     axes.set_xlabel(chart.x_label)
     points = max((line.index for line in chart.lines.values()), key=len, default=pd.Index([]))
     if chart.is_logarithmic:
@@ -110,4 +116,4 @@ def _bars(chart: Bars, axes: Axes) -> None:
     names.set_ticks(places, [str(label) for label in values.index])
     names.set_label_text(chart.x_label)
     names.set_inverted(chart.is_horizontal)
-    percent_axis(axes, "x" if chart.is_horizontal else "y", chart.y_label)
+    value_axis(axes, "x" if chart.is_horizontal else "y", chart.y_label, chart.is_percent)

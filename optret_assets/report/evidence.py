@@ -19,11 +19,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`db` has a view for each table."""
+    """`db` has a view for each table. A companion study says itself whether its data is `simulated`."""
 
     db: DuckDBPyConnection
     plan: Plan
+    simulated: bool | None = None
     _frames: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.plan.project.is_simulated if self.simulated is None else self.simulated
 
     @property
     def lead(self) -> str:
@@ -60,7 +65,7 @@ class Evidence:
     def picture(self, title: str, chart: "Chart | Drawing", note: str = "") -> Picture:
         from optret_assets.report.charts import svg
 
-        return Picture(title, svg(chart, title, self.plan.project.is_simulated), note)
+        return Picture(title, svg(chart, title, self.is_simulated), note)
 
     def each_featured(
         self, title: str, rows: Callable[[str], pd.DataFrame], note: str = "", **style: Any

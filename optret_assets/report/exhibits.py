@@ -1,7 +1,7 @@
 """What a report is made of."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -11,15 +11,21 @@ from optret_assets.report.labels import LABELS
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table of raw values. `every` prints all its numbers alike, for a table whose columns are not fields."""
+    """A table of raw values. `every` prints all its numbers alike, for a table whose columns are not fields.
+
+    `labels` gives the heading and format of columns that labels.py lacks, or heads otherwise.
+    """
 
     title: str
     rows: pd.DataFrame
     note: str = ""
     every: Format | None = None
     is_folded: bool = False
+    labels: Mapping[str, tuple[str, Format]] = field(default_factory=dict)
 
     def _label(self, column: str) -> tuple[str, Format]:
+        if column in self.labels:
+            return self.labels[column]
         if self.every:
             return (
                 (column, self.every)

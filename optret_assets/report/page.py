@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from pathlib import Path
 
 from optret_assets.lake.task import Task
@@ -58,10 +59,28 @@ def _address(text: str, kind: str) -> str:
 
 
 def render(evidence: Evidence, task: Task) -> str:
-    """The page. All text from the data is escaped."""
+    """The main report."""
+    plan = evidence.plan
+    return render_page(
+        "Delta-hedged option returns",
+        f"Out-of-sample forecasts at the {evidence.horizon}ly horizon, from {plan.first_test_month} on",
+        summary.warnings(evidence) + about_arrival(plan),
+        sections(evidence, task),
+        evidence.is_simulated,
+    )
+
+
+def render_page(
+    title: str,
+    subtitle: str,
+    notices: Sequence[str],
+    sections: Sequence[exhibits.Section],
+    is_simulated: bool,
+    source: str | None = None,
+) -> str:
+    """A page. All text from the data is escaped. A companion study names its `source`."""
     import jinja2
 
-    plan, is_simulated = evidence.plan, evidence.plan.project.is_simulated
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -76,9 +95,10 @@ def render(evidence: Evidence, task: Task) -> str:
         "latex": lambda sheet: _address(to_latex(sheet, is_simulated), "application/x-tex"),
     }
     return templates.get_template("page.html").render(
-        horizon=evidence.horizon,
-        first_test_month=plan.first_test_month,
+        title=title + " (simulated)" * is_simulated,
+        subtitle=subtitle,
+        notices=notices,
+        sections=sections,
         is_simulated=is_simulated,
-        notices=summary.warnings(evidence) + about_arrival(plan),
-        sections=sections(evidence, task),
+        source=source,
     )

@@ -1,0 +1,41 @@
+"""`optret study`."""
+
+from pathlib import Path
+
+from optret_assets.cli.building import run
+from optret_assets.cli.console import say, show, warn
+from optret_assets.lake.catalog import open_catalog
+from optret_assets.project import SETTINGS_FILE, Project
+from optret_assets.report.evidence import Evidence
+from optret_assets.steps import selected
+from optret_assets.studies.registry import study_named
+from optret_assets.studies.steps import notices
+
+NEW_PROJECT = """\
+# Written by `optret study {name}`. A study whose section names no data runs on simulated data.
+# docs/studies/{name}.md lists its settings.
+[studies.{name}]
+
+[models]
+effort = "quick"
+"""
+
+
+def study(folder: Path, name: str) -> None:
+    """Build what is stale of one study and of what it reads, and print its headline."""
+    chosen = study_named(name)
+    if not (folder / SETTINGS_FILE).exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / SETTINGS_FILE).open("x", encoding="utf-8") as file:
+            file.write(NEW_PROJECT.format(name=name))
+        warn(f"There was no project in {folder.resolve()}, so {SETTINGS_FILE} was written there.", style="none")
+    project = Project.open(folder)
+    if is_simulated := chosen.is_simulated(project):
+        warn(f"The study runs on simulated data. docs/studies/{name}.md has the settings of [studies.{name}].", "none")
+    plan, steps = run(folder, [chosen.report]), selected(project, [chosen.report])
+    with open_catalog(plan, steps, [step.name for step in steps if step.study]) as catalog:
+        evidence = Evidence(catalog.db, plan, is_simulated)
+        sheet = chosen.headline(evidence)
+        show(sheet)
+        for text in (sheet.note, *notices(chosen, evidence), f"Report: {project.study_report(name)}"):
+            say(text)

@@ -1,0 +1,66 @@
+"""A study's own input files, and hashes of their content."""
+
+import glob
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.code import digest
+from optret_assets.lake.files import write_text
+from optret_assets.project import Project
+
+MAX_FILES = 50_000
+
+
+def matching(project: Project, patterns: Sequence[str], setting: str) -> dict[Path, str]:
+    """Each file that the patterns match, with its name as the user knows it. `setting` is like studies.vix.features."""
+    names: set[str] = set()
+    for written in patterns:
+        pattern = str(Path(written).expanduser())
+        is_plain = (project.folder / pattern).is_file()
+        found = [pattern] if is_plain else glob.glob(pattern, root_dir=project.folder, recursive=True)  # noqa: PTH207
+        paths = {name: project.folder / name for name in found}
+        found = [name for name, path in paths.items() if path.is_file() and not path.is_relative_to(project.lake)]
+        if not found:
+            raise OptretError(
+                f'No file matches "{written}" in {project.folder}.',
+                f'Correct {setting}. Paths are relative to the project; for a folder write "folder/*.csv".',
+            )
+        names.update(found)
+    if len(names) > MAX_FILES:
+        raise OptretError(
+            f"{setting} matches {len(names):,} files, and the limit is {MAX_FILES:,}.", "Join them into larger files."
+        )
+    return {project.folder / name: name for name in sorted(names)}
+
+
+def contents(project: Project, patterns: Sequence[str], setting: str) -> dict[str, object]:
+    """For a step's `uses`: a hash of the bytes of those files. They are read again only once one has been touched."""
+    if not (files := matching(project, patterns, setting)):
+        return {}
+    stats = [(name, path.stat()) for path, name in files.items()]
+    stamps = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
+    return {f"the files of {setting}": remembered(project, setting, stamps, lambda: digest(list(map(_hash, files))))}
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def remembered(project: Project, name: str, basis: object, find: Callable[[], Any]) -> Any:
+    """What `find` gave for the same `basis` last time, or else what it gives now. JSON must be able to hold it."""
+    path = project.lake / ".studies" / f"{name}.json"
+    with suppress(OSError, ValueError):
+        key, value = json.loads(path.read_text(encoding="utf-8"))
+        if key == digest(basis):
+            return value
+    value = find()
+    with suppress(OSError):  # a folder that cannot be written can still be queried
+        if project.lake.is_dir():
+            write_text(path, json.dumps([digest(basis), value]))
+    return value

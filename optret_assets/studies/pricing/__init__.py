@@ -1,0 +1,1 @@
+"""Learning Black-Scholes from noisy prices on a grid."""
