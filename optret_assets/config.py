@@ -30,6 +30,9 @@ Effort = Literal["quick", "standard", "paper"]
 Device = Literal["auto", "cpu"]
 Size = Literal["tiny", "demo", "paper"]
 Premium = Literal["strong", "paper", "none"]
+Encoding = Literal["utf-8", "latin-1", "utf-16"]
+DecimalMark = Literal[".", ","]
+Adjustment = Literal["nothing", "splits", "dividends"]
 
 
 def _month(value: object) -> str:
@@ -121,18 +124,32 @@ class SampleRules(Section):
 
 
 class FileSource(Section):
-    """Files of one kind, and how to read those whose layout is not recognised."""
+    """Files of one kind, and what their header does not say. `more` are further files, with settings of their own."""
 
     files: Annotated[list[str], LISTED] = Field(min_length=1)
     columns: dict[str, str] = {}
     units: dict[str, str] = {}
     date_format: str | None = None
+    decimal_mark: DecimalMark | None = None
+    encoding: Encoding = "utf-8"
+    underlying: str | None = Field(default=None, min_length=1)
+    more: list[Self] = []
+
+    @property
+    def groups(self) -> list[Self]:
+        return [self, *(group for more in self.more for group in more.groups)]
 
 
 class QuoteSource(FileSource):
     """Option chains. Unless `greeks` says otherwise, only OptionMetrics' own Greeks are kept."""
 
     greeks: Literal["vendor", "computed"] | None = None
+
+
+class StockSource(FileSource):
+    """Daily stock prices. `adjusted_for` is undone with the file's own splits and dividends."""
+
+    adjusted_for: Adjustment | None = None
 
 
 class RateSource(FileSource):
@@ -143,7 +160,7 @@ class RateSource(FileSource):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if (self.constant is None) == (not self.files):
+        if (self.constant is None) == (not self.files) or (self.more and not all(rates.files for rates in self.groups)):
             raise ValueError("give either `constant` or `files`")
         return self
 
@@ -153,8 +170,9 @@ class Sources(Section):
 
     quotes: QuoteSource
     rates: RateSource
-    stocks: FileSource | None = None
+    stocks: StockSource | None = None
     dividends: FileSource | None = None
+    events: FileSource | None = None
     surface: FileSource | None = None
     crsp: FileSource | None = None
     crsp_links: FileSource | None = None
@@ -162,6 +180,7 @@ class Sources(Section):
     annual: FileSource | None = None
     quarterly: FileSource | None = None
     factors: FileSource | None = None
+    vix: FileSource | None = None
     ownership: FileSource | None = None
     analysts: FileSource | None = None
     news: FileSource | None = None
@@ -189,7 +208,7 @@ class Wrds(Section):
     sslmode: Literal["disable", "require", "verify-ca", "verify-full"] = "require"
 
 
-NOT_PULLED = ("news", "states")
+NOT_PULLED = ("events", "vix", "news", "states")
 
 
 def pulled_files(source: str) -> list[str]:
@@ -389,7 +408,7 @@ def _section(keys: list[str]) -> type[Section]:
     section: Any = Settings
     if keys[:1] == ["studies"]:
         section, keys = study_named(keys[1]).settings, keys[2:]
-    for key in keys:
+    for key in (key for key in keys if key != "more"):
         annotation = section.model_fields[key].annotation
         section = (get_args(annotation) or [annotation])[0]
     return cast(type[Section], section)

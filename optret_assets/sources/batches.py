@@ -1,6 +1,7 @@
 """A batch: scanned rows in a folder per month under `lake/raw`, with a manifest of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -8,21 +9,41 @@ from duckdb import DuckDBPyConnection
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.table import quote
 from optret_assets.sources.fields import Source
-from optret_assets.sources.manifest import Slice
-from optret_assets.sources.reader import raw_columns
+from optret_assets.sources.manifest import Entry, Manifest, Slice
 
 
-def slices(db: DuckDBPyConnection, source: Source, folder: Path, files: Iterable[str]) -> dict[str, dict[str, Slice]]:
-    """For each of the files whose rows are in the folder, what it holds of each month."""
-    months: dict[str, dict[str, Slice]] = {name: {} for name in files}
+def write_by_month(db: DuckDBPyConnection, source: Source, query: str, folder: Path) -> None:
+    """Write the rows, which have `file` and the source's columns, to `folder/month=YYYY-MM/*.parquet`."""
+    db.execute(
+        f"""
+        copy (
+            with dated as (select *, {source.dated_by} as known_date from ({query}))
+            select *, strftime(known_date, '%Y-%m') as month from dated
+        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
+        """,
+        {"folder": str(folder)},
+    )
+
+
+def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequence[Entry]) -> list[Entry]:
+    """Note in each entry what its file holds. The manifest is written last, so an interrupted scan resumes after it."""
+    months: dict[str, dict[str, Slice]] = {entry.file: {} for entry in entries}
+    filled: dict[str, list[str]] = {entry.file: [] for entry in entries}
     if parts := sorted(folder.glob("month=*/*.parquet")):
-        row = ", ".join(map(quote, raw_columns(source)))
+        row, names = ", ".join(map(quote, source.columns)), [field.name for field in source.fields]
+        present = ", ".join(f"if(count({quote(name)}) > 0, '{name}', null)" for name in names)
         days = read_parquet(db, parts).aggregate(
-            f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as row_hashes", "file, day"
+            f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as hashes, [{present}] as filled",
+            "file, day",
         )
         summary = days.aggregate(
-            "file, day[:7] as month, sum(row_hashes), map(list(day order by day), list(n order by day))", "file, month"
+            "file, day[:7] as month, sum(hashes), map(list(day order by day), list(n order by day)), "
+            "list_distinct(flatten(list(filled)))",
+            "file, month",
         )
-        for name, month, row_hashes, rows_by_day in summary.order("file, month").fetchall():
+        for name, month, row_hashes, rows_by_day, fields in summary.order("file, month").fetchall():
             months[name][month] = Slice(row_hashes, rows_by_day)
-    return months
+            filled[name] = sorted({*filled[name], *fields})
+    finished = [replace(entry, months=months[entry.file], filled=filled[entry.file]) for entry in entries]
+    Manifest(finished).write(folder)
+    return finished

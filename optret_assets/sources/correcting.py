@@ -11,7 +11,7 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.table import quote
 from optret_assets.months import month_of
-from optret_assets.sources.batches import slices
+from optret_assets.sources.batches import finish, write_by_month
 from optret_assets.sources.corrections import Correction
 from optret_assets.sources.fields import SOURCES, Source
 from optret_assets.sources.manifest import CORRECTED, Entry, Manifest
@@ -83,23 +83,8 @@ def _copy(
         assignments = ", ".join(f"{quote(field)} = ?" for field in correction.values)
         change = f"update correcting set {assignments}" if assignments else "delete from correcting"
         db.execute(f"{change} where list_contains(matches, {number})", list(correction.values.values()))
+    mark = f" ({month} corrected)"
+    db.execute("update correcting set file = file || ?", [mark])
     # A new date may move a row to another month.
-    db.execute(
-        f"""
-        copy (
-            with dated as (
-                select * exclude (matches) replace ({source.dated_by} as known_date, file || $mark as file)
-                from correcting
-            )
-            select *, strftime(known_date, '%Y-%m') as month from dated
-        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
-        """,
-        {"folder": str(folder), "mark": f" ({month} corrected)"},
-    )
-    files = [f"{entry.file} ({month} corrected)" for entry in entries]
-    copies = [
-        Entry(source.name, file, CORRECTED, batch, batch, months)
-        for file, months in slices(db, source, folder, files).items()
-    ]
-    Manifest(copies).write(folder)
-    return copies
+    write_by_month(db, source, "select * exclude (matches, known_date) from correcting", folder)
+    return finish(db, source, folder, [Entry(source.name, e.file + mark, CORRECTED, batch, batch, {}) for e in entries])

@@ -19,6 +19,7 @@ EXPECTED: dict[Kind, tuple[tuple[type, ...], str]] = {
     "text": ((str,), "text in quotes"),
     "id": ((str, int), "text in quotes"),
     "number": ((float, int), "a number without quotes"),
+    "ratio": ((float, int), "a number without quotes"),
     "count": ((int,), "a whole number without quotes"),
     "side": ((bool,), "true or false"),
     "distribution": ((str,), '"regular", "special" or "spinoff"'),

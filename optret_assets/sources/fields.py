@@ -6,8 +6,8 @@ from typing import Literal
 
 from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
 
-# Each kind has a macro, `as_<kind>`, in sql/macros/parsing.sql.
-Kind = Literal["date", "open_date", "text", "id", "number", "count", "side", "distribution"]
+# Each kind has a macro, `as_<kind>`, in sql/sources/reading.
+Kind = Literal["date", "open_date", "text", "id", "number", "count", "ratio", "side", "distribution"]
 TYPES: dict[Kind, str] = {
     "date": "date",
     "open_date": "date",
@@ -15,6 +15,7 @@ TYPES: dict[Kind, str] = {
     "id": "varchar",
     "number": "double",
     "count": "bigint",
+    "ratio": "double",
     "side": "boolean",
     "distribution": "varchar",
 }
@@ -37,13 +38,21 @@ class Field:
 class Source:
     """A kind of file. `dated_by` is SQL for the day on which a row became known, which decides its month.
 
-    A source that `is_whole` is staged as one table, so its scanned rows are kept by year and not by month.
+    A source that `is_whole` is staged as one table, so its scanned rows are kept by year and not by month. `flags`
+    are what the reader notes of a file on each of its rows. `section` has the settings, if not [sources.<name>].
     """
 
     name: str
     fields: tuple[Field, ...]
     dated_by: str = "date"
     is_whole: bool = False
+    flags: tuple[str, ...] = ()
+    section: str | None = None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The names and types of the scanned rows."""
+        return {field.name: TYPES[field.kind] for field in self.fields} | dict.fromkeys(self.flags, "boolean")
 
 
 PRICE = {"dollars": 1, "cents": 100}
@@ -57,13 +66,14 @@ QUOTES = Source(
         Field("date", "date", "value"),
         Field("underlying", "id", "value"),
         Field("contract_id", "id"),
+        Field("root", "text"),
         Field("expiry", "date", "value"),
         Field("is_call", "side", "value"),
         Field("strike", "number", "value", {**PRICE, "thousandths": 1000}),
         Field("bid", "number", "column", PRICE),
         Field("ask", "number", "column", PRICE),
-        Field("volume", "count", "column"),
-        Field("open_interest", "count", "column"),
+        Field("volume", "count"),
+        Field("open_interest", "count"),
         Field("spot", "number", units=PRICE),
         Field("iv", "number", units=FRACTION),
         Field("delta", "number", units=FRACTION),
@@ -77,6 +87,7 @@ QUOTES = Source(
         Field("index_flag", "id"),
         Field("issue_type", "id"),
     ),
+    flags=("vendor_greeks", "has_volume", "has_open_interest"),
 )
 
 STOCKS = Source(
@@ -93,7 +104,12 @@ STOCKS = Source(
         Field("shares", "number", units={"shares": 1, "thousands": 1e-3, "millions": 1e-6}),
         Field("delisting_value", "number", units=PRICE),
         Field("sic", "count"),
+        Field("split", "ratio"),
+        Field("dividend", "number", units=PRICE),
+        Field("dividend_kind", "distribution"),
+        Field("dividend_declared", "date"),
     ),
+    flags=("has_latest_name",),
 )
 
 DIVIDENDS = Source(
@@ -106,7 +122,9 @@ DIVIDENDS = Source(
         Field("kind", "distribution"),
         Field("sequence", "id"),
         Field("cancel_flag", "id"),
+        Field("split", "ratio"),
     ),
+    flags=("has_latest_name",),
     dated_by=f"""case
         when ex_date is not null then known_date(declare_date, ex_date, {NOTICE_MONTHS})
         when is_paid(cancel_flag, kind, amount) then unreadable('ex_date', '')
@@ -115,7 +133,13 @@ DIVIDENDS = Source(
 )
 
 RATES = Source(
-    "rates", (Field("date", "date", "value"), Field("days", "number"), Field("rate", "number", "column", FRACTION))
+    "rates",
+    (
+        Field("date", "date", "value"),
+        Field("days", "number"),
+        Field("rate", "number", "column", {**FRACTION, "percent_a_month": 100 / 12}),
+        Field("until", "date"),
+    ),
 )
 
 SURFACE = Source(
@@ -162,9 +186,22 @@ CRSP = Source(
 )
 
 
-def _whole(name: str, dated_by: str, *fields: Field) -> Source:
-    return Source(name, fields, f"date_trunc('year', coalesce({dated_by}, date '1970-01-01'))::date", is_whole=True)
+def _whole(name: str, dated_by: str, *fields: Field, flags: tuple[str, ...] = ()) -> Source:
+    return Source(name, fields, f"date_trunc('year', coalesce({dated_by}, date '1970-01-01'))::date", True, flags)
 
+
+EVENTS = _whole(
+    "events",
+    "date",
+    Field("date", "date", "value"),
+    Field("underlying", "id", "value"),
+    Field("split", "ratio"),
+    Field("new_name", "id"),
+    Field("delisting_value", "number", units=PRICE),
+    flags=("has_latest_name",),
+)
+
+VIX = _whole("vix", "date", Field("date", "date", "value"), Field("close", "number", "column"))
 
 CRSP_LINKS = _whole(
     "crsp_links",
@@ -247,7 +284,7 @@ STATES = _whole(
 SOURCES = {
     source.name: source
     for source in (
-        *(QUOTES, STOCKS, DIVIDENDS, RATES, SURFACE, FACTORS),
+        *(QUOTES, STOCKS, DIVIDENDS, EVENTS, RATES, SURFACE, FACTORS, VIX),
         *(CRSP, CRSP_LINKS, COMPUSTAT_LINKS, ANNUAL, QUARTERLY, OWNERSHIP, ANALYSTS, NEWS, STATES),
     )
 }

@@ -11,7 +11,10 @@ from optret_assets.lake.files import write_text
 from optret_assets.lake.store import FORMAT, check_format
 
 MANIFEST_FILE = "manifest.json"
-CORRECTED = "corrected"  # the layout of an entry that holds a corrected month of a file
+# The layouts of entries that are not a file as it was read.
+CORRECTED = "corrected"  # a month of a file, after corrections.toml
+CARRIED = "in the stock file"  # the dividends or the splits that came with prices
+PASSED_OVER = "passed over"  # a member of an archive that is some other table
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,10 @@ class Slice:
 
 @dataclass(frozen=True)
 class Entry:
-    """A scanned file. `stamp` changes with the file, with its settings and with the reader's code."""
+    """A scanned file. `stamp` changes with the file, with its settings and with the reader's code.
+
+    `filled` are the fields that have a value in any of its rows.
+    """
 
     source: str
     file: str
@@ -36,6 +42,7 @@ class Entry:
     stamp: str
     batch: str
     months: dict[str, Slice]
+    filled: list[str] = field(default_factory=list)
 
     def folder(self, lake: Path) -> Path:
         """Where the rows of this file's batch lie, in a folder per month."""
@@ -72,7 +79,11 @@ class Manifest:
     @property
     def files(self) -> list[Entry]:
         """One entry for each source file."""
-        return [entry for entry in self.entries if entry.layout != CORRECTED]
+        return [entry for entry in self.entries if entry.layout not in (CORRECTED, CARRIED)]
+
+    def of(self, source: str) -> list[Entry]:
+        """The source's entries that hold rows."""
+        return [entry for entry in self.entries if entry.source == source and entry.months]
 
     def unused_batches(self, lake: Path) -> list[Path]:
         return sorted(set((lake / "raw").glob("*")) - {entry.folder(lake) for entry in self.entries})

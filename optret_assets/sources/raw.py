@@ -15,7 +15,6 @@ from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day, trading_days_between
 from optret_assets.sources.fields import Source
 from optret_assets.sources.manifest import Entry
-from optret_assets.sources.reader import raw_columns
 
 
 def raw_rows(plan: Plan, source: Source, months: Iterable[str]) -> dict[str, object]:
@@ -33,7 +32,7 @@ def scanned_rows(
     db: DuckDBPyConnection, lake: Path, source: Source, entries: Sequence[tuple[Entry, str]]
 ) -> DuckDBPyRelation:
     """Those months of those files. A batch may still hold the old rows of a file that has since changed."""
-    columns = raw_columns(source) | {"file": "varchar", "known_date": "date"}
+    columns = source.columns | {"file": "varchar", "known_date": "date"}
     nothing = ", ".join(f"cast(null as {kind}) as {quote(name)}" for name, kind in columns.items())
     rows = db.sql(f"select {nothing} limit 0")
     current: dict[tuple[str, str], list[str]] = {}

@@ -22,13 +22,13 @@ def folder(tmp_path):
 
 @pytest.fixture
 def files_read(monkeypatch):
-    names, original = [], scan.split_by_month
+    names, original = [], scan.read
 
-    def recording(db, matcher, reading, files, folder):
-        names.extend(files.values())
-        original(db, matcher, reading, files, folder)
+    def recording(db, batch, *others):
+        names.extend(one.file.name for one in batch)
+        original(db, batch, *others)
 
-    monkeypatch.setattr(scan, "split_by_month", recording)
+    monkeypatch.setattr(scan, "read", recording)
     return names
 
 

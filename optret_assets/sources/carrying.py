@@ -1,0 +1,41 @@
+"""The dividends and splits that come in a file of stock prices. They become scanned rows of their own sources."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from optret_assets.config import Sources
+from optret_assets.lake.code import digest, read_sql
+from optret_assets.sources.batches import finish, write_by_month
+from optret_assets.sources.fields import DIVIDENDS, EVENTS, STOCKS, Source
+from optret_assets.sources.manifest import CARRIED, Entry, Manifest
+from optret_assets.sources.raw import scanned_rows
+
+
+def carried(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry], sources: Sources) -> Iterator[Entry]:
+    """A dividend source replaces the dividends in stock files, since the two would count a payment twice."""
+    for source, field in [(EVENTS, "split"), *[(DIVIDENDS, "dividend")] * (sources.dividends is None)]:
+        by_batch: dict[str, list[Entry]] = {}
+        for entry in entries:
+            if entry.source == STOCKS.name and field in entry.filled:
+                by_batch.setdefault(entry.batch, []).append(entry)
+        for together in by_batch.values():
+            yield from _copy(db, lake, source, together)
+
+
+def _copy(db: DuckDBPyConnection, lake: Path, source: Source, entries: list[Entry]) -> list[Entry]:
+    batch = digest([source.name, [(entry.stamp, entry.file, sorted(entry.months)) for entry in entries]])
+    folder = lake / "raw" / batch
+    if finished := Manifest.read(folder).entries:
+        return finished
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    months = [(entry, month) for entry in entries for month in entry.months]
+    scanned_rows(db, lake, STOCKS, months).create_view("raw_stocks")
+    rows = db.sql(read_sql(f"sources/reading/carried_{source.name}"))
+    typed = [f"{name if name in rows.columns else 'null'}::{kind} as {name}" for name, kind in source.columns.items()]
+    rows.select(", ".join(["file", *typed])).create_view("carried")
+    write_by_month(db, source, "from carried", folder)
+    return finish(db, source, folder, [Entry(source.name, entry.file, CARRIED, batch, batch, {}) for entry in entries])

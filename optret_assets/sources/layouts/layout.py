@@ -1,0 +1,76 @@
+"""What a layout declares."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from string import Formatter
+from typing import Literal
+
+from optret_assets.config import Adjustment
+
+DateOrder = Literal["mdy", "dmy"]
+# A column's name, or several of which the first that the file has counts.
+Names = str | tuple[str, ...]
+_IGNORED = str.maketrans("", "", " _./[]'\"\xa0\ufeff\u200b")
+
+
+class Formula(str):
+    """SQL that stands in for a column. `{name:kind}` is that column, parsed as that kind of field."""
+
+    @property
+    def columns(self) -> list[tuple[str, str]]:
+        """The name and kind of each column that it reads."""
+        return [(name, kind) for _, name, kind, _ in Formatter().parse(self) if name is not None and kind]
+
+    def filled(self, cells: list[str]) -> str:
+        """With SQL for each of `columns`."""
+        texts = [text for text, *_ in Formatter().parse(self)]
+        return "(" + "".join(text + cell for text, cell in zip(texts, [*cells, ""], strict=False)) + ")"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A vendor's files. A header that has most of `signature` is taken for this layout.
+
+    - `columns` maps fields to the vendor's names. A field also goes by its own name, unless it maps to ().
+    - `parts` are further mappings, each of which makes a row of its own from one line: a call and a put, say.
+    - `also_needs` are fields without which the file would be misread, and `excused` those that it may lack.
+    - `from_name` are fields that the file's name supplies if no column does.
+    - `date_order` holds for a file whose own dates do not show one.
+    - `other_lines` matches the first cell of lines that are no rows, such as a footer.
+    - `letter_codes` are columns of numbers in which a letter stands for a missing value.
+    - `adjusted_for` says that the vendor rewrites history: prices for later events, and names after a change.
+    - `bad_date` is the remedy for a date that does not parse.
+    """
+
+    name: str
+    signature: tuple[Names, ...] = ()
+    columns: Mapping[str, Names] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    parts: tuple[Mapping[str, Names], ...] = ()
+    also_needs: tuple[str, ...] = ()
+    excused: tuple[str, ...] = ()
+    from_name: tuple[str, ...] = ()
+    date_order: DateOrder | None = None
+    other_lines: str | None = None
+    letter_codes: tuple[str, ...] = ()
+    adjusted_for: Adjustment = "nothing"
+    trusted_greeks: bool = False
+    bad_date: str | None = None
+
+    def fits(self, keys: Collection[str]) -> bool:
+        """Whether a header with those keys is of this layout."""
+        found = sum(any(key(name) in keys for name in each(names)) for names in self.signature)
+        return 2 * found > len(self.signature)
+
+
+DESCRIBED = Layout("described")  # by `columns` and `units` alone
+
+
+def key(name: str) -> str:
+    """A column's name without its case, spaces and brackets: `[Open Interest]` is `open_interest`."""
+    return name.strip().casefold().translate(_IGNORED)
+
+
+def each(names: Names) -> tuple[str, ...]:
+    """One name stands for a tuple of one."""
+    return (names,) if isinstance(names, str) else names

@@ -1,0 +1,151 @@
+"""The layouts of stock prices, dividends and corporate events."""
+
+from optret_assets.sources.layouts.layout import Formula, Layout, Names
+
+TICKER = ("ticker", "symbol", "act_symbol")
+
+# Its trading symbol tells share classes apart, and its ticker does not.
+CRSP_NAME: Names = (
+    Formula("coalesce({tsymbol:id}, {ticker:id}, {permno:id})"),
+    Formula("coalesce({tradingsymbol:id}, {ticker:id}, {permno:id})"),
+    Formula("coalesce({ticker:id}, {permno:id})"),
+    *("tsymbol", "tradingsymbol", "underlying"),
+)
+CRSP_DISTRIBUTION = Formula("crsp_distribution({distcd:text})")
+
+SECPRD = Layout(
+    "OptionMetrics secprd",
+    signature=("secid",),
+    columns={"underlying": "secid", "total_return": "return", "split_factor": "cfadj", "shares": "shrout"},
+    units={"shares": "thousands"},
+    also_needs=("split_factor",),
+)
+
+CRSP_DSF = Layout(
+    "CRSP daily stock file",
+    signature=("permno", "prc"),
+    columns={
+        "underlying": CRSP_NAME,
+        "close": "prc",
+        "high": "askhi",
+        "low": "bidlo",
+        "volume": Formula("usable_count({vol:number})"),
+        "total_return": "ret",
+        "split_factor": (Formula("1 / nullif({cfacshr:number}, 0)"), Formula("1 / nullif({cfacpr:number}, 0)")),
+        "split": (Formula("1 + nullif({facshr:number}, -1)"), Formula("1 + nullif({facpr:number}, -1)")),
+        "shares": "shrout",
+        "sic": "siccd",
+        "delisting_value": (
+            Formula("coalesce(nullif({dlamt:number}, 0), after_return({prc:number}, {dlret:number}))"),
+            Formula("after_return({prc:number}, {dlret:number})"),
+        ),
+        "dividend": "divamt",
+        "dividend_kind": CRSP_DISTRIBUTION,
+        "dividend_declared": "dclrdt",
+    },
+    units={"shares": "thousands"},
+    letter_codes=("ret", "dlret", "siccd"),
+)
+
+CRSP_DSF_V2 = Layout(
+    "CRSP dsf_v2",
+    signature=("dlycaldt",),
+    columns={
+        "date": "dlycaldt",
+        "underlying": CRSP_NAME,
+        "close": ("dlyprc", "dlyclose"),
+        "high": "dlyhigh",
+        "low": "dlylow",
+        "volume": "dlyvol",
+        "total_return": "dlyret",
+        "split_factor": (
+            Formula("1 / nullif({dlycumfacshr:number}, 0)"),
+            Formula("1 / nullif({dlycumfacpr:number}, 0)"),
+        ),
+        "split": "dlyfacprc",
+        "shares": "shrout",
+        "sic": "siccd",
+        "delisting_value": Formula("if(upper({dlydelflg:text}) = 'Y', nullif({dlyprc:number}, 0), null)"),
+        "dividend": (
+            Formula("coalesce({dlyorddivamt:number}, 0) + coalesce({dlynonorddivamt:number}, 0)"),
+            "dlyorddivamt",
+        ),
+        "dividend_kind": Formula("if({dlynonorddivamt:number} > 0, 'special', 'regular')"),
+    },
+    units={"shares": "thousands"},
+)
+
+# `download` writes the names on a line that begins with Price, and then lines that begin with Ticker and Date.
+YFINANCE = Layout(
+    "yfinance",
+    signature=(("adj close", "stock splits", "price"), "close"),
+    columns={"date": ("date", "price"), "underlying": TICKER, "dividend": "dividends", "split": "stock splits"},
+    from_name=("underlying",),
+    other_lines="Ticker|Date",
+    adjusted_for="splits",
+)
+
+DAILY_PRICES = Layout(
+    "daily prices",
+    signature=(("open", *TICKER), "close"),
+    columns={
+        "date": ("date", "quotedate", "timestamp"),
+        "underlying": ("underlying", *TICKER),
+        "dividend": ("dividends", "divcash", "dividend_amount"),
+        "split": ("splits", "split_ratio", "split_coefficient"),
+        "split_factor": (),  # some vendors mean the day's ratio by it
+    },
+    from_name=("underlying",),
+)
+
+PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, YFINANCE, DAILY_PRICES)
+
+DIVIDENDS = (
+    Layout(
+        "OptionMetrics distrd",
+        signature=("secid",),
+        columns={"underlying": "secid", "kind": "distr_type", "sequence": "seq_num"},
+        also_needs=("kind",),
+    ),
+    Layout(
+        "CRSP distributions",
+        signature=("permno", "divamt"),
+        columns={
+            "underlying": CRSP_NAME,
+            "ex_date": ("exdt", "date"),
+            "amount": "divamt",
+            "declare_date": "dclrdt",
+            "kind": CRSP_DISTRIBUTION,
+        },
+    ),
+    # Its amounts are adjusted for later splits, so those are needed too.
+    Layout(
+        "yfinance",
+        signature=("date", "dividends"),
+        columns={"underlying": TICKER, "ex_date": "date", "amount": "dividends", "split": "stock splits"},
+        also_needs=("split",),
+        from_name=("underlying",),
+        adjusted_for="splits",
+    ),
+    Layout(
+        "dividend list",
+        signature=(("ex_date", "ex-date", "ex_dividend_date"), TICKER),
+        columns={
+            "underlying": TICKER,
+            "ex_date": ("ex-date", "ex_dividend_date"),
+            "amount": ("cash_amount", "dividend"),
+            "declare_date": "declaration_date",
+        },
+    ),
+)
+
+EVENTS = (
+    Layout(
+        "yfinance",
+        signature=("stock splits",),
+        columns={"underlying": TICKER, "split": "stock splits"},
+        from_name=("underlying",),
+        adjusted_for="splits",
+    ),
+    Layout("event list", signature=(TICKER,), columns={"underlying": TICKER, "new_name": ("new_ticker", "new_symbol")}),
+)

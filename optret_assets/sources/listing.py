@@ -1,0 +1,66 @@
+"""The files that a project's settings name, each with a stamp that tells whether it must be read again."""
+
+from dataclasses import dataclass
+
+from optret_assets.config import FileSource, pulled_files
+from optret_assets.errors import OptretError
+from optret_assets.lake.code import code_version, digest
+from optret_assets.project import Project
+from optret_assets.sources.fields import SOURCES
+from optret_assets.sources.reading.files import DataFile, contents, matching
+from optret_assets.sources.reading.matching import Matcher
+from optret_assets.sources.reading.reader import CODE
+
+MAX_FILES = 500_000
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file, with the settings under which it is read."""
+
+    file: DataFile
+    matcher: Matcher
+    stamp: str
+
+
+def list_files(project: Project) -> list[SourceFile]:
+    """Opens none of them, but for the index of an archive."""
+    sources = project.settings.sources
+    files = []
+    for source in SOURCES.values():
+        settings: FileSource | None = getattr(sources, source.name)
+        claimed: set[str] = set()
+        # A file that two groups match belongs to the later, which is the exception to the first.
+        for group in reversed(settings.groups) if settings else ():
+            matcher = Matcher(source, group, needs_spot=sources.stocks is None)
+            described = group.model_dump(exclude={"files", "more"})
+            reader = digest([source.name, described, matcher.needs_spot, code_version(CODE)])
+            names = _names(project, source.name, group) - claimed
+            claimed |= names
+            for name in sorted(names):
+                stat = (project.folder / name).stat()
+                # The change time catches an edit that keeps the size and restores the modification time.
+                state = [reader, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+                found = contents(project.folder / name, name)
+                files += [SourceFile(file, matcher, digest([state, file.name])) for file in found]
+    return files
+
+
+def _names(project: Project, source: str, settings: FileSource) -> set[str]:
+    names: set[str] = set()
+    for written in settings.files:
+        found = [n for n in matching(project.folder, written) if not (project.folder / n).is_relative_to(project.lake)]
+        if not found and settings.files == pulled_files(source):
+            raise OptretError(f"Nothing has been pulled for [sources.{source}].", "Run `optret pull`.")
+        if not found:
+            raise OptretError(
+                f'No file matches "{written}" in {project.folder}.',
+                f"Correct `files` under [sources.{source}]. Paths are relative to the project.",
+            )
+        names.update(found)
+    if len(names) > MAX_FILES:
+        raise OptretError(
+            f"[sources.{source}] matches {len(names):,} files, and the limit is {MAX_FILES:,}.",
+            "Join them into larger files, or narrow `files`.",
+        )
+    return names

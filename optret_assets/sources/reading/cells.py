@@ -1,0 +1,96 @@
+"""SQL that turns the lines of `vendor_rows` into typed rows in optret's units."""
+
+from dataclasses import dataclass
+
+from optret_assets.lake.table import quote
+from optret_assets.sources.fields import TYPES, Field, Source
+from optret_assets.sources.reading.matching import Origin, Reading
+from optret_assets.sources.reading.spelling import Spelling
+
+FILE_COLUMN = "optret_file"
+# Parquet types that need no parsing as a kind of field, or at least no detour through text.
+INTEGERS = ("BIGINT", "INTEGER")
+READY = {"date": ("DATE",), "id": INTEGERS, "count": INTEGERS}
+NUMBERS = ("DOUBLE", *INTEGERS)
+WITH_POINT = {".": "{}", ",": "from_decimal_comma({})", None: "from_either_mark({})"}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """`columns` are the names and types of `vendor_rows`. Of a text file, a spare one follows those of the header."""
+
+    source: Source
+    reading: Reading
+    spelling: Spelling
+    columns: list[tuple[str, str]]
+
+    def query(self, flags: dict[str, bool]) -> str:
+        """A value that does not parse stops the query, with JSON that names its column."""
+        first, *others = [
+            {field.name: self._field(field, part.get(field.name)) for field in self.source.fields}
+            for part in self.reading.parts
+        ]
+        # What differs between the parts of a line is unnested, which gives a row for each.
+        values = {
+            name: value if all(other[name] == value for other in others) else _unnested(name, [first, *others])
+            for name, value in first.items()
+        }
+        selected = ", ".join(f"{value} as {quote(name)}" for name, value in (values | flags).items())
+        return f"""
+            select names.file, {selected}
+            from vendor_rows
+            inner join names on vendor_rows.{FILE_COLUMN} = names.path
+            where {self._is_row()}
+        """
+
+    def _column(self, position: int) -> str:
+        return f"vendor_rows.{quote(self.columns[position][0])}"
+
+    def _is_row(self) -> str:
+        """Empty lines and repeats of the header are passed over. A line of the wrong length stops the query."""
+        used = sorted(self.reading.positions())
+        is_blank = " and ".join(f"as_text({self._column(position)}::varchar) is null" for position in used)
+        if not self.reading.header.delimiter:
+            return f"case when {is_blank} then false else true end"
+        width = self.spelling.width
+        first, last, spare = self._column(0), self._column(width - 1), self._column(width)
+        line = f"[{', '.join(map(self._column, range(width + 1)))}]"
+        is_header = " and ".join(f"is_named({self._column(p)}, getvariable('header')[{p + 1}])" for p in used)
+        is_other = f"regexp_full_match(trim({first}), getvariable('other_lines'))"
+        is_whole = f"{last} is not null and {spare} is null and not contains({last}, chr(10))"
+        return f"""case
+            when {is_other if self.reading.layout.other_lines else "false"} then false
+            when {is_header} then false
+            when {is_whole} then case when {is_blank} then false else true end
+            else blank_or_misshapen({line})
+        end"""
+
+    def _field(self, field: Field, origin: Origin | None) -> str:
+        if field.name in self.reading.from_name:
+            return f"names.{field.name}::{TYPES[field.kind]}"
+        if origin is None:
+            return f"cast(null as {TYPES[field.kind]})"
+        value = f"{origin.formula.filled([self._cell(*cell) for cell in origin.cells])}::{TYPES[field.kind]}"
+        if field.need == "value":
+            value = f"coalesce({value}, unreadable('{field.name}', ''))"
+        if field.name in self.reading.divisors:
+            value = f"{value} / {self.reading.divisors[field.name]!r}::double"
+        return value
+
+    def _cell(self, position: int, kind: str) -> str:
+        column, stored = self._column(position), self.columns[position][1]
+        is_numeric = kind in ("number", "count", "ratio")
+        cell = column if kind in ("number", "count") and stored in NUMBERS else f"{column}::varchar"
+        if is_numeric and stored == "VARCHAR":
+            if self.reading.header.keys[position] in self.reading.layout.letter_codes:
+                cell = f"without_letter_code({cell})"
+            cell = WITH_POINT[self.spelling.decimal_mark].format(cell)
+        value = f"as_{kind}({cell}, '{kind} {position}')"
+        if stored in READY.get(kind, ()):
+            is_ready = f"{column} between '1900-01-01' and '2200-12-31'" if kind == "date" else f"{column} is not null"
+            return f"case when {is_ready} then {column}::{'varchar' if kind == 'id' else stored} else {value} end"
+        return value
+
+
+def _unnested(name: str, parts: list[dict[str, str]]) -> str:
+    return f"unnest([{', '.join(part[name] for part in parts)}])"

@@ -1,0 +1,205 @@
+"""Matching a header to a layout, and so to the fields of a source."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from optret_assets.config import FileSource, QuoteSource
+from optret_assets.errors import OptretError
+from optret_assets.sources.fields import GREEKS, QUOTES, Field, Source
+from optret_assets.sources.layouts import DESCRIBED, KNOWN, Formula, Layout
+from optret_assets.sources.layouts.layout import Names, each, key
+from optret_assets.sources.reading.files import DAMAGED, DataFile
+from optret_assets.sources.reading.headers import Header, possible_headers
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a field's value comes from: a formula, and the position of each column in it."""
+
+    formula: Formula
+    positions: tuple[int, ...]
+
+    @property
+    def cells(self) -> list[tuple[int, str]]:
+        """The position and kind of each column."""
+        return [(position, kind) for position, (_, kind) in zip(self.positions, self.formula.columns, strict=True)]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read every file with one header. Each of `parts` makes one row of a line.
+
+    `from_name` are the fields that no column holds, and `missing` the needed ones that nothing supplies.
+    """
+
+    header: Header
+    layout: Layout
+    parts: list[dict[str, Origin]]
+    divisors: dict[str, float]
+    vendor_greeks: bool
+    from_name: list[str]
+    missing: list[str]
+
+    @property
+    def fields(self) -> set[str]:
+        return {name for part in self.parts for name in part} | set(self.from_name)
+
+    def positions(self, *kinds: str) -> set[int]:
+        """Of the columns that are read, or of those read as one of `kinds`."""
+        cells = (cell for part in self.parts for origin in part.values() for cell in origin.cells)
+        return {position for position, kind in cells if kind in kinds or not kinds}
+
+    def column(self, name: str) -> str:
+        """The column that a field comes from, for a message."""
+        positions = [position for part in self.parts if name in part for position in part[name].positions]
+        return (self.header.names[positions[0]].strip() if positions else "") or name
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """A source with its settings. `needs_spot` is set where no stock source supplies the price."""
+
+    source: Source
+    settings: FileSource
+    needs_spot: bool = False
+    layouts: tuple[Layout, ...] = ()
+    _readings: dict[Header, Reading] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        fields = {field.name: field for field in self.source.fields}
+        for name in self.settings.columns.keys() - fields.keys():
+            raise OptretError(
+                f"Unknown setting columns.{name} under {self.section}.",
+                f"Write optret's field on the left and your column on the right. The fields: {', '.join(fields)}.",
+            )
+        for name, unit in self.settings.units.items():
+            if name not in fields or unit not in fields[name].units:
+                choices = [f"{f.name} ({', '.join(f.units)})" for f in fields.values() if f.units]
+                raise OptretError(
+                    f'Unknown setting units.{name} = "{unit}" under {self.section}.',
+                    f"Choose from {'; '.join(choices)}." if choices else "Remove it: this source has no units.",
+                )
+
+    @property
+    def section(self) -> str:
+        return self.source.section or f"[sources.{self.source.name}]"
+
+    def closest(self, file: DataFile) -> Reading:
+        """By the first line of the file that names the needed columns, or else by the one that lacks fewest."""
+        readings = []
+        for header in possible_headers(file, self.settings.encoding):
+            if header not in self._readings:
+                self._readings[header] = self._best(header)
+            readings.append(self._readings[header])
+            if not readings[-1].missing:
+                return readings[-1]
+        if not readings:
+            raise OptretError(f"{file.name} is empty.", DAMAGED)
+        return min(readings, key=lambda reading: (len(reading.missing), -len(reading.header.names)))
+
+    def is_other_table(self, reading: Reading) -> bool:
+        """Whether it lacks most of the needed columns, and has a header: a file without one has numbers there."""
+        needed = sum(self._is_needed(field, reading.layout) for field in self.source.fields if field.name not in GREEKS)
+        has_numbers = any(re.fullmatch(r"[-\d.,/ ]+", name) for name in reading.header.names)
+        return 2 * len(reading.missing) > needed and not has_numbers
+
+    def require_complete(self, reading: Reading, file: DataFile) -> None:
+        """Say what the file lacks, or has twice."""
+        if reading.missing:
+            raise self._missing_columns(reading, file.name)
+        for position in sorted(reading.positions()):
+            name = reading.header.names[position].strip()
+            if len(reading.header.positions(name)) > 1:
+                raise OptretError(
+                    f"{file.name} has two columns named {name.lower()}.",
+                    "Rename or remove one. If they are of different stocks, give each stock its own file or rows.",
+                )
+
+    def _best(self, header: Header) -> Reading:
+        """Of the layouts that fit, the one that lacks least, and then the one that `columns` speaks of."""
+        layouts = [layout for layout in self.layouts or KNOWN.get(self.source.name, ()) if layout.fits(header.keys)]
+        named = {position for name in self.settings.columns.values() for position in header.positions(name)}
+
+        def merit(layout: Layout) -> tuple[int, int]:
+            plain = self._read_as(header, layout, {})
+            return len(self._read_as(header, layout, self.settings.columns).missing), len(named - plain.positions())
+
+        return self._read_as(header, min(layouts, key=merit, default=DESCRIBED), self.settings.columns)
+
+    def _read_as(self, header: Header, layout: Layout, chosen: Mapping[str, str]) -> Reading:
+        choice = self.settings.greeks if isinstance(self.settings, QuoteSource) else None
+        vendor_greeks = choice == "vendor" if choice else layout.trusted_greeks
+        unread = GREEKS if self.source is QUOTES and not vendor_greeks else ()
+        fields = [field for field in self.source.fields if field.name not in unread]
+        mappings = [part for part in layout.parts if _has_any(header, part.values())] or [{}]
+        parts = [_origins(header, fields, {**layout.columns, **part}, chosen) for part in mappings]
+        lacking = [field for field in fields if any(field.name not in part for part in parts)]
+        nameable = {*layout.from_name, *["underlying"] * bool(self.settings.underlying)} - set(chosen)
+        units = {**layout.units, **self.settings.units}
+        return Reading(
+            header,
+            layout,
+            parts,
+            divisors={f.name: f.units[units[f.name]] for f in fields if f.name in units},
+            vendor_greeks=vendor_greeks,
+            from_name=[f.name for f in lacking if f.name in nameable],
+            missing=[f.name for f in lacking if f.name not in nameable and self._is_needed(f, layout)],
+        )
+
+    def _is_needed(self, field: Field, layout: Layout) -> bool:
+        return (
+            (field.need != "nothing" and field.name not in layout.excused)
+            or field.name in {*layout.also_needs, *self.settings.columns}
+            or (self.source is QUOTES and field.name in ("iv", "delta", *["spot"] * self.needs_spot))
+        )
+
+    def _missing_columns(self, reading: Reading, name: str) -> OptretError:
+        columns = [self.settings.columns.get(field) or _usual_name(reading.layout, field) for field in reading.missing]
+        lacks = [c if c == field else f"{c} (for {field})" for field, c in zip(reading.missing, columns, strict=True)]
+        unused = [n.strip().lower() for index, n in enumerate(reading.header.names) if index not in reading.positions()]
+        [guess] = get_close_matches(columns[0], unused, n=1, cutoff=0.75) or ["its name in the file"]
+        remedies = [
+            f'Add it to the file, or name it under {self.section}: columns = {{ {reading.missing[0]} = "{guess}" }}.'
+        ]
+        if "underlying" in reading.missing:
+            remedies.append('For a file of one stock, set underlying = "its ticker".')
+        if self.source is QUOTES and "spot" in reading.missing:
+            remedies.append("Stock prices may come from [sources.stocks] instead.")
+        if self.source is QUOTES and {"iv", "delta"} & set(reading.missing):
+            remedies.append('With greeks = "computed", iv and delta are not needed.')
+        cause = f"{name} has no column {', '.join(lacks)}. Its header is: {reading.header.shown}."
+        return OptretError(cause, " ".join(remedies))
+
+
+def _origins(
+    header: Header, fields: list[Field], columns: Mapping[str, Names], chosen: Mapping[str, str]
+) -> dict[str, Origin]:
+    """What the user chose is a column's name and never a formula."""
+    found = {}
+    for field_ in fields:
+        offered = each(columns.get(field_.name, field_.name))
+        names = [str(chosen[field_.name])] if field_.name in chosen else [*offered, *[field_.name] * bool(offered)]
+        if origin := next(filter(None, (_locate(header, name, field_) for name in names)), None):
+            found[field_.name] = origin
+    return found
+
+
+def _locate(header: Header, name: str, field: Field) -> Origin | None:
+    positions = [header.positions(column) for column in _columns_of(name)]
+    formula = name if isinstance(name, Formula) else Formula(f"{{column:{field.kind}}}")
+    return Origin(formula, tuple(first for first, *_ in positions)) if all(positions) else None
+
+
+def _columns_of(name: str) -> list[str]:
+    return [column for column, _ in name.columns] if isinstance(name, Formula) else [name]
+
+
+def _has_any(header: Header, mapped: Iterable[Names]) -> bool:
+    return any(key(column) in header.keys for names in mapped for name in each(names) for column in _columns_of(name))
+
+
+def _usual_name(layout: Layout, field: str) -> str:
+    names = each({**(layout.parts[0] if layout.parts else {}), **layout.columns}.get(field, field))
+    return " and ".join(_columns_of(names[0])) or field if names else field

@@ -1,0 +1,160 @@
+"""The one reader: files that are alike become typed rows in optret's units."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from optret_assets.config import StockSource
+from optret_assets.errors import OptretError
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import literally
+from optret_assets.sources.reading.cells import FILE_COLUMN, Cells
+from optret_assets.sources.reading.failures import explain
+from optret_assets.sources.reading.files import DataFile, on_disk
+from optret_assets.sources.reading.matching import Matcher, Reading
+from optret_assets.sources.reading.naming import named_values
+from optret_assets.sources.reading.spelling import Spelling, spelling_of
+
+CODE = ("sources", "sources/layouts", "sources/reading", "macros")  # all that decides what a file's rows are
+# A batch bounds the reader's memory, and the work that is lost when one of its files is bad.
+BATCH_FILES = 200
+BATCH_BYTES = 2**28
+USUAL_FORMATS = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y", None: "%Y%m%d"}  # tried first, for speed
+NO_CELL = "\x01"  # as DuckDB's text for null, so that only the fields that a line lacks are null
+
+Store = Callable[[str, Path], object]  # given a query and a folder
+
+
+@dataclass(frozen=True, eq=False)
+class Readable:
+    """A file whose header has what its source needs, with all that the reader must know of it."""
+
+    file: DataFile
+    matcher: Matcher
+    reading: Reading
+    spelling: Spelling
+    named: dict[str, str]
+
+    @classmethod
+    def of(cls, file: DataFile, matcher: Matcher, reading: Reading) -> "Readable":
+        matcher.require_complete(reading, file)
+        settings = matcher.settings
+        return cls(file, matcher, reading, spelling_of(file, reading, settings), named_values(file, reading, settings))
+
+    @property
+    def adjusted_for(self) -> str:
+        settings = self.matcher.settings
+        return (isinstance(settings, StockSource) and settings.adjusted_for) or self.reading.layout.adjusted_for
+
+    @property
+    def flags(self) -> dict[str, bool]:
+        """The values of the source's `flags` on each of this file's rows."""
+        flags = {
+            "vendor_greeks": self.reading.vendor_greeks,
+            "has_volume": "volume" in self.reading.fields,
+            "has_open_interest": "open_interest" in self.reading.fields,
+            "has_latest_name": self.reading.layout.adjusted_for != "nothing",
+        }
+        return {name: flags[name] for name in self.matcher.source.flags}
+
+
+def batches(files: Sequence[Readable]) -> Iterator[list[Readable]]:
+    """Group the files that one query can read."""
+    groups: dict[object, list[Readable]] = {}
+    for one in files:
+        groups.setdefault((id(one.matcher), one.reading.header, one.spelling, one.file.suffix), []).append(one)
+    for group in groups.values():
+        batch: list[Readable] = []
+        for one in group:
+            if batch and (len(batch) == BATCH_FILES or sum(f.file.size for f in batch) + one.file.size > BATCH_BYTES):
+                yield batch
+                batch = []
+            batch.append(one)
+        yield batch
+
+
+def read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store: Store) -> None:
+    """Empty `folder`, and have `store` write the batch's rows into it."""
+    try:
+        try:
+            _read(db, batch, folder, store, is_strict=False)
+        except duckdb.Error as error:
+            if "quoted new lines" not in str(error):
+                raise
+            # DuckDB reads a cell of several lines only if every line is regular.
+            _read(db, batch, folder, store, is_strict=True)
+    except duckdb.OutOfMemoryException as error:
+        raise OptretError("Reading the sources ran out of memory.", "Raise `memory_gb` under [compute].") from error
+    except duckdb.Error as error:
+        first = batch[0]
+        if len(batch) == 1:
+            raise explain(error, first.matcher, first.reading, first.file.name) from error
+        # Not every error names its file, so find the first that fails alone.
+        for one in batch:
+            read(db, [one], folder, store)
+        raise OptretError(
+            f"The files from {first.file.name} on share a header but not their column types.",
+            "Export them again with the same types.",
+        ) from error
+
+
+def _read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store: Store, is_strict: bool) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    first = batch[0]
+    _load_macros(db)
+    with on_disk([one.file for one in batch], folder) as paths:
+        names = [{"path": str(p), "file": one.file.name, **one.named} for p, one in zip(paths, batch, strict=True)]
+        db.register("names", pa.Table.from_pylist(names))
+        rows = _open(db, first, paths, is_strict)
+        rows.create_view("vendor_rows")
+        columns = [(name, str(kind)) for name, kind in zip(rows.columns, rows.types, strict=True)]
+        source = first.matcher.source
+        parsed = Cells(source, first.reading, first.spelling, columns).query(first.flags)
+        if first.adjusted_for != "nothing" and source.name in ("stocks", "dividends"):
+            db.execute(f"create or replace table adjusted as {parsed}")
+            parsed = read_sql(f"sources/reading/unadjusted_{source.name}")
+        store(parsed, folder)
+
+
+def _load_macros(db: DuckDBPyConnection) -> None:
+    """Once for a connection. No other query needs them, so they are not among those of `sql/macros`."""
+    if db.sql("select getvariable('has_parsers')").fetchall() != [(True,)]:
+        for kind in ("text", "number", "date", "vendor"):
+            db.execute(read_sql(f"sources/reading/{kind}_macros"))
+        db.execute("set variable has_parsers = true")
+
+
+def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict: bool) -> DuckDBPyRelation:
+    """Values go in as variables. A query with parameters would be run at once, and its rows held in memory."""
+    header, settings = first.reading.header, first.matcher.settings
+    is_stated = isinstance(settings, StockSource) and settings.adjusted_for is not None
+    variables = {
+        "paths": [literally(path) for path in paths],
+        "header": [name.strip().casefold() for name in header.names],
+        "delimiter": header.delimiter,
+        "other_lines": first.reading.layout.other_lines,
+        "date_format": settings.date_format or USUAL_FORMATS[first.spelling.date_order],
+        "date_order": first.spelling.date_order,
+        "dividends_too": first.adjusted_for == "dividends" if is_stated or "adjclose" in header.keys else None,
+    }
+    for name, value in variables.items():
+        db.execute(f"set variable {name} = ?", [value])
+    shared = f"getvariable('paths'), filename = '{FILE_COLUMN}', hive_partitioning = false"
+    if header.delimiter is None:
+        return db.sql(f"from read_parquet({shared}, union_by_name = true)")
+    count = first.spelling.width + (not is_strict)
+    columns = ", ".join(f"column{index}: 'varchar'" for index in range(count))
+    compression = "gzip" if first.file.suffix == ".gz" else "none"
+    return db.sql(
+        f"""select * exclude ({FILE_COLUMN}), {"null::varchar as spare, " * is_strict}{FILE_COLUMN}
+        from read_csv({shared}, auto_detect = false, header = false, skip = {header.lines_above},
+            columns = {{{columns}}}, delim = getvariable('delimiter'), quote = '"', escape = '"', nullstr = '{NO_CELL}',
+            strict_mode = {is_strict}, null_padding = {not is_strict},
+            encoding = '{header.encoding}', compression = '{compression}')"""
+    )

@@ -1,0 +1,32 @@
+-- What scanning and staging share.
+
+create macro unreadable(field, cell) as
+error(json_object('field', field, 'value', left(cell::varchar, 80))::varchar);
+
+-- A declaration that lies years before the ex-date is a vendor's placeholder for none.
+create macro known_date(declare_date, ex_date, notice_months) as
+case
+    when declare_date >= ex_date - to_months(2 * notice_months)
+        then greatest(least(declare_date, ex_date), (ex_date - to_months(notice_months))::date)
+    else ex_date
+end;
+
+create macro is_paid(cancel_flag, kind, amount) as
+coalesce(cancel_flag, '0') = '0'
+and coalesce(kind, '') not in ('split', 'projection')
+and coalesce(amount > 0 or kind = 'spinoff', false);
+
+create macro name_files(files) as array_to_string(list_sort(list_distinct(files)), ' and ');
+
+-- A spreadsheet drops the leading zeros of an identifier.
+create macro zero_padded(id, width) as case when length(id) < width then lpad(id, width, '0') else id end;
+
+create macro short_cusip(cusip) as left(upper(zero_padded(cusip, 8)), 8);
+
+-- Consolidated, standard, industrial-format, domestic statements in dollars, as far as the file says.
+create macro is_usual_statement(indfmt, datafmt, consol, popsrc, currency) as
+coalesce(upper(indfmt), 'INDL') = 'INDL'
+and coalesce(upper(datafmt), 'STD') = 'STD'
+and coalesce(upper(consol), 'C') = 'C'
+and coalesce(upper(popsrc), 'D') = 'D'
+and coalesce(upper(currency), 'USD') = 'USD';

@@ -1,0 +1,11 @@
+-- Grain: one row per row of a stock file that has a distribution. Reads only that row.
+select
+    file,
+    underlying,
+    date as ex_date,
+    dividend as amount,
+    dividend_declared as declare_date,
+    dividend_kind as kind,
+    has_latest_name,
+from raw_stocks
+where dividend > 0 or dividend_kind = 'spinoff'

@@ -1,0 +1,65 @@
+-- Parsers for dates.
+
+-- A two-digit year would otherwise be read as a date in the first century.
+create temp macro is_recent(moment) as year(moment) between 1900 and 2200;
+
+create temp macro spelled_date(cell) as
+try_strptime(
+    cell,
+    [
+        '%Y.%m.%d', '%d%b%Y', '%d-%b-%y', '%d-%b-%Y', '%d %b %Y', '%d %B %Y', '%d-%B-%Y',
+        '%b %d, %Y', '%B %d, %Y', '%b %d %Y', '%B %d %Y', '%A, %B %d, %Y', '%A, %d %B %Y'
+    ]
+);
+
+create temp macro without_time(cell) as regexp_replace(as_text(cell), '([ T,:]+\d\d?:\d\d.*|\.0+)$', '');
+
+-- `date_order` is null unless the file or its layout shows whether the day or the month comes first.
+create temp macro ordered_date(cell) as
+case getvariable('date_order')
+    when 'mdy' then try_strptime(translate(cell, '.-', '//'), ['%m/%d/%y', '%m/%d/%Y'])
+    when 'dmy' then try_strptime(translate(cell, '.-', '//'), ['%d/%m/%y', '%d/%m/%Y'])
+end;
+
+-- An evening in New York is the next day in UTC. Midnight there stands for a date with no time.
+create temp macro new_york_date(cell) as
+case
+    when regexp_matches(cell, ':\d\d(\.\d+)? ?(Z|UTC|\+00(:?00)?)$') and cell not like '%00:00:00%'
+        then timezone('America/New_York', try_cast(cell as timestamptz))
+end;
+
+create temp macro any_date(day) as
+coalesce(
+    if(length(day) = 8, try_strptime(day, '%Y%m%d'), null),
+    if(regexp_matches(day, '^\d{4}[-/]'), try_cast(day as date), null),
+    ordered_date(day),
+    spelled_date(day)
+);
+
+create temp macro recent_date(moment) as case when is_recent(moment) then moment::date end;
+
+-- A failed attempt is slow, so the ISO form comes first, and then `date_format`: the user's, or the file's usual one.
+create temp macro as_date(cell, field) as
+coalesce(
+    case when trim(cell) like '____-__-__' then recent_date(try_cast(cell as date)) end,
+    case
+        when length(cell) = 8 or getvariable('date_format') != '%Y%m%d'
+            then recent_date(try_strptime(cell, getvariable('date_format')))
+    end,
+    list_transform(
+        [coalesce(new_york_date(cell), list_transform([without_time(cell)], lambda day: any_date(day))[1])],
+        lambda moment: recent_date(moment)
+    )[1],
+    blank_or_unreadable(cell, field)
+);
+
+create temp macro as_month(cell, field) as
+case
+    when regexp_full_match(as_id(cell, field), '\d{4}-?(0[1-9]|1[0-2])')
+        then strptime(replace(as_id(cell, field), '-', ''), '%Y%m')::date
+    else blank_or_unreadable(cell, field)
+end;
+
+-- The ends of a link. An export writes B for "since before our records" and E or 9999 for "still active".
+create temp macro as_open_date(cell, field) as
+case when ltrim(as_text(cell), '.') in ('B', 'E') or cell like '%9999%' then null else as_date(cell, field) end;

@@ -1,0 +1,47 @@
+-- Parsers for the cells of a source file: `as_<kind>(cell, field)` for each kind of field. A blank cell is null. Any
+-- other cell that does not parse stops the scan, with the field and the value as JSON for the reader to explain.
+
+create temp macro as_text(cell, field := null) as
+nullif(trim(cell, ' ' || chr(9) || chr(10) || chr(26) || chr(160) || chr(8203)), '');
+
+create temp macro is_named(cell, name) as lower(trim(cell, ' ' || chr(160) || chr(65279))) = name;
+
+-- For a line with more or fewer fields than the header.
+create temp macro blank_or_misshapen(cells) as
+case
+    when as_text(array_to_string(cells, '')) is null then false
+    else error(json_object('cells', list_transform(list_filter(cells, lambda c: c is not null), lambda c: left(c, 200)))::varchar)
+end;
+
+create temp macro blank_or_unreadable(cell, field) as
+case
+    when coalesce(lower(as_text(cell::varchar)), '') in (
+        '', '.', '-', '--', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '<na>'
+    ) then null
+    else unreadable(field, cell)
+end;
+
+-- Exports write the id 109820 as 109820.0.
+create temp macro as_id(cell, field) as
+case
+    when cell like '%.%' then regexp_replace(as_text(cell), '^(\d+)\.0+$', '\1')
+    else as_text(cell)
+end;
+
+create temp macro as_side(cell, field) as
+case
+    when lower(as_text(cell)) in ('c', 'call', 'calls', 'true') then true
+    when lower(as_text(cell)) in ('p', 'put', 'puts', 'false') then false
+    else blank_or_unreadable(cell, field)
+end;
+
+-- The digits are OptionMetrics' distr_type. Its 0, unclassified, is treated with the caution of a special.
+create temp macro as_distribution(cell, field) as
+case
+    when lower(as_id(cell, field)) in ('1', '4', 'regular') then 'regular'
+    when lower(as_id(cell, field)) in ('0', '5', 'special') then 'special'
+    when lower(as_id(cell, field)) in ('6', '7', '8', '9', 'spinoff') then 'spinoff'
+    when lower(as_id(cell, field)) in ('2', '3', 'split') then 'split'
+    when as_text(cell) = '%' then 'projection'
+    else blank_or_unreadable(cell, field)
+end;

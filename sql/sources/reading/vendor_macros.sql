@@ -1,0 +1,49 @@
+-- What the formulas of the vendors' layouts call.
+
+-- An option's symbol is its root, the expiry as yymmdd, C or P, and the strike in eight digits.
+create temp macro as_symbol(cell, field) as
+case
+    when regexp_full_match(as_text(cell), '(?i).+\d{6}[CP]\d{8}') then upper(as_text(cell))
+    else blank_or_unreadable(cell, field)
+end;
+
+create temp macro symbol_expiry(symbol) as try_strptime(symbol[-15:-10], '%y%m%d');
+
+create temp macro symbol_is_call(symbol) as symbol[-9] = 'C';
+
+-- A column of symbols may hold the bare root instead, or one of the five-letter symbols that were used until 2010.
+create temp macro symbol_root(symbol) as
+case
+    when regexp_matches(symbol, '(?i)\d{6}[CP]\d{8}$') then trim(upper(symbol[:-16]))
+    when length(symbol) <= 6 then upper(symbol)
+end;
+
+-- A digit after the root marks an adjusted or a mini contract.
+create temp macro symbol_ticker(symbol) as rtrim(symbol_root(symbol), '0123456789');
+
+create temp macro contract_size(word) as
+case upper(word) when 'REGULAR' then 100 when 'MINI' then 10 else try_cast(word as double) end;
+
+create temp macro midpoint(bid, ask) as case when bid > 0 and ask > 0 then round((bid + ask) / 2, 6) end;
+
+create temp macro french(percent) as nullif(percent, -999);
+
+create temp macro without_letter_code(cell) as if(regexp_full_match(cell, '\s*\.?[A-Z]\s*'), '', cell);
+
+-- CRSP's codes for a missing return lie below -1.
+create temp macro after_return(price, ret) as case when ret >= -1 then abs(price) * (1 + ret) end;
+
+-- Of CRSP's four digits, the first is 1 for a dividend and 5 for a split; a third of 7 marks a special dividend.
+create temp macro crsp_distribution(code) as
+case
+    when code like '1_7%' then 'special'
+    when code like '1%' then 'regular'
+    when code like '5%' then 'split'
+    when code is not null then 'spinoff'
+end;
+
+-- Yahoo keeps seven digits, so a price that is restored from its own is rounded to what was traded.
+create temp macro restored(price, factor) as
+if(factor = 1, price, round(price * factor, if(price * factor < 1, 6, 3)));
+
+create temp macro is_whole_cents(price) as abs(price - round(price, 2)) < 0.0015;
