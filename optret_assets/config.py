@@ -144,6 +144,7 @@ class QuoteSource(FileSource):
     """Option chains. Unless `greeks` says otherwise, only OptionMetrics' own Greeks are kept."""
 
     greeks: Literal["vendor", "computed"] | None = None
+    check_stock_prices: bool = True
 
 
 class StockSource(FileSource):

@@ -85,7 +85,8 @@ class Plan:
 
     @property
     def has_dividends(self) -> bool:
-        return self.settings.sources.dividends is not None
+        stocks = self.manifest.of("stocks")
+        return self.settings.sources.dividends is not None or any("dividend" in entry.filled for entry in stocks)
 
     @cached_property
     def span(self) -> tuple[str, str]:
@@ -199,7 +200,7 @@ class Plan:
     @cached_property
     def _partitions(self) -> dict[Axis, list[str]]:
         first, last = self.span
-        oldest = min({first}.union(*map(self.manifest.months, ("quotes", "stocks", "crsp", "factors"))))
+        oldest = min({first}.union(*map(self.manifest.months, ("quotes", "stocks", "crsp"))))
         months = months_between(max(oldest, shift(first, -LOOK_BACK_MONTHS)), last)
         try:
             tested = self.tested(self.periods)

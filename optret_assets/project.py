@@ -29,7 +29,7 @@ class Project:
         if not (folder / SETTINGS_FILE).is_file():
             raise OptretError(
                 f"There is no {SETTINGS_FILE} in {folder}.",
-                f"Name a project's folder with --project or {FOLDER_VARIABLE}, or make one with `optret simulate`.",
+                f"Name a project's folder with --project or {FOLDER_VARIABLE}, or make one with `optret init`.",
             )
         return cls(folder, read_settings(folder / SETTINGS_FILE))
 

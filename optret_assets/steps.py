@@ -58,6 +58,7 @@ def pipeline(project: Project) -> Pipeline:
         *sources.daily(settings.sources),
         *sources.OPTIONS,
         sources.stock_history(settings.sources),
+        sample.UNDECLARED_SPLITS,
         sample.FILTER_VERDICTS,
         sample.POSITIONS,
         *from_options.SUMMARIES,

@@ -13,6 +13,7 @@ from optret_assets.sources import tables as source_tables
 
 STAGED = {t.name: t for module in (source_tables, sample_tables) for t in vars(module).values() if isinstance(t, Table)}
 OVERALL = {"crsp_links", "compustat_links", "annual_accounts", "quarterly_accounts", "ownership", "analysts"}
+OVERALL |= {"events", "vix"}
 MONTH_COLUMNS = ("formation_date", "date", "known_date")
 
 

@@ -17,6 +17,8 @@ from optret_assets.plan import Axis, Plan
 
 # The inputs that a project can lack, as the columns of sql/characteristics/present_inputs.sql, with their sources.
 SUPPLIED_BY: dict[Need, str] = {
+    "option volume": "`volume` in [sources.quotes]",
+    "open interest": "`open_interest` in [sources.quotes]",
     "stock volume": "[sources.crsp] or `volume` in [sources.stocks]",
     "highs and lows": "[sources.crsp] or `high` and `low` in [sources.stocks]",
     "shares outstanding": "[sources.crsp] or `shares` in [sources.stocks]",
@@ -25,7 +27,7 @@ SUPPLIED_BY: dict[Need, str] = {
     "annual accounts": "[sources.annual]",
     "quarterly accounts": "[sources.quarterly]",
     "factors": "[sources.factors]",
-    "index options": "S&P 500 puts in [sources.quotes], with the index and VIX in [sources.stocks]",
+    "index options": "S&P 500 puts in [sources.quotes], with the index in [sources.stocks], and [sources.vix]",
 }
 NAME = Column("characteristic", "varchar", "Its column in `characteristics`.")
 

@@ -7,6 +7,8 @@ Level = Literal["contract", "bucket", "underlying", "stock"]
 # What a characteristic is made of. coverage.py names the source that supplies each.
 Need = Literal[
     "quotes",
+    "option volume",
+    "open interest",
     "surface",
     "rates",
     "dividends",

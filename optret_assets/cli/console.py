@@ -2,7 +2,7 @@
 
 import csv
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
@@ -49,6 +49,15 @@ def show(sheet: "Sheet") -> None:
         table.add_row(*row)
     say(f"\n{sheet.title}" if sheet.title else "")
     _console(stderr=False).print(table)
+
+
+def tell(parts: Iterable["Sheet | str"]) -> None:
+    """Print each as a table or a line."""
+    for part in parts:
+        if isinstance(part, str):
+            say(part)
+        else:
+            show(part)
 
 
 def write_csv(rows: "DuckDBPyRelation", file: TextIO | None = None) -> None:

@@ -3,7 +3,7 @@
 from datetime import date
 from pathlib import Path
 
-from optret_assets.cli.console import say, show
+from optret_assets.cli.console import tell
 from optret_assets.cli.reading import opened, warn_if_stale
 from optret_assets.errors import OptretError
 from optret_assets.lake.pipeline import Node
@@ -15,8 +15,8 @@ from optret_assets.sample.periods import Period
 
 def explain(folder: Path, contract_id: str, day: date) -> None:
     """For the period that was formed on that day, or that the day falls in."""
-    with opened(folder, ["forecasts"]) as catalog:
-        catalog.require("filter_verdicts")
+    with opened(folder, ["forecasts", "events"]) as catalog:
+        catalog.require("filter_verdicts", *["events"] * bool(catalog.plan.manifest.of("events")))
         period = _period(catalog.plan, day)
         warn_if_stale(catalog, ["filter_verdicts", "option_returns", "forecasts"])
         formed = month_of(period.formation_date)
@@ -33,8 +33,7 @@ def explain(folder: Path, contract_id: str, day: date) -> None:
                 parts += contract.ledger(task, period)
         elif is_held:
             parts.append(f"Its period ends on {period.due_date}, which the data has not reached.")
-        for part in [*notices.about_data(catalog.plan), *parts, files]:
-            say(part) if isinstance(part, str) else show(part)
+        tell([*notices.about_data(catalog.plan), *parts, files])
 
 
 def _period(plan: Plan, day: date) -> Period:

@@ -38,6 +38,17 @@ def demo(project: Folder = HERE, size: MarketSize = "demo", seed: Seed = 0) -> N
 
 
 @app.command()
+def init(
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="Files, folders or patterns.")] = None,
+    project: Folder = HERE,
+) -> None:
+    """Recognise your data files, write an optret.toml for them, and say what they hold."""
+    from optret_assets.cli import starting
+
+    starting.init(project, files or [])
+
+
+@app.command()
 def simulate(
     project: Folder = HERE,
     size: MarketSize = "tiny",

@@ -8,7 +8,7 @@ import pandas as pd
 import typer
 from rich.filesize import decimal
 
-from optret_assets.cli.console import say, show, warn, write_csv
+from optret_assets.cli.console import say, show, tell, warn, write_csv
 from optret_assets.cli.reading import opened, warn_if_stale
 from optret_assets.errors import OptretError
 from optret_assets.lake.cleaning import surplus
@@ -39,8 +39,7 @@ def diff(folder: Path, table: str | None) -> None:
         elif changes.is_first_build:
             say("There is no earlier version to compare with: nothing that was built has changed since.")
         else:
-            for part in changes.sheets(is_stale):
-                say(part) if isinstance(part, str) else show(part)
+            tell(changes.sheets(is_stale))
 
 
 def clean(folder: Path, is_confirmed: bool) -> None:

@@ -27,7 +27,11 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
         specs=[_spec(plan, step, inputs) for step in steps],
         check_specs=[
             dg.AssetCheckSpec(
-                suite.name, asset=step.name, description=suite.description, blocking=True, partitions_def=partitions
+                suite.name,
+                asset=step.name,
+                description=suite.description,
+                blocking=suite.is_blocking,
+                partitions_def=partitions,
             )
             for step in steps
             for suite in step.suites

@@ -40,8 +40,9 @@ def check_result(table: str, verdict: Verdict) -> dg.AssetCheckResult:
     metadata = {"expectations": shown(verdict.outcomes)}
     if verdict.failure:
         metadata |= {"cause": verdict.failure.cause, "where": verdict.place, "remedy": verdict.failure.remedy}
+    severity = dg.AssetCheckSeverity.ERROR if verdict.is_blocking else dg.AssetCheckSeverity.WARN
     return dg.AssetCheckResult(
-        passed=verdict.failure is None, asset_key=table, check_name=verdict.suite, metadata=metadata
+        passed=verdict.failure is None, asset_key=table, check_name=verdict.suite, metadata=metadata, severity=severity
     )
 
 

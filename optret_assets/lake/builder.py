@@ -141,7 +141,7 @@ class Builder:
 
         verdicts = [suite.validate(task) for suite in step.suites]
         for verdict in verdicts:
-            if verdict.failure:
+            if verdict.failure and verdict.is_blocking:
                 example = f" ({verdict.place})" if verdict.place else ""
                 cause = f"{node} was not published: {verdict.failure.cause}{example}."
                 raise RejectedError(cause, verdict.failure.remedy, verdicts)

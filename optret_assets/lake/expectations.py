@@ -31,16 +31,21 @@ class Verdict:
     outcomes: pd.DataFrame = field(compare=False)
     failure: Rule | None
     place: str | None
+    is_blocking: bool = True
 
 
 @dataclass(frozen=True)
 class Suite:
-    """Rules over a frame drawn from the task's connection, where `candidate` holds the unpublished rows."""
+    """Rules over a frame drawn from the task's connection, where `candidate` holds the unpublished rows.
+
+    Rows that fail a suite are not published, unless it only warns.
+    """
 
     name: str
     description: str
     frame: Callable[[Task], pd.DataFrame]
     rules: tuple[Rule, ...]
+    is_blocking: bool = True
 
     def validate(self, task: Task) -> Verdict:
         return self.validate_frame(self.frame(task))
@@ -65,7 +70,7 @@ class Suite:
         )
         failure = next((rule for rule in self.rules if not results[rule.name].success), None)
         rows = results[failure.name].result.get("partial_unexpected_index_list") if failure else None
-        return Verdict(self.name, outcomes, failure, str(frame[PLACE][rows[0]]) if rows else None)
+        return Verdict(self.name, outcomes, failure, str(frame[PLACE][rows[0]]) if rows else None, self.is_blocking)
 
 
 def between(column: str, low: float | None = None, high: float | None = None) -> tuple[str, Mapping[str, object]]:

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.store import Lake
+from optret_assets.lake.table import quote
 
 
 def attach(
@@ -20,7 +21,7 @@ def attach(
 ) -> None:
     """Make those partitions a view under the table's name; an empty one if there are none.
 
-    A stale partition may have other columns than its neighbours. Those that it lacks are null.
+    A stale partition may have other columns than the table has now. Those that it lacks are null.
     """
     step = pipeline[table]
     if step.view:
@@ -31,6 +32,8 @@ def attach(
         rows = db.sql(step.view)
     elif partitions:
         rows = read_parquet(db, [lake.path(table, partition) for partition in partitions], by_name=may_be_stale)
+        if may_be_stale and (lacking := [c for c in step.table.columns if c.name not in rows.columns]):
+            rows = rows.select(", ".join(["*", *(f"null::{c.type} as {quote(c.name)}" for c in lacking)]))
     else:
         rows = db.sql(step.table.empty)
     rows.create_view(table)

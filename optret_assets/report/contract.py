@@ -13,6 +13,7 @@ from optret_assets.sample.filters import conditions
 from optret_assets.sample.periods import Period
 from optret_assets.sample.returns import ledger_under, mark_positions, returns_under
 from optret_assets.sources import fields
+from optret_assets.sources.events import provide_named
 from optret_assets.sources.raw import provide_raw
 
 
@@ -33,7 +34,7 @@ def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
     seen = {
         "greeks": f"iv {number(row['iv'], 4)}, delta {number(row['delta'], 4)}",
         "dividend": f"ex on {text(row['declared_ex_date'])}" if pd.notna(row["declared_ex_date"]) else "none",
-        "volume": f"{count(row['week_volume'])} contracts",
+        "volume": f"{count(row['week_volume'])} contracts" if pd.notna(row["week_volume"]) else "no volume in the data",
         "quote": f"bid {number(row['bid'])}, ask {number(row['ask'])}",
         "frozen": f"before: {number(row['previous_bid'])}, {number(row['previous_ask'])}, "
         f"stock {number(row['previous_spot'])}",
@@ -84,7 +85,8 @@ def files(task: Task, period: Period, is_held: bool) -> Sheet:
     """The files with rows about it, from the formation date to the end of its period if it was held."""
     last_day = period.end_date if is_held and period.end_date else period.formation_date
     months = months_between(month_of(period.formation_date), month_of(last_day))
-    for source in (fields.QUOTES, fields.STOCKS, fields.RATES):
-        provide_raw(task, source, months)
-    provide_raw(task, fields.DIVIDENDS, months_between(shift(months[0], -fields.NOTICE_MONTHS), months[-1]))
+    provide_raw(task, fields.RATES, months)
+    for source in (fields.QUOTES, fields.STOCKS):
+        provide_named(task, source, months)
+    provide_named(task, fields.DIVIDENDS, months_between(shift(months[0], -fields.NOTICE_MONTHS), months[-1]))
     return Sheet("Source files", task.sql("explain/files", last_day=last_day, due_date=period.due_date).df())

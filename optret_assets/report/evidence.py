@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Chart
 from optret_assets.models.names import by_prominence, featured, lead
 from optret_assets.plan import Plan
@@ -47,6 +49,16 @@ class Evidence:
     def periods(self) -> int:
         """How many test periods have ended."""
         return int(max(self.rows("forecast_scores")["periods"], default=0))
+
+    @cached_property
+    def shortfalls(self) -> tuple[bool, bool, list[str]]:
+        """Whether any quotes lack volume, whether any weights are equal, and the stocks that have no prices."""
+        [(lacks_volume, has_equal_weights, unpriced)] = self.db.sql(read_sql("report/shortfalls")).fetchall()
+        return lacks_volume, has_equal_weights, unpriced
+
+    @property
+    def weighting(self) -> str:
+        return "weighted by dollar open interest" + " or, for want of it, equally" * self.shortfalls[1]
 
     def rows(self, table: str, **key: Any) -> pd.DataFrame:
         """The rows with those values, or with any of a list of them. Prominent models come first."""

@@ -1,6 +1,6 @@
 """Values as the report and the command line print them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,6 +23,11 @@ def number(value: Any, digits: int = 2) -> str:
 def text(value: Any) -> str:
     """Words, a label or a date. Such columns align left."""
     return "" if pd.isna(value) else str(value.date() if isinstance(value, pd.Timestamp) else value)
+
+
+def listing(items: Sequence[object], most: int = 12) -> str:
+    """The first few, and a count of the rest."""
+    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def blank_if_missing(format: Format) -> Format:

@@ -1,10 +1,20 @@
 """What a reader must know before trusting a result. The report and the command line say the same."""
 
+from collections.abc import Sequence
+from datetime import date
+
 from optret_assets.evaluation.statistics import MIN_PERIODS, NEWEY_WEST_LAGS, SAFE_PERIODS
 from optret_assets.plan import Plan
+from optret_assets.report.formats import listing
+from optret_assets.sample.splits import DECLARE
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 SIMULATED = "All data here is simulated. These results say nothing about real markets."
+NO_VOLUME = (
+    "Where the quotes have no volume, the volume filter asks for open interest instead; with neither, it is off. "
+    "The sample then has contracts that may not have traded."
+)
+EQUAL_WEIGHTS = "Where the quotes have no open interest, portfolios and buckets weight their contracts equally."
 
 
 def about_data(plan: Plan) -> list[str]:
@@ -19,6 +29,21 @@ def about_data(plan: Plan) -> list[str]:
         ahead = " Excluding dividends that were not yet declared looks ahead." * ("dividends" in departures)
         notices.append(f"[sample] departs from optret's rules in {', '.join(departures)}.{ahead}")
     return notices
+
+
+def unpriced(underlyings: Sequence[str]) -> str:
+    """For stocks whose options are all dropped."""
+    return (
+        f"There are quotes but no stock prices for {listing(underlyings)}, so they have no positions. "
+        "Check that the stock source has them, under the same names."
+    )
+
+
+def about_splits(splits: Sequence[tuple[date, str, float]]) -> list[str]:
+    """A notice if `undeclared_splits` has rows."""
+    places = [f"{underlying} on {day} (by about {ratio:.3g})" for day, underlying, ratio in splits]
+    found = f"No source declares the splits of {listing(places)}. Those stocks' positions exit on the day before."
+    return [f"{found} {DECLARE}"] * bool(places)
 
 
 def about_arrival(plan: Plan) -> list[str]:

@@ -10,8 +10,6 @@ from optret_assets.sample.periods import Period
 def hedged_returns(task: Task) -> DuckDBPyRelation:
     """The returns of the positions whose holding periods end in the month."""
     mark_positions(task, task.plan.ended_in(task.partition))
-    if not (splits := task.db.table("undeclared_splits").df()).empty:
-        task.notes["splits that no source declares (positions exit the day before)"] = splits
     return returns_under(task, task.plan.settings.sample)
 
 
@@ -21,7 +19,7 @@ def mark_positions(task: Task, periods: list[Period]) -> None:
     task.provide_periods(periods, with_ends=True)
     if periods:
         task.skip_before("quotes", periods[0].formation_date)
-    task.store("priced_days", "undeclared_splits", "held_positions", "holding_prices", "relevant_quotes")
+    task.store("priced_days", "held_positions", "holding_prices", "relevant_quotes")
     task.define("holding_days")
     task.store("holding_quotes", "holding_marks")
     task.define("hedge_ledger")

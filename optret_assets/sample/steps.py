@@ -5,9 +5,9 @@ from datetime import date, timedelta
 from optret_assets.lake.step import Input, Step
 from optret_assets.months import months_between, shift
 from optret_assets.plan import Axis, Plan
-from optret_assets.sample import dates, filters, returns, tables
+from optret_assets.sample import dates, filters, returns, splits, tables
 from optret_assets.sources.fields import NOTICE_MONTHS
-from optret_assets.sources.steps import KNOWN_DIVIDENDS
+from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS
 
 GROUP = "sample"
 CODE = ("sample", "macros")
@@ -24,6 +24,16 @@ def _dividend_months(plan: Plan, month: str) -> list[str]:
     first = min(dates.formation_months(plan.ended_in(month)), default=month)
     return months_between(shift(first, -NOTICE_MONTHS), month)
 
+
+UNDECLARED_SPLITS = Step(
+    tables.UNDECLARED_SPLITS,
+    GROUP,
+    Axis.MONTHS,
+    splits.undeclared_splits,
+    CODE,
+    inputs=(Input("quotes", (-1, 0)), Input("stocks", (-1, 0)), KNOWN_DIVIDENDS, EVENTS),
+    suites=(splits.SPLITS_SHOW_IN_PRICES, splits.SPLITS_ARE_DECLARED),
+)
 
 FILTER_VERDICTS = Step(
     tables.FILTER_VERDICTS,
@@ -53,7 +63,7 @@ OPTION_RETURNS = Step(
     CODE,
     inputs=(
         dates.at_formation("positions"),
-        *map(dates.while_held, ("quotes", "stocks", "rates")),
+        *map(dates.while_held, ("quotes", "stocks", "rates", "undeclared_splits")),
         Input("dividends", (-NOTICE_MONTHS - 1, 0), _dividend_months),
     ),
     uses=lambda plan, month: {

@@ -1,7 +1,7 @@
 """The sample's tables."""
 
-from optret_assets.lake.table import FORMATION_DATE, TERMS, Column, Table
-from optret_assets.sources.tables import MARKET
+from optret_assets.lake.table import DATE, FORMATION_DATE, TERMS, UNDERLYING, Column, Table
+from optret_assets.sources.tables import MARKET, TICKER
 
 POSITION_KEY = ("formation_date", "contract_id")
 SPOT = Column("spot", "double", "The stock's close, dollars.")
@@ -17,12 +17,15 @@ FILTER_VERDICTS = Table(
         SPOT,
         *MARKET,
         Column("declared_ex_date", "date", "Ex-date of a cash dividend already declared for the holding period."),
-        Column("week_volume", "bigint", "Contracts traded in the 7 calendar days, or `volume_days`, to formation."),
+        Column(
+            "week_volume", "bigint", "Contracts traded in the last 7 calendar days, or `volume_days`; null if unknown."
+        ),
         Column("previous_bid", "double", "Of its previous quote, if at most 7 calendar days old."),
         Column("previous_ask", "double", "Of the same quote."),
         Column("previous_spot", "double", "The stock's close on the day of that quote."),
         Column("previous_delta", "double", "The delta of that quote, if it has Greeks."),
         Column("lower_strike_mid", "double", "Mid of the next lower strike that reached the monotonicity filter."),
+        TICKER,
     ),
 )
 
@@ -34,10 +37,19 @@ POSITIONS = Table(
         FORMATION_DATE,
         *TERMS,
         SPOT,
-        *(column for column in MARKET if column.name not in ("volume", "is_standard", "is_monthly")),
+        *(column for column in MARKET if column.name != "volume" and column.type != "boolean"),
         Column("mid", "double", "Mean of bid and ask."),
-        Column("dollar_open_interest", "double", "Open interest times mid times 100: the portfolio weight."),
+        Column("dollar_open_interest", "double", "Open interest times mid times 100."),
+        Column("weight", "double", "In portfolios: dollar open interest, or 1 on a date on which the data lacks it."),
+        TICKER,
     ),
+)
+
+UNDECLARED_SPLITS = Table(
+    "undeclared_splits",
+    "The days on which a stock split although no source says so. Its positions exit on the day before.",
+    ("date", "underlying"),
+    (DATE, UNDERLYING, Column("price_ratio", "double", "The previous close over that day's: about 2 for two for one.")),
 )
 
 OPTION_RETURNS = Table(

@@ -201,7 +201,9 @@ EVENTS = _whole(
     flags=("has_latest_name",),
 )
 
-VIX = _whole("vix", "date", Field("date", "date", "value"), Field("close", "number", "column"))
+VIX = _whole(
+    "vix", "date", Field("date", "date", "value"), Field("close", "number", "column", {"points": 1, "decimal": 0.01})
+)
 
 CRSP_LINKS = _whole(
     "crsp_links",

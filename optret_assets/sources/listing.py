@@ -33,7 +33,7 @@ def list_files(project: Project) -> list[SourceFile]:
         # A file that two groups match belongs to the later, which is the exception to the first.
         for group in reversed(settings.groups) if settings else ():
             matcher = Matcher(source, group, needs_spot=sources.stocks is None)
-            described = group.model_dump(exclude={"files", "more"})
+            described = group.model_dump(exclude={"files", "more", "check_stock_prices"})
             reader = digest([source.name, described, matcher.needs_spot, code_version(CODE)])
             names = _names(project, source.name, group) - claimed
             claimed |= names

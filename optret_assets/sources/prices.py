@@ -8,12 +8,13 @@ from optret_assets.lake.task import Task
 from optret_assets.months import shift
 from optret_assets.plan import Plan
 from optret_assets.sources import fields
+from optret_assets.sources.events import later_names, provide_named
 from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
 
 
 def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
     """For `Step.uses`."""
-    rows = raw_rows(plan, fields.SOURCES[plan.stock_source], [month])
+    rows = raw_rows(plan, fields.SOURCES[plan.stock_source], [month]) | later_names(plan)
     if plan.settings.sources.crsp is None:
         return rows
     return rows | raw_rows(plan, fields.CRSP, [shift(month, -1), month]) | {"days with data": plan.studied_days(month)}
@@ -22,13 +23,19 @@ def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
 def stage_stocks(task: Task) -> DuckDBPyRelation:
     """Prices from the stock source if there is one, else from the quotes. CRSP adds the universe and delistings."""
     has_source = task.plan.stock_source == "stocks"
-    provide_raw(task, fields.SOURCES[task.plan.stock_source], [task.partition])
+    provide_named(task, fields.SOURCES[task.plan.stock_source], [task.partition])
     provide_trading_days(task)
     task.sql("sources/stock_files" if has_source else "sources/stock_spots").create_view("incoming_stocks")
     task.define("sources/distinct_stocks")
     if task.plan.settings.sources.crsp is None:
-        return task.db.view("distinct_stocks").select("*, underlying as security, true as in_universe")
+        completed = task.db.view("distinct_stocks").select("*, underlying as security, true as in_universe")
+    else:
+        completed = _linked_to_crsp(task)
+    completed.create_view("completed_stocks")
+    return task.sql("sources/stocks_with_events")
 
+
+def _linked_to_crsp(task: Task) -> DuckDBPyRelation:
     # A delisting's value needs the last price, which may lie in the month before.
     provide_raw(task, fields.CRSP, [shift(task.partition, -1), task.partition])
     distinct_rows(task, "incoming_crsp", ("security", "date"))
@@ -53,7 +60,7 @@ def history_from_crsp(task: Task) -> DuckDBPyRelation:
 def history_from_stocks(task: Task) -> DuckDBPyRelation:
     """The month's rows of `stocks`, with returns."""
     # Undeclared splits show in the strikes, and the scan has those further back than the table `quotes`.
-    provide_raw(task, fields.QUOTES, [shift(task.partition, -1), task.partition])
+    provide_named(task, fields.QUOTES, [shift(task.partition, -1), task.partition])
     task.db.view("raw_quotes").create_view("quotes")
     provide_trading_days(task)
     task.define("sample/priced_days", "sample/undeclared_splits")

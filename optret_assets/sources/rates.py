@@ -9,12 +9,14 @@ from optret_assets.lake.task import Task
 from optret_assets.months import shift
 from optret_assets.plan import Plan
 from optret_assets.sources import fields
+from optret_assets.sources.layouts.markets import FRENCH_DAILY, ZEROCD
 from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
 from optret_assets.sources.tables import LONGEST_RATE_DAYS
 
 CARRY_DAYS = 10
 HIGHEST_RATE = 0.25
 LARGEST_MARKET_MOVE = 0.3
+QUIETEST_MONTH = 0.001  # in every month since 1926, the market has moved by more than this on some day
 
 
 def rate_inputs(plan: Plan, month: str) -> dict[str, object]:
@@ -32,7 +34,9 @@ def stage_zero_rates(task: Task) -> DuckDBPyRelation:
     if not settings.files:
         return task.sql("sources/constant_rates", rate=settings.constant, longest=LONGEST_RATE_DAYS)
     provide_raw(task, fields.RATES, [shift(task.partition, -1), task.partition])
-    is_unit_known = "rate" in settings.units or settings.files == pulled_files("rates")
+    has_zerocd = any(entry.layout == ZEROCD.name for entry in task.plan.manifest.of("rates"))
+    is_stated = any("rate" in group.units for group in settings.groups) or settings.files == pulled_files("rates")
+    is_unit_known = is_stated or not has_zerocd
     _check_rate_units(distinct_rows(task, "incoming_rates", ("date", "days")), is_unit_known)
     task.sql("sources/zero_rates", carry=CARRY_DAYS, longest=LONGEST_RATE_DAYS).to_table("curves")
     covered = {day for (day,) in task.db.sql("select distinct date from curves").fetchall()}
@@ -63,12 +67,20 @@ def stage_factors(task: Task) -> DuckDBPyRelation:
     """The month's daily factor returns."""
     provide_raw(task, fields.FACTORS, [task.partition])
     provide_trading_days(task)
-    factors = distinct_rows(task, "incoming_factors", ("date",))
+    distinct_rows(task, "incoming_factors", ("date", "factor"))
+    factors = task.sql("sources/factors")
     for day, move in (
         factors.filter(f"abs(mktrf) > {LARGEST_MARKET_MOVE}").select("date, mktrf").order("date").fetchall()
     ):
         raise OptretError(
             f"[sources.factors] has a market return of {move:.0%} on {day}.",
             'If the file is in percent, set units = { mktrf = "percent", rf = "percent", ... } there.',
+        )
+    [(days, largest)] = factors.aggregate("count(mktrf), max(abs(mktrf))").fetchall()
+    is_french = any(entry.layout == FRENCH_DAILY.name for entry in task.plan.manifest.of("factors"))
+    if is_french and days >= 15 and largest < QUIETEST_MONTH:
+        raise OptretError(
+            f"The market moves by at most {largest:.3%} a day in {task.partition}, if [sources.factors] is in percent.",
+            'If the file is in decimals, set units = { mktrf = "decimal", rf = "decimal", ... } there.',
         )
     return factors

@@ -1,6 +1,7 @@
 """Staging the scan, the quotes and the dividends."""
 
 from datetime import date
+from functools import cache
 
 import pandas as pd
 import pyarrow as pa
@@ -8,14 +9,16 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.lake.code import digest
 from optret_assets.lake.database import count_rows
+from optret_assets.lake.freshness import name_some
 from optret_assets.lake.task import Task
 from optret_assets.months import first_day, months_between, shift
 from optret_assets.plan import Axis, Plan
-from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days
+from optret_assets.sample.calendar import FIRST_DAY, last_trading_day, third_friday, trading_days
 from optret_assets.sources import fields
+from optret_assets.sources.events import provide_named
 from optret_assets.sources.implied import implied_greeks_in_sql
-from optret_assets.sources.manifest import Manifest
-from optret_assets.sources.raw import provide_raw, provide_trading_days
+from optret_assets.sources.manifest import PASSED_OVER, Manifest
+from optret_assets.sources.raw import provide_trading_days
 
 TRADED = ("quotes", "stocks", "surface", "crsp", "factors")  # sources whose rows need an open exchange
 
@@ -23,6 +26,8 @@ TRADED = ("quotes", "stocks", "surface", "crsp", "factors")  # sources whose row
 def scanned_files(task: Task) -> DuckDBPyRelation:
     """The rows of `scan`."""
     task.notes["files"] = len(task.plan.manifest.files)
+    if others := [entry.file for entry in task.plan.manifest.files if entry.layout == PASSED_OVER]:
+        task.notes["other tables in archives, passed over"] = name_some(others)
     task.notes["months"] = " to ".join(task.plan.span)
     return task.db.from_df(manifest_rows(task.plan.manifest))
 
@@ -30,6 +35,7 @@ def scanned_files(task: Task) -> DuckDBPyRelation:
 def manifest_rows(manifest: Manifest) -> pd.DataFrame:
     """The manifest as a table."""
     open_days = {day.isoformat() for day in trading_days()}
+    is_closed = cache(lambda day: day >= FIRST_DAY.isoformat() and day not in open_days)
     return pd.DataFrame(
         {
             "source": entry.source,
@@ -38,7 +44,7 @@ def manifest_rows(manifest: Manifest) -> pd.DataFrame:
             "month": month[:4] if fields.SOURCES[entry.source].is_whole else month,
             "row_count": part.rows,
             "closed_day_rows": sum(
-                count for day, count in part.rows_by_day.items() if entry.source in TRADED and day not in open_days
+                count for day, count in part.rows_by_day.items() if entry.source in TRADED and is_closed(day)
             ),
             "row_hash": digest(part.row_hashes),
         }
@@ -49,7 +55,7 @@ def manifest_rows(manifest: Manifest) -> pd.DataFrame:
 
 def stage_quotes(task: Task) -> DuckDBPyRelation:
     """Drop closed days and repeats, name each contract, and compute the Greeks that are not the vendor's."""
-    provide_raw(task, fields.QUOTES, option_months(task.plan, task.partition))
+    provide_named(task, fields.QUOTES, option_months(task.plan, task.partition))
     provide_trading_days(task)
     _provide_expiries(task)
     task.define("sources/incoming_quotes")
@@ -67,7 +73,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
 
 def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
-    provide_raw(task, fields.DIVIDENDS, dividend_months(task.partition))
+    provide_named(task, fields.DIVIDENDS, dividend_months(task.partition))
     task.define("sources/incoming_dividends")
     return task.sql("sources/dividends", first_day=first_dividend_day(task.plan, task.partition))
 

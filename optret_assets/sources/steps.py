@@ -11,7 +11,7 @@ from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.months import shift
 from optret_assets.plan import Axis, Plan
-from optret_assets.sources import fields, prices, rates, staging, suites, surface, tables, whole
+from optret_assets.sources import events, fields, parity, prices, rates, staging, suites, surface, tables, whole
 from optret_assets.sources.fields import NOTICE_MONTHS, Source
 from optret_assets.sources.raw import raw_rows
 
@@ -19,6 +19,7 @@ GROUP = "sources"
 CODE = ("sources", "macros")
 # A month depends on its own source rows, which `uses` hashes, and not on the whole scan.
 SCANNED = Input("scan", only=lambda plan, month: ())
+EVENTS = Input("events")
 KNOWN_DIVIDENDS = Input("dividends", (-NOTICE_MONTHS, 0))
 
 
@@ -31,17 +32,23 @@ def _source_files(plan: Plan, partition: str) -> dict[str, object]:
 _step = partial(Step, group=GROUP, axis=Axis.MONTHS, code=CODE, inputs=(SCANNED,))
 
 
-def _whole(table: Table, source: Source, build: Callable[[Task], DuckDBPyRelation]) -> Step:
-    return _step(table, axis=Axis.OVERALL, build=build, uses=partial(whole.whole_inputs, source))
+def _whole(table: Table, source: Source, build: Callable[[Task], DuckDBPyRelation], *inputs: Input) -> Step:
+    uses = partial(whole.whole_inputs, source)
+    return _step(table, axis=Axis.OVERALL, build=build, inputs=(SCANNED, *inputs), uses=uses)
 
 
 def _own_month(source: Source) -> Uses:
     return lambda plan, month: raw_rows(plan, source, [month])
 
 
+def _quote_rows(plan: Plan, month: str) -> dict[str, object]:
+    rows = raw_rows(plan, fields.QUOTES, staging.option_months(plan, month))
+    return {**rows, "check_stock_prices": plan.settings.sources.quotes.check_stock_prices}
+
+
 def _dividend_rows(plan: Plan, month: str) -> dict[str, object]:
     rows = raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(month))
-    return {**rows, "the first month": staging.first_dividend_day(plan, month)}
+    return {**rows, **events.later_names(plan), "the first month": staging.first_dividend_day(plan, month)}
 
 
 SCAN = _step(tables.SCAN, axis=Axis.OVERALL, build=staging.scanned_files, inputs=(), uses=_source_files)
@@ -53,8 +60,10 @@ WHOLE = (
     _whole(tables.QUARTERLY_ACCOUNTS, fields.QUARTERLY, whole.stage_quarterly),
     _whole(tables.OWNERSHIP, fields.OWNERSHIP, partial(whole.stage_by_query, fields.OWNERSHIP)),
     _whole(tables.ANALYSTS, fields.ANALYSTS, partial(whole.stage_by_query, fields.ANALYSTS)),
-    _whole(tables.NEWS, fields.NEWS, partial(whole.stage_by_query, fields.NEWS)),
-    _whole(tables.STATES, fields.STATES, whole.stage_states),
+    _whole(tables.EVENTS, fields.EVENTS, events.stage_events),
+    _whole(tables.VIX, fields.VIX, whole.stage_vix),
+    _whole(tables.STATES, fields.STATES, whole.stage_states, Input("vix")),
+    _whole(tables.NEWS, fields.NEWS, whole.stage_news, EVENTS),
 )
 
 
@@ -65,13 +74,14 @@ def daily(sources: Sources) -> tuple[Step, ...]:
         _step(
             tables.DIVIDENDS,
             build=staging.stage_dividends,
+            inputs=(SCANNED, EVENTS),
             uses=_dividend_rows,
             suites=(suites.DIVIDEND_KEYS,),
         ),
         _step(
             tables.STOCKS,
             build=prices.stage_stocks,
-            inputs=(SCANNED, *links),
+            inputs=(SCANNED, EVENTS, Input("vix"), *links),
             uses=prices.stock_inputs,
             suites=(suites.STOCK_KEYS,),
         ),
@@ -86,15 +96,15 @@ OPTIONS = (
         tables.QUOTES,
         build=staging.stage_quotes,
         code=(*CODE, "pricing"),
-        inputs=(SCANNED, Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
-        uses=lambda plan, month: raw_rows(plan, fields.QUOTES, staging.option_months(plan, month)),
-        suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_UNITS),
+        inputs=(SCANNED, EVENTS, Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
+        uses=_quote_rows,
+        suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_UNITS, parity.STOCK_PRICES),
     ),
     _step(
         tables.SURFACE,
         build=surface.stage_surface,
         code=(*CODE, "pricing"),
-        inputs=(SCANNED, Input("quotes"), Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
+        inputs=(SCANNED, EVENTS, Input("quotes"), Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
         uses=surface.surface_inputs,
     ),
 )
@@ -109,6 +119,6 @@ def stock_history(sources: Sources) -> Step:
         tables.STOCK_HISTORY,
         build=prices.history_from_stocks,
         code=(*CODE, "sample"),
-        inputs=(SCANNED, Input("stocks", (-1, 0)), Input("dividends", (-NOTICE_MONTHS - 1, 0))),
+        inputs=(SCANNED, EVENTS, Input("stocks", (-1, 0)), Input("dividends", (-NOTICE_MONTHS - 1, 0))),
         uses=lambda plan, month: raw_rows(plan, fields.QUOTES, [shift(month, -1), month]),
     )

@@ -7,7 +7,8 @@ from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
 from optret_assets.sample.dates import formation_dates
 from optret_assets.sources import fields, tables
-from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
+from optret_assets.sources.events import provide_named
+from optret_assets.sources.raw import distinct_rows, provide_trading_days, raw_rows
 from optret_assets.sources.smiles import computed_surface
 from optret_assets.sources.staging import option_months
 
@@ -23,7 +24,7 @@ def surface_inputs(plan: Plan, month: str) -> dict[str, object]:
 def stage_surface(task: Task) -> DuckDBPyRelation:
     """The at-the-money points of each day, and the out-of-the-money ones of each formation date."""
     task.provide_periods(task.plan.formed_in(task.partition))
-    provide_raw(task, fields.SURFACE, option_months(task.plan, task.partition))
+    provide_named(task, fields.SURFACE, option_months(task.plan, task.partition))
     if not task.db.view("raw_surface").limit(1).fetchall():
         task.notes["made from"] = "the quotes"
         return computed_surface(task)

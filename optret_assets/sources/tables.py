@@ -9,6 +9,8 @@ COMPANY = Column("company", "varchar", "Compustat's gvkey; without a CRSP source
 CUSIP = Column("cusip", "varchar", "The first eight characters of the CUSIP of that time.")
 IN_UNIVERSE = Column("in_universe", "boolean", "A US common stock on NYSE, AMEX or Nasdaq; true if no source says.")
 
+TICKER = Column("ticker", "varchar", "The stock's name on that day: `underlying`, until [sources.events] changes it.")
+
 MARKET = (
     Column("bid", "double", "Closing bid, dollars per share."),
     Column("ask", "double", "Closing ask, dollars per share."),
@@ -21,6 +23,8 @@ MARKET = (
     Column("theta", "double", "Dollars per year."),
     Column("is_standard", "boolean", "Standard settlement and size, no index, and a common stock where known."),
     Column("is_monthly", "boolean", "Expires with the standard monthly series."),
+    Column("has_volume", "boolean", "Its file has a column of volumes."),
+    Column("has_open_interest", "boolean", "Its file has a column of open interest."),
 )
 
 SCAN = Table(
@@ -57,13 +61,39 @@ STOCKS = Table(
         Column("low", "double", "Dollars."),
         Column("volume", "double", "Shares traded."),
         Column("total_return", "double", "The vendor's daily return, with distributions."),
-        Column("split_factor", "double", "Cumulative; doubles at a two-for-one split. Only its ratios are used."),
+        Column("split_factor", "double", "The vendor's cumulative factor, which doubles at a two-for-one split."),
         Column("shares", "double", "Shares outstanding."),
         Column("delisting_value", "double", "Dollars paid per share at delisting; that row has no close."),
         Column("sic", "integer", "The four-digit industry code, if the stock source has one."),
         SECURITY,
         IN_UNIVERSE,
+        Column(
+            "event_factor", "double", "The same for the splits in `events`. The two multiply; only ratios are used."
+        ),
+        TICKER,
     ),
+)
+
+EVENTS = Table(
+    "events",
+    "Splits, changes of name and delistings, from [sources.events] and from the stock files.",
+    ("date", "underlying", "event"),
+    (
+        Column("date", "date", "First trading day on which it holds."),
+        UNDERLYING,
+        Column("event", "varchar", "split, rename or delisting."),
+        Column("value", "double", "New shares for one old share, or dollars paid for a share at delisting."),
+        Column("new_name", "varchar", "The ticker from that day on."),
+    ),
+    dated_by=("date",),
+)
+
+VIX = Table(
+    "vix",
+    "The VIX on each day, from [sources.vix].",
+    ("date",),
+    (Column("date", "date", "Day of the close."), Column("close", "double", "In points, so 20 for 20%.")),
+    dated_by=("date",),
 )
 
 DIVIDENDS = Table(

@@ -6,11 +6,13 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
 from optret_assets.sources import fields
+from optret_assets.sources.events import provide_named
 from optret_assets.sources.fields import Source
 from optret_assets.sources.layouts import DESCRIBED
 from optret_assets.sources.raw import distinct_rows, provide_raw, raw_rows
 
 MOST_SERIES, MOST_LABELS = 50, 12
+USUAL_VIX = (5, 90)
 
 
 def whole_inputs(source: Source, plan: Plan, partition: str) -> dict[str, object]:
@@ -39,12 +41,33 @@ def stage_quarterly(task: Task) -> DuckDBPyRelation:
     return task.sql("sources/quarterly_accounts")
 
 
+def stage_news(task: Task) -> DuckDBPyRelation:
+    """The days with news."""
+    provide_named(task, fields.NEWS, sorted(task.plan.manifest.months("news")))
+    return task.sql("sources/news")
+
+
+def stage_vix(task: Task) -> DuckDBPyRelation:
+    """Its closes, which must be in points."""
+    _provide_whole(task, fields.VIX)
+    closes = distinct_rows(task, "incoming_vix", ("date",))
+    [(usual,)] = closes.aggregate("median(close)").fetchall()
+    if usual is not None and not USUAL_VIX[0] <= usual <= USUAL_VIX[1]:
+        raise OptretError(
+            f"The median close in [sources.vix] is {usual:g}, which is no level of the VIX.",
+            'Check the file. If it has decimals like 0.2, set units = { close = "decimal" } there.',
+        )
+    return closes
+
+
 def stage_states(task: Task) -> DuckDBPyRelation:
-    """Each series must be of a few labels, or of numbers."""
+    """Each series must be of a few labels, or of numbers. The VIX is one."""
     _provide_whole(task, fields.STATES)
     states = distinct_rows(task, "incoming_states", ("series", "date"))
     kinds = states.aggregate("series, count(distinct state), count(value)", "series").order("series").fetchall()
-    if task.plan.settings.sources.states and not kinds:
+    if task.plan.settings.sources.states and not any(
+        {"state", "value"} & set(e.filled) for e in task.plan.manifest.of("states")
+    ):
         raise OptretError(
             "[sources.states] has no row with a `state` or a `value`.",
             'Name the column of labels or of numbers there: columns = { value = "its name in the file" }.',

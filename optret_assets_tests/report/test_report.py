@@ -92,7 +92,7 @@ def test_text_stays_text_in_csv_and_latex():
     [
         (date(2021, 3, 31), 32, 100, "No test period has ended"),
         (date(2021, 4, 9), 3, 100, "No test period has ten positions"),
-        (date(2021, 4, 9), 32, 0, "no open interest to weight"),
+        (date(2021, 4, 9), 32, 0, "weight their contracts equally"),
     ],
 )
 def test_a_market_too_poor_for_most_analyses_still_gets_its_report(tmp_path, last_day, traded, open_interest, notice):

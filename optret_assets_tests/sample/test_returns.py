@@ -183,6 +183,6 @@ def test_a_contract_with_no_id_is_followed_across_a_split(outcome):
 def test_a_split_that_nothing_declares_is_no_return_but_a_crash_is(outcome, project):
     assert outcome("undeclared") == ("adjusted", MONDAY, 0, 0)
     assert outcome("crash")[:2] == ("period_end", NEXT_FRIDAY)
-    [splits] = [note for name, note in project[1][Node("option_returns", "2021-03")].notes.items() if "splits" in name]
-    assert splits[["underlying", "price_ratio"]].values.tolist() == [["undeclared", pytest.approx(2)]]
-    assert splits["date"].item().date() == TUESDAY
+    [_, verdict] = project[1][Node("undeclared_splits", "2021-03")].verdicts
+    assert verdict.place == f"undeclared on {TUESDAY}, by about 2"
+    assert "[sources.events]" in verdict.failure.remedy

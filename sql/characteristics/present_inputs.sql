@@ -29,6 +29,15 @@ with_quarterly as (
     semi join quarterly_accounts as accounts on histories.company = accounts.company and histories.date > accounts.rdq
 ),
 
+option_counts as (
+    select
+        formation_date,
+        count(week_volume) > 0 as has_option_volume,
+        count(open_interest) > 0 as has_open_interest,
+    from filter_verdicts
+    group by formation_date
+),
+
 with_index as (
     select filter_verdicts.formation_date
     from filter_verdicts
@@ -39,13 +48,16 @@ with_index as (
 select
     formation_date,
     $has_dividends as has_dividends,
+    bool_or(option_counts.has_option_volume) as has_option_volume,
+    bool_or(option_counts.has_open_interest) as has_open_interest,
     count(volume) > 0 as has_stock_volume,
     count(high + low) > 0 as has_highs_and_lows,
     count(shares) > 0 as has_shares_outstanding,
     count(sic) > 0 as has_industry_codes,
     formation_date in (select with_annual.formation_date from with_annual) as has_annual_accounts,
     formation_date in (select with_quarterly.formation_date from with_quarterly) as has_quarterly_accounts,
-    formation_date in (select factors.date from factors) as has_factors,
+    formation_date in (select factors.date from factors where factors.mktrf is not null) as has_factors,
     formation_date in (select with_index.formation_date from with_index) as has_index_options,
 from histories
+inner join option_counts using (formation_date)
 group by formation_date

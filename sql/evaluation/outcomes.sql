@@ -4,7 +4,7 @@ select
     formation_date,
     contract_id,
     positions.underlying,
-    portfolio_weight(positions.dollar_open_interest) as weight,
+    positions.weight,
     option_returns.ret,
     late.ret as late,
     (option_returns.exit_reason = 'vanished')::int as vanished,

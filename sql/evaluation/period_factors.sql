@@ -3,7 +3,7 @@
 with option_market as (
     select
         formation_date,
-        weighted_mean(ret, portfolio_weight(dollar_open_interest)) as option_market,
+        weighted_mean(ret, weight) as option_market,
     from option_returns
     inner join positions using (formation_date, contract_id)
     group by formation_date

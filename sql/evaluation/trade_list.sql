@@ -23,11 +23,12 @@ with ranked as (
         100 * if(side = 1, long_margin, short_margin) as margin,
         side * positions.vega as vega,
         positions.open_interest,
-        floor(round($open_interest_share * greatest(positions.open_interest, 0), 6))::bigint as max_contracts,
+        floor(round($open_interest_share * usable_count(positions.open_interest), 6))::bigint as max_contracts,
         coalesce(positions.open_interest, 0) >= $min_open_interest
         and round((ask - bid) / mid, 9) <= $max_spread
         and (net_forecast > 0 or not $by_net) as is_eligible,
         if($by_net, net_forecast, abs(forecast)) as merit,
+        positions.ticker,
     from model_forecasts
     inner join positions using (formation_date, contract_id)
     inner join expected_costs using (formation_date, contract_id)
@@ -60,10 +61,11 @@ stock_totals as (
 )
 
 select
-    ranked.* exclude (is_eligible, merit),
+    ranked.* exclude (is_eligible, merit, ticker),
     listed.list,
     listed.place,
     stock_totals.stock_vega,
+    coalesce(ranked.ticker, underlying) as ticker,
 from ranked
 left join listed using (contract_id, underlying)
 left join stock_totals using (underlying)

@@ -35,3 +35,7 @@ end;
 
 -- The row of zero_rates for a maturity: the curve is flat beyond its last.
 create macro rate_days(days) as least(greatest(days, 0), 1095);
+
+-- Three for two, or a whole number for one, to within a usual day's move. Any ratio beyond 3.7 is near one.
+create macro is_split_ratio(ratio) as
+ratio > 3.7 or abs(ratio / 1.5 - 1) < 0.05 or (ratio > 1.5 and abs(ratio / round(ratio) - 1) < 0.08);

@@ -18,6 +18,15 @@ and coalesce(amount > 0 or kind = 'spinoff', false);
 
 create macro name_files(files) as array_to_string(list_sort(list_distinct(files)), ' and ');
 
+-- A contract's symbol or root, with its stock's first name in place of a later one. Symbols have no punctuation.
+create macro renamed(symbol, name, first_name) as
+case
+    when starts_with(symbol, name) then first_name || symbol[length(name) + 1:]
+    when starts_with(symbol, translate(name, './-', ''))
+        then translate(first_name, './-', '') || symbol[length(translate(name, './-', '')) + 1:]
+    else symbol
+end;
+
 -- A spreadsheet drops the leading zeros of an identifier.
 create macro zero_padded(id, width) as case when length(id) < width then lpad(id, width, '0') else id end;
 

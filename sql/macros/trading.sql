@@ -16,6 +16,3 @@ if(deduct_proceeds, 0, mid)
 -- The one cost function. `option_cost` and `hedge_cost` are what the full quoted spreads would take, `share` is the
 -- part of them that is paid, and `fee` is for borrowing the stock.
 create macro trading_cost(share, option_cost, hedge_cost, fee) as share * (option_cost + hedge_cost) + fee;
-
--- Some vendors write a negative number for an open interest that they lack.
-create macro portfolio_weight(dollar_open_interest) as greatest(coalesce(dollar_open_interest, 0), 0);

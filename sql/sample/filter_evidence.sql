@@ -7,10 +7,18 @@ with recent as (
         quotes.* exclude (is_standard),
         quotes.is_standard and stocks.in_universe is not false as is_standard,
         stocks.close as spot,
+        stocks.ticker,
     from quotes
     inner join periods
         on quotes.date between periods.formation_date - greatest(7, $volume_days) and periods.formation_date
     left join stocks on quotes.underlying = stocks.underlying and quotes.date = stocks.date
+),
+
+-- An empty cell is a day without trades, unless every cell is empty.
+with_volumes as (
+    select distinct formation_date
+    from recent
+    where volume is not null
 ),
 
 history as (
@@ -40,7 +48,10 @@ declared as (
 
 select
     recent.* exclude (date, due_date),
-    history.week_volume,
+    case
+        when has_volume is not false and formation_date in (select with_volumes.formation_date from with_volumes)
+            then history.week_volume
+    end as week_volume,
     declared.declared_ex_date,
     history.previous['bid'] as previous_bid,
     history.previous['ask'] as previous_ask,

@@ -14,7 +14,7 @@ judged_alone as (
             when is_standard is not true then 'nonstandard'
             when (delta is not null and iv >= $min_iv) is not true then 'greeks'
             when declared_ex_date is not null then 'dividend'
-            when week_volume = 0 then 'volume'
+            when coalesce(week_volume, usable_count(open_interest)) = 0 then 'volume'
             when (
                 bid > 0 and ask > bid and mid >= exact($min_mid)
                 and exact(ask) - exact(bid) <= exact($max_spread)::decimal(19, 6) * mid

@@ -42,7 +42,7 @@ after_split as (
         <= if(quotes.contract_id = holding_days.contract_id, 0.125, 0.01)
     qualify row_number() over (
         partition by holding_days.position, holding_days.date
-        order by quotes.contract_id != holding_days.contract_id, quotes.contract_id
+        order by quotes.contract_id != holding_days.contract_id, not quotes.is_standard, quotes.contract_id
     ) = 1
 ),
 

@@ -22,6 +22,7 @@ paid as (
 
 select
     priced.* exclude (split_factor, last_factor),
+    priced.last_factor is not null as has_factor,
     coalesce(paid.cash, 0) as dividend,
     coalesce(paid.changes_terms, false) as changes_terms,
     -- Days before the first known factor take it, which says that no split happened among them.
@@ -29,6 +30,6 @@ select
         priced.last_factor,
         arg_min(priced.last_factor, priced.date) over (partition by priced.underlying),
         1
-    ) as split_factor,
+    ) * coalesce(priced.event_factor, 1) as split_factor,
 from priced
 left join paid using (underlying, date)

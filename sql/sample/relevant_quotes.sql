@@ -17,6 +17,7 @@ select
     ask,
     iv,
     delta,
+    is_standard,
 from quotes
 where
     contract_id in (select held_positions.contract_id from held_positions)

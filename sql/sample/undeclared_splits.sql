@@ -4,30 +4,56 @@ with moves as (
     select
         underlying,
         date,
+        price,
+        has_factor,
         lag(date) over stock as previous_date,
         ln(price / lag(price) over stock) as price_move,
-        split_factor != lag(split_factor) over stock or changes_terms as is_declared,
+        split_factor != lag(split_factor) over stock or changes_terms or delisting_value is not null as is_declared,
     from priced_days
     where price > 0
     window stock as (partition by underlying order by date)
 ),
 
--- The smallest common split is five for four.
+-- The smallest common split is five for four, and the stock may rise on the day.
 jumps as (
     select *
     from moves
-    where abs(price_move) > ln(1.2) and not is_declared
+    anti join events on moves.underlying = events.underlying and moves.date = events.date and events.event = 'split'
+    where abs(price_move) > ln(1.12) and not is_declared
 ),
 
-listed as (
-    select distinct
+chains as (
+    select
         underlying,
         date,
         expiry,
         strike,
+        is_call,
+        ask,
     from quotes
     semi join jumps using (underlying)
     where strike > 0
+),
+
+listed as (
+    select distinct * exclude (is_call, ask)
+    from chains
+),
+
+chain_days as (
+    select distinct
+        underlying,
+        date,
+    from listed
+),
+
+-- The day before may lack quotes.
+compared as (
+    select
+        jumps.*,
+        chain_days.date as quoted_before,
+    from jumps
+    asof join chain_days on jumps.underlying = chain_days.underlying and jumps.previous_date >= chain_days.date
 ),
 
 levels as (
@@ -41,29 +67,52 @@ levels as (
 
 survival as (
     select
-        jumps.underlying,
-        jumps.date,
+        compared.underlying,
+        compared.date,
         count(today.strike) / count(*) as still_listed,
-    from jumps
-    inner join listed as previous on jumps.underlying = previous.underlying and jumps.previous_date = previous.date
+    from compared
+    inner join listed as previous on compared.underlying = previous.underlying and compared.quoted_before = previous.date
     left join listed as today
         on
-            jumps.underlying = today.underlying
-            and jumps.date = today.date
+            compared.underlying = today.underlying
+            and compared.date = today.date
             and previous.expiry = today.expiry
             and previous.strike = today.strike
-    where previous.expiry >= jumps.date
-    group by jumps.underlying, jumps.date
+    where previous.expiry >= compared.date
+    group by compared.underlying, compared.date
+),
+
+-- On the day of a split, a vendor may still list the old chain at its old prices.
+reactions as (
+    select
+        underlying,
+        date,
+        avg((chains.ask < 0.5 * intrinsic_value(is_call, jumps.price, strike))::int) as unmoved,
+    from jumps
+    inner join chains using (underlying, date)
+    where is_call = (jumps.price_move > 0) and intrinsic_value(is_call, jumps.price, strike) > 0.1 * jumps.price
+    group by underlying, date
 )
 
 select
-    jumps.underlying,
-    jumps.date,
-    exp(-jumps.price_move) as price_ratio,
-from jumps
+    compared.underlying,
+    compared.date,
+    exp(-compared.price_move) as price_ratio,
+from compared
 inner join survival using (underlying, date)
-inner join levels as today on jumps.underlying = today.underlying and jumps.date = today.date
-inner join levels as previous on jumps.underlying = previous.underlying and jumps.previous_date = previous.date
--- Halving an evenly spaced set of strikes leaves up to half of them listed by coincidence.
-where survival.still_listed < 0.75 and (today.level - previous.level) / jumps.price_move > 0.5
-order by jumps.date, jumps.underlying
+left join reactions using (underlying, date)
+left join levels as today using (underlying, date)
+inner join levels as previous on compared.underlying = previous.underlying and compared.quoted_before = previous.date
+where
+    -- Halving an evenly spaced set of strikes leaves up to half of them listed by coincidence.
+    (
+        survival.still_listed < if(abs(compared.price_move) > ln(1.2), 0.75, 0.3)
+        and (today.level - previous.level) / compared.price_move > 0.5
+    )
+    -- Where the day's quotes cannot tell, and no source knows of splits, a jump by a split's ratio is taken for one.
+    or (
+        (today.level is null or reactions.unmoved > 0.5)
+        and not compared.has_factor
+        and is_split_ratio(exp(abs(compared.price_move)))
+    )
+order by compared.date, compared.underlying

@@ -59,6 +59,8 @@ select
     open_interest,
     is_standard,
     is_monthly,
+    has_volume,
+    has_open_interest,
     coalesce(iv, computed['iv']) as iv,
     coalesce(delta, computed['delta']) as delta,
     coalesce(gamma, computed['gamma']) as gamma,

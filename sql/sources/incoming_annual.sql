@@ -1,6 +1,6 @@
 -- Grain: one row per source row that is a usual statement. Reads only that row.
 select
-    * exclude (company, indfmt, datafmt, consol, popsrc, currency, vendor_greeks, known_date),
+    * exclude (company, indfmt, datafmt, consol, popsrc, currency, known_date),
     zero_padded(raw_annual.company, getvariable('company_width')) as company,
 from raw_annual
 where is_usual_statement(indfmt, datafmt, consol, popsrc, currency)

@@ -10,6 +10,8 @@ select
     raw_quotes.ask,
     raw_quotes.volume,
     raw_quotes.open_interest,
+    raw_quotes.has_volume,
+    raw_quotes.has_open_interest,
     raw_quotes.vendor_greeks,
     raw_quotes.iv,
     raw_quotes.delta,
@@ -19,12 +21,14 @@ select
     -- Without a vendor's id, a symbol in the manner of the Options Clearing Corporation.
     coalesce(
         raw_quotes.contract_id,
-        raw_quotes.underlying || strftime(expiries.expiry, '%y%m%d') || if(raw_quotes.is_call, 'C', 'P')
-        || printf('%08d', round(raw_quotes.strike * 1000)::bigint)
+        coalesce(raw_quotes.root, raw_quotes.underlying) || strftime(expiries.expiry, '%y%m%d')
+        || if(raw_quotes.is_call, 'C', 'P') || printf('%08d', round(raw_quotes.strike * 1000)::bigint)
     ) as contract_id,
     (
         coalesce(raw_quotes.ss_flag, '0') = '0'
         and coalesce(raw_quotes.contract_size, 100) = 100
+        -- A digit after the root marks an adjusted or a mini contract.
+        and not coalesce(raw_quotes.root[-1] between '0' and '9' and raw_quotes.root != raw_quotes.underlying, false)
         and coalesce(raw_quotes.issue_type, '0') = '0'
         and coalesce(raw_quotes.index_flag, '0') != '1'
         and coalesce(raw_quotes.am_settlement, '0') != '1'

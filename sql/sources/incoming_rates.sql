@@ -3,6 +3,7 @@ select
     file,
     date,
     rate,
+    coalesce(until, date) as last_date,
     coalesce(days, 0) as days,
 from raw_rates
 where rate is not null

@@ -1,4 +1,4 @@
--- Grain: one row per source row that has a label or a number. Reads only that row.
+-- Grain: one row per source row that has a label or a number, and per close of the VIX. Reads only that row.
 select
     file,
     coalesce(series, 'state') as series,
@@ -7,3 +7,12 @@ select
     value,
 from raw_states
 where raw_states.state is not null or value is not null
+union all
+select
+    '[sources.vix]' as file,
+    'VIX' as series,
+    date,
+    null as state,
+    close as value,
+from vix
+where not exists (select 1 from raw_states where raw_states.series = 'VIX')

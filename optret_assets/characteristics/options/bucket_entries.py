@@ -35,13 +35,27 @@ BUCKET = (
         "Illiquidity",
         "The bucket's absolute daily return (see hvol) over its dollar volume, averaged over the month's days with "
         "any volume.",
+        "option volume",
     ),
-    _entry("piroll", "Illiquidity", "roll, over the bucket's mean daily dollar volume in the month.", ours=False),
-    _entry("pifht", "Illiquidity", "pfht, over the bucket's mean daily dollar volume in the month.", ours=False),
+    _entry(
+        "piroll",
+        "Illiquidity",
+        "roll, over the bucket's mean daily dollar volume in the month.",
+        "option volume",
+        ours=False,
+    ),
+    _entry(
+        "pifht",
+        "Illiquidity",
+        "pfht, over the bucket's mean daily dollar volume in the month.",
+        "option volume",
+        ours=False,
+    ),
     _entry(
         "stdamihud",
         "Illiquidity",
         "Standard deviation of the daily ratios that amihud averages. Needs 10 days.",
+        "option volume",
         ours=False,
     ),
     _entry(
@@ -50,6 +64,7 @@ BUCKET = (
         "Regress the bucket's daily excess return on a constant, the previous day's return, and the previous day's "
         "dollar volume signed as its excess return: minus the last slope. Needs 10 pairs of days in the month.",
         "rates",
+        "option volume",
     ),
     _entry(
         "hvol",
@@ -77,6 +92,8 @@ BUCKET = (
         "Disposition effect: a reference price over the bucket's mid two trading days before formation, minus 1. The "
         "reference starts at 0, and on each day from 21 to 2 trading days before formation moves toward the mid by "
         "the share volume / open interest, at most 1.",
+        "option volume",
+        "open interest",
         months=2,
     ),
     _entry(
@@ -84,11 +101,29 @@ BUCKET = (
         "Informed Trading",
         "The bucket's open interest at formation, over the stock's mean daily share volume in the month.",
         "stock volume",
+        "open interest",
     ),
-    _entry("bucket_vol", "Illiquidity", "Contracts traded in the bucket in the month."),
-    _entry("bucket_dvol", "Illiquidity", "Dollars traded in the bucket in the month: volume times mid times 100."),
-    _entry("bucket_vol_share", "Illiquidity", "bucket_vol, over its sum for the stock's ten buckets.", ours=False),
-    _entry("turnover", "Illiquidity", "The bucket's daily volume over its open interest, averaged over the month."),
+    _entry("bucket_vol", "Illiquidity", "Contracts traded in the bucket in the month.", "option volume"),
+    _entry(
+        "bucket_dvol",
+        "Illiquidity",
+        "Dollars traded in the bucket in the month: volume times mid times 100.",
+        "option volume",
+    ),
+    _entry(
+        "bucket_vol_share",
+        "Illiquidity",
+        "bucket_vol, over its sum for the stock's ten buckets.",
+        "option volume",
+        ours=False,
+    ),
+    _entry(
+        "turnover",
+        "Illiquidity",
+        "The bucket's daily volume over its open interest, averaged over the month.",
+        "option volume",
+        "open interest",
+    ),
     _entry(
         "iv_rank",
         "Past Prices",

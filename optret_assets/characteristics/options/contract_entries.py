@@ -42,8 +42,10 @@ CONTRACT = (
         "Vega times d1 * d2 / iv, over the stock price. Black-Scholes d1 and d2 use the zero rate to expiry.",
     ),
     _entry("embedlev", "Risk", PRICES, "Embedded leverage: abs(delta) times the stock price, over the mid."),
-    _entry("oi", "Illiquidity", QUOTES, "Open interest, in contracts."),
-    _entry("doi", "Illiquidity", QUOTES, "Open interest times mid times 100, in dollars.", ours=True),
+    _entry("oi", "Illiquidity", (*QUOTES, "open interest"), "Open interest, in contracts."),
+    _entry(
+        "doi", "Illiquidity", (*QUOTES, "open interest"), "Open interest times mid times 100, in dollars.", ours=True
+    ),
     _entry("mid", "Contract", QUOTES, "Mean of bid and ask, in dollars."),
     _entry("optspread", "Illiquidity", QUOTES, "Ask minus bid, over the mid."),
     # The paper counts it among the bucket characteristics, but it differs between a bucket's expiries.

@@ -16,7 +16,7 @@ SQL = "characteristics/options"
 CODE = code_of(SQL)
 # A month's first day is compared with the last day of the month before.
 SINCE_THE_EVE = (-1, 0)
-CHANGES = (Input("quotes", SINCE_THE_EVE), Input("stocks", SINCE_THE_EVE), KNOWN_DIVIDENDS)
+CHANGES = (Input("quotes", SINCE_THE_EVE), Input("stocks", SINCE_THE_EVE), KNOWN_DIVIDENDS, Input("undeclared_splits"))
 # The columns of the table `days`, and how many trading days each lies ahead.
 DAYS = {"date": 0, "previous_date": -1, "fifth_day_on": 5, "thirty_fifth_day_on": 35}
 
@@ -27,7 +27,6 @@ def _define_changes(task: Task, quote_columns: str) -> None:
     task.provide("days", pa.table({name: [last_trading_day(d, -ahead) for d in month] for name, ahead in DAYS.items()}))
     task.skip_before("quotes", last_trading_day(month[0], 1))
     task.store("sample/priced_days")
-    task.define("sample/undeclared_splits")
     task.define("standard_quotes")
     task.store("stock_moves", "chains")
     task.sql("chain_quotes").select(quote_columns).to_table("chain_quotes")
@@ -36,7 +35,7 @@ def _define_changes(task: Task, quote_columns: str) -> None:
 
 def _option_activity(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
-    _define_changes(task, "* exclude (open_interest)")
+    _define_changes(task, "* exclude (open_interest, weight)")
     # One at a time, so that their hash tables are not all in memory at once.
     task.store("daily_totals", "daily_price_impact", "daily_skew", "daily_parity")
     return task.sql("option_activity")

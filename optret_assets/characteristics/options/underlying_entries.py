@@ -4,8 +4,9 @@ from optret_assets.characteristics.entry import PAPER, Characteristic, Need
 
 QUOTES: tuple[Need, ...] = ("quotes",)
 PRICES: tuple[Need, ...] = ("quotes", "stock prices")
-VOLUMES: tuple[Need, ...] = ("quotes", "stock volume")
-DOLLARS: tuple[Need, ...] = (*PRICES, "stock volume")
+TRADES: tuple[Need, ...] = ("quotes", "option volume")
+VOLUMES: tuple[Need, ...] = (*TRADES, "stock volume")
+DOLLARS: tuple[Need, ...] = (*PRICES, "option volume", "stock volume")
 CARRY: tuple[Need, ...] = (*PRICES, "rates", "dividends")
 PAIRS = "call-put pairs with abs(ln(K/S)) <= 0.1"
 
@@ -49,7 +50,7 @@ UNDERLYING = (
         "As so, but counting only trades 5 to 35 trading days before expiry. Needs 25 such calls and 25 such puts.",
         citation="Johnson and So (2012)",
     ),
-    _entry("pcratio", "Informed Trading", QUOTES, "Puts' share of the month's option volume.", ours=False),
+    _entry("pcratio", "Informed Trading", TRADES, "Puts' share of the month's option volume.", ours=False),
     _entry(
         "fric",
         "Frictions",
@@ -61,21 +62,32 @@ UNDERLYING = (
     _entry(
         "pba",
         "Illiquidity",
-        QUOTES,
+        TRADES,
         "Ask minus bid over the mid, weighted by volume on each day, then averaged over the month.",
     ),
-    _entry("dvol", "Illiquidity", QUOTES, "Daily sum of volume times mid, averaged over the month."),
+    _entry("dvol", "Illiquidity", TRADES, "Daily sum of volume times mid, averaged over the month."),
     _entry(
         "ailliq",
         "Illiquidity",
-        PRICES,
+        (*PRICES, "option volume"),
         "Daily sum of abs(g) / mid over the traded contracts, divided by their volume, then averaged over the month. "
         "g is the day's change in the mid, less the previous delta times the change in the stock, adjusted for splits.",
     ),
-    _entry("pilliq", "Illiquidity", PRICES, "As ailliq, with each abs(g) also divided by the previous day's mid."),
-    _entry("vol", "Illiquidity", QUOTES, "Contracts traded per day, averaged over the month."),
-    _entry("nopt", "Illiquidity", QUOTES, "Number of options that trade on a day, averaged over the month."),
-    _entry("toi", "Illiquidity", QUOTES, "Open interest in all of the stock's options, in contracts.", months=0),
+    _entry(
+        "pilliq",
+        "Illiquidity",
+        (*PRICES, "option volume"),
+        "As ailliq, with each abs(g) also divided by the previous day's mid.",
+    ),
+    _entry("vol", "Illiquidity", TRADES, "Contracts traded per day, averaged over the month."),
+    _entry("nopt", "Illiquidity", TRADES, "Number of options that trade on a day, averaged over the month."),
+    _entry(
+        "toi",
+        "Illiquidity",
+        (*QUOTES, "open interest"),
+        "Open interest in all of the stock's options, in contracts.",
+        months=0,
+    ),
     _entry(
         "civpiv",
         "Informed Trading",
@@ -124,7 +136,7 @@ UNDERLYING = (
     _entry(
         "demand_pressure",
         "Informed Trading",
-        (*PRICES, "shares outstanding"),
+        (*PRICES, "shares outstanding", "open interest"),
         "Open interest times mid times 100 in all of the stock's options, over its market value. It stands in for the "
         "one characteristic of the paper that could not be identified.",
         months=0,

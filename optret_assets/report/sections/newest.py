@@ -13,9 +13,9 @@ TERMS = ["underlying", "expiry", "type", "strike", "bid", "ask"]
 
 
 def listed(rows: pd.DataFrame, side: str) -> pd.DataFrame:
-    """One list of `sql/evaluation/trade_list.sql`, best first."""
+    """One list of `sql/evaluation/trade_list.sql`, best first, with each stock under its present name."""
     rows = rows[rows["list"] == side].sort_values("place")
-    return rows.assign(type=rows["is_call"].map({True: "call", False: "put"}))
+    return rows.assign(underlying=rows["ticker"], type=rows["is_call"].map({True: "call", False: "put"}))
 
 
 def in_words(row: "pd.Series[float]") -> str:

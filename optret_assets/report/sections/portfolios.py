@@ -78,7 +78,7 @@ def section(evidence: Evidence) -> Section:
         *evidence.each_featured(
             "Forecasts of bucket portfolios",
             lambda model: parts(model, "bucket_portfolio"),
-            "Each stock's contracts in a bucket are one position, weighted by dollar open interest.",
+            f"Each stock's contracts in a bucket are one position, {evidence.weighting}.",
         ),
         *evidence.each_featured("H-L under other sorts and denominators", strategies),
         Sheet(

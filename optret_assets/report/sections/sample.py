@@ -6,16 +6,16 @@ import pandas as pd
 
 from optret_assets.evaluation.descriptive import QUANTILES
 from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import count_rows
 from optret_assets.plan import Axis, Plan
 from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
-from optret_assets.report.formats import count, number, percent
+from optret_assets.report.formats import count, listing, number, percent
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sample.filters import conditions, funnel
 
 SAMPLES = {"all": "All", "calls": "Calls", "puts": "Puts", "before_test": "Before the test", "test": "Test periods"}
 VARIABLES = {"ret": "Return, %", "days": "Days", "moneyness": "K/S", "iv": "IV, %", "abs_delta": "Absolute delta"}
-MOST_DATES = 12
 
 
 def gaps(plan: Plan) -> dict[str, list[date]]:
@@ -76,6 +76,16 @@ def _characteristics(evidence: Evidence) -> Sheet:
     return Sheet("Characteristics", pd.DataFrame(present + absent, columns=["state", "names", "number"]), note)
 
 
+def _quote_rows(evidence: Evidence) -> str:
+    months = [month for month in evidence.plan.partitions(Axis.MONTHS) if evidence.plan.needs_options(month)]
+    scanned = evidence.rows("scan", source="quotes", month=months)
+    read, closed, kept = scanned["row_count"].sum(), scanned["closed_day_rows"].sum(), count_rows(evidence.db, "quotes")
+    return (
+        f"From {months[0]} to {months[-1]} the files have {read:,} quotes. {closed:,} are dated on days when the "
+        f"exchange was closed and {read - closed - kept:,} repeat another, which leaves {kept:,}."
+    )
+
+
 def section(evidence: Evidence) -> Section:
     """What the results were made from."""
     settings, filters = evidence.plan.settings, funnel(evidence.db)
@@ -106,11 +116,7 @@ def section(evidence: Evidence) -> Section:
             f"By formation date. The search effort is {settings.models.effort}.",
         ),
         Sheet("Source files", evidence.db.sql(read_sql("report/sources")).df()),
-        *(
-            f"{title}: {', '.join(map(str, days[:MOST_DATES]))}"
-            + (f" and {len(days) - MOST_DATES} more." if len(days) > MOST_DATES else ".")
-            for title, days in gaps(evidence.plan).items()
-            if days
-        ),
+        _quote_rows(evidence),
+        *(f"{title}: {listing(days)}." for title, days in gaps(evidence.plan).items() if days),
     ]
     return Section("Sample and data", exhibits)

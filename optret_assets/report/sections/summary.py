@@ -15,7 +15,7 @@ def headline(evidence: Evidence) -> Sheet:
     paid = share(evidence.plan.settings.costs.effective_spread)
     note = (
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
-        f"lowest, weighted by dollar open interest; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
+        f"lowest, {evidence.weighting}; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
         f"the same positions a day later, which removes the profit from quote noise. Net is H-L after {paid} of the "
         "options' and stocks' quoted spreads, and break-even the share at which it is zero."
     )
@@ -31,11 +31,13 @@ def warnings(evidence: Evidence) -> list[str]:
     found = (
         notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
     )
+    lacks_volume, has_equal_weights, unpriced = evidence.shortfalls
+    found += [notices.NO_VOLUME] * lacks_volume + [notices.EQUAL_WEIGHTS] * has_equal_weights
+    found += [notices.unpriced(unpriced)] * bool(unpriced)
+    found += notices.about_splits(evidence.db.sql("from undeclared_splits order by all").fetchall())
     scores, spreads = evidence.rows("forecast_scores"), evidence.rows("portfolio_scores", portfolio="H-L")
     if len(spreads) and (constant := ", ".join(scores.loc[scores["rank_ic"].isna(), "model"])):
         found.append(f"The forecasts of {constant} never vary within a period, so those deciles only follow the ids.")
-    if len(spreads) and spreads["mean"].isna().all():
-        found.append("The quotes have no open interest to weight the deciles by. Only equal weights give a return.")
     if evidence.periods and spreads.empty:
         found.append("No test period has ten positions, so there are no portfolios.")
     return found

@@ -69,6 +69,7 @@ def _datashop(name: str, time: str, **others: Names) -> Layout:
         "is_call": "option_type",
         "bid": f"bid_{time}",
         "ask": Formula(f"nullif({{ask_{time}:number}}, 0)"),
+        "root": _root_of("root"),
         "volume": "trade_volume",
         "spot": spot,
     }
@@ -175,7 +176,7 @@ YAHOO = Layout(
             *("expiry", "expiration", "expiration_date", "expiry_date", "exp_date"),
             Formula("symbol_expiry({contractsymbol:symbol})"),
         ),
-        "is_call": (Formula("symbol_is_call({contractsymbol:symbol})"), "option_type", "type", "call_put"),
+        "is_call": ("option_type", "call_put", Formula("symbol_is_call({contractsymbol:symbol})"), "type"),
         "spot": ("spot", "underlying_price", "spot_price", "stock_price", "underlying_last", "underlying_close"),
         "iv": ("implied_volatility", "implied_vol"),
         "contract_size": Formula("contract_size({contractsize:text})"),

@@ -11,7 +11,7 @@ MATURITIES = {
 FRED_DATE = ("observation_date", "date")
 # Kenneth French's date column has no name. Below the months come a heading, the years and a footer.
 FRENCH_DATE = ("", "unnamed: 0", "date")
-FRENCH_PROSE = r"\d{4}|.*\pL+ +\S.*"
+FRENCH_PROSE = r"\d{4}|.*\pL+\pZ+\S.*"
 
 ZEROCD = Layout("OptionMetrics zerocd", signature=("days",), units={"rate": "percent"})
 
@@ -31,6 +31,7 @@ RATES = (
         columns={
             "date": tuple(Formula(f"{{{name}:month}}") for name in FRENCH_DATE),
             "until": tuple(Formula(f"last_day({{{name}:month}})") for name in FRENCH_DATE),
+            "days": Formula("30"),
             "rate": Formula("french({rf:number})"),
         },
         units={"rate": "percent_a_month"},
@@ -41,18 +42,20 @@ RATES = (
 
 _FRENCH_NAMES = {"mktrf": "mkt-rf", "umd": "mom"} | {name: name for name in ("smb", "hml", "rmw", "cma", "rf")}
 
+FRENCH_DAILY = Layout(
+    "Kenneth French, daily",
+    signature=(("mkt-rf", "mom"),),
+    columns={"date": FRENCH_DATE}
+    | {field: Formula(f"french({{{name}:number}})") for field, name in _FRENCH_NAMES.items()},
+    units=dict.fromkeys(_FRENCH_NAMES, "percent"),
+    excused=("mktrf", "rf"),  # momentum comes in a file of its own
+    other_lines=FRENCH_PROSE,
+    bad_date="The factors must be daily. Kenneth French's monthly file belongs under [sources.rates].",
+)
+
 FACTORS = (
     Layout("Fama-French factors_daily", signature=("mktrf",)),
-    Layout(
-        "Kenneth French, daily",
-        signature=(("mkt-rf", "mom"),),
-        columns={"date": FRENCH_DATE}
-        | {field: Formula(f"french({{{name}:number}})") for field, name in _FRENCH_NAMES.items()},
-        units=dict.fromkeys(_FRENCH_NAMES, "percent"),
-        excused=("mktrf", "rf"),  # momentum comes in a file of its own
-        other_lines=FRENCH_PROSE,
-        bad_date="The factors must be daily. Kenneth French's monthly file belongs under [sources.rates].",
-    ),
+    FRENCH_DAILY,
 )
 
 VIX = (

@@ -99,6 +99,7 @@ DAILY_PRICES = Layout(
 )
 
 PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, YFINANCE, DAILY_PRICES)
+NEVER_ADJUSTED = {layout.name for layout in (SECPRD, CRSP_DSF_V2, CRSP_DSF)}
 
 DIVIDENDS = (
     Layout(

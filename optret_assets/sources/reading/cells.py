@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from optret_assets.lake.table import quote
-from optret_assets.sources.fields import TYPES, Field, Source
+from optret_assets.sources.fields import QUOTES, TYPES, Field, Source
+from optret_assets.sources.layouts import DESCRIBED
 from optret_assets.sources.reading.matching import Origin, Reading
 from optret_assets.sources.reading.spelling import Spelling
 
@@ -71,6 +72,10 @@ class Cells:
         if origin is None:
             return f"cast(null as {TYPES[field.kind]})"
         value = f"{origin.formula.filled([self._cell(*cell) for cell in origin.cells])}::{TYPES[field.kind]}"
+        if field.name == "underlying" and self.columns[origin.positions[0]][1] == "VARCHAR":
+            # macOS stores an accent as a character of its own. A vendor's tickers are in capitals.
+            is_vendors = self.source is QUOTES and self.reading.layout is not DESCRIBED
+            value = f"nfc_normalize({'upper' if is_vendors else ''}({value}))"
         if field.need == "value":
             value = f"coalesce({value}, unreadable('{field.name}', ''))"
         if field.name in self.reading.divisors:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from optret_assets.sources.reading.files import PARQUET, DataFile
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
+MAX_NUMERIC_LINES = 4  # in a row; a title may have some
+NUMBER_CELL = re.compile(r'(?:^|[,;\t|])[ "]*-?\d[\d./-]*[ "]*(?=[,;\t|]|$)')
 MAX_HEADER_CHARACTERS = 2**16
 MAX_SAMPLE_ROWS = 100_000
 OTHER_ENCODING = 'Save it as UTF-8, or set encoding = "latin-1" or "utf-16" beside `files`.'
@@ -47,18 +50,22 @@ class Header:
 
 
 def possible_headers(file: DataFile, encoding: Encoding) -> Iterator[Header]:
-    """Each of the first lines, split at each delimiter."""
+    """Each of the first lines, split at each delimiter, until the rows of numbers begin."""
     if file.suffix in PARQUET:
         with file.open() as content:
             names = tuple(pyarrow.parquet.read_schema(content).names)
         yield Header(names)
         return
+    numeric_lines = 0
     with _text(file, encoding) as text:
         for number in range(MAX_TITLE_LINES + 1):
             line = text.readline(MAX_HEADER_CHARACTERS)
             for delimiter in DELIMITERS if line.strip() else "":
                 if delimiter in line or delimiter == ",":
                     yield Header(tuple(next(csv.reader([line], delimiter=delimiter))), delimiter, number, encoding)
+            numeric_lines = numeric_lines + 1 if len(NUMBER_CELL.findall(line)) > 1 else 0
+            if numeric_lines == MAX_NUMERIC_LINES:
+                return
 
 
 def rows_below(file: DataFile, header: Header, wanted: Collection[int]) -> Generator[list[str], None, None]:

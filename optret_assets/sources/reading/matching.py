@@ -13,6 +13,8 @@ from optret_assets.sources.layouts.layout import Names, each, key
 from optret_assets.sources.reading.files import DAMAGED, DataFile
 from optret_assets.sources.reading.headers import Header, possible_headers
 
+REMEMBERED = 1000
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -90,14 +92,20 @@ class Matcher:
         """By the first line of the file that names the needed columns, or else by the one that lacks fewest."""
         readings = []
         for header in possible_headers(file, self.settings.encoding):
-            if header not in self._readings:
-                self._readings[header] = self._best(header)
-            readings.append(self._readings[header])
+            readings.append(self.reading(header))
             if not readings[-1].missing:
                 return readings[-1]
         if not readings:
             raise OptretError(f"{file.name} is empty.", DAMAGED)
         return min(readings, key=lambda reading: (len(reading.missing), -len(reading.header.names)))
+
+    def reading(self, header: Header) -> Reading:
+        """Thousands of files may share a header, so the latest are remembered."""
+        if header not in self._readings:
+            if len(self._readings) > REMEMBERED:
+                self._readings.clear()
+            self._readings[header] = self._best(header)
+        return self._readings[header]
 
     def is_other_table(self, reading: Reading) -> bool:
         """Whether it lacks most of the needed columns, and has a header: a file without one has numbers there."""

@@ -1,6 +1,7 @@
 """The ticker or the date of a file that has no column for it, from the file's name."""
 
 import re
+import unicodedata
 from contextlib import closing, suppress
 from datetime import date
 from pathlib import PurePath
@@ -36,7 +37,7 @@ def _ticker(file: DataFile, reading: Reading) -> str:
         first = [cell.strip() for cell in next(rows, [])]
     if first[:1] == ["Ticker"] and len(set(first[1:])) == 1:
         return first[1]
-    path = PurePath(file.name)
+    path = PurePath(unicodedata.normalize("NFC", file.name))
     stem = re.sub(r"(_eod|\.(csv|txt|tsv|parquet|pq|gz)\b).*", "", path.name, flags=re.IGNORECASE)
     words = [word for word in WORDS.findall(stem) if TICKER.fullmatch(word)]
     folder = [path.parent.name] * bool(TICKER.fullmatch(path.parent.name) and path.parent.name.isupper())

@@ -39,7 +39,8 @@ def spelling_of(file: DataFile, reading: Reading, settings: FileSource) -> Spell
     numbers = set() if settings.decimal_mark else reading.positions("number", "count", "ratio") & texts
     orders: set[DateOrder | None] = set()
     marks: set[str | None] = set()
-    widths, separators = set(), set()
+    widths: set[int] = set()
+    separators: set[str] = set()
     is_plain = header.delimiter in (",", None)
     with closing(rows_below(file, header, dates | numbers)) as rows:
         for count, row in enumerate(rows):

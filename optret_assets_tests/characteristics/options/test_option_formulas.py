@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.characteristics.options import steps
+from optret_assets.sample.steps import UNDECLARED_SPLITS
 from optret_assets_tests.characteristics.options import market
 from optret_assets_tests.characteristics.options.reference import Reference
 from optret_assets_tests.staged import Staged
@@ -33,6 +34,7 @@ def reference(frames):
 @pytest.fixture(scope="module")
 def staged(frames):
     staged = Staged(market.plan("week"), **frames)
+    staged.build(UNDECLARED_SPLITS, *RECENT)
     staged.build(steps.OPTION_ACTIVITY, *RECENT)
     staged.build(steps.BUCKET_DAYS)
     return staged
@@ -101,6 +103,7 @@ def test_an_index_is_in_no_summary(staged):
 def up_to(frames, horizon, day, threads):
     """The tables as of one formation date, from the last four months of data."""
     staged = Staged(market.plan(horizon, first=date(2020, 12, 1)), threads, **frames)
+    staged.build(UNDECLARED_SPLITS, "2021-01", "2021-02")
     tables = {summary.name: staged.build(summary, "2021-01", "2021-02") for summary in steps.SUMMARIES}
     tables |= {family.name: staged.build(family.step, "2021-02") for family in steps.FAMILIES}
     return {name: rows[rows.iloc[:, 0] <= pd.Timestamp(day)].reset_index(drop=True) for name, rows in tables.items()}

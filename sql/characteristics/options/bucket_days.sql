@@ -20,10 +20,10 @@ levels as (
         sum(volume) as volume,
         sum(open_interest) as open_interest,
         100 * fixed_point_sum(members.volume * members.mid) as dollar_volume,
-        max(split_factor) * fixed_point_sum(members.open_interest * members.mid)
-        / nullif(sum(members.open_interest), 0) as mid,
-        fixed_point_sum(members.open_interest * members.iv)
-        / nullif(sum(if(members.iv is null, 0, members.open_interest)), 0) as iv,
+        max(split_factor) * fixed_point_sum(members.weight * members.mid)
+        / nullif(sum(members.weight), 0) as mid,
+        fixed_point_sum(members.weight * members.iv)
+        / nullif(sum(if(members.iv is null, 0, members.weight)), 0) as iv,
     from members
     group by date, underlying, bucket
 ),
@@ -33,11 +33,11 @@ returns as (
         atm.next_date as date,
         atm.underlying,
         bucket_number(atm.days, changes.is_call, changes.strike, atm.low_strike, atm.high_strike) as bucket,
-        fixed_point_sum(changes.open_interest * (changes.next_mid / changes.mid - 1))
-        / sum(changes.open_interest) as ret,
+        fixed_point_sum(changes.weight * (changes.next_mid / changes.mid - 1))
+        / sum(changes.weight) as ret,
     from contract_changes as changes
     inner join atm_volatilities as atm using (chain)
-    where changes.open_interest > 0
+    where changes.weight > 0
     group by all
 )
 

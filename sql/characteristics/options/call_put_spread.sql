@@ -4,5 +4,5 @@ select
     underlying,
     avg(iv order by iv) filter (where is_call) - avg(iv order by iv) filter (where not is_call) as civpiv,
 from month_end_quotes
-where months_back = 0 and is_near_the_money(strike, spot) and days between 30 and 91 and open_interest > 0
+where months_back = 0 and is_near_the_money(strike, spot) and days between 30 and 91 and weight > 0
 group by formation_date, underlying

@@ -1,5 +1,6 @@
 -- Grain: one row per two-sided quote of a standard contract on a stock. Reads only that row.
 -- The strike and price of a non-standard contract refer to some other deliverable than 100 shares.
+-- Averages are weighted by open interest, and equally where the data has none.
 select
     date,
     underlying,
@@ -11,5 +12,6 @@ select
     usable_iv(quotes.iv) as iv,
     usable_count(quotes.volume) as volume,
     usable_count(quotes.open_interest) as open_interest,
+    if(has_open_interest is false, 1, usable_count(quotes.open_interest)) as weight,
 from quotes
 where is_standard and is_two_sided(bid, ask)

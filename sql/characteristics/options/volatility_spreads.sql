@@ -4,7 +4,7 @@ with levels as (
         formation_date,
         months_back,
         underlying,
-        fixed_point_sum(open_interest * (call_iv - put_iv)) / nullif(sum(open_interest), 0) as level,
+        fixed_point_sum(weight * (call_iv - put_iv)) / nullif(sum(weight), 0) as level,
     from month_end_pairs
     where call_iv - put_iv is not null
     group by formation_date, months_back, underlying

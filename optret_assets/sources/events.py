@@ -1,0 +1,90 @@
+"""Staging splits, changes of name and delistings, and giving a stock one name throughout.
+
+A stock keeps the first name that it had, as it would keep a secid. So a later change alters nothing before it.
+"""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.task import Task
+from optret_assets.plan import Plan
+from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY, last_trading_day
+from optret_assets.sources import fields
+from optret_assets.sources.fields import Source
+from optret_assets.sources.manifest import CARRIED
+from optret_assets.sources.raw import distinct_rows, provide_raw
+
+KINDS = {"split", "new_name", "delisting_value"}
+
+
+def stage_events(task: Task) -> DuckDBPyRelation:
+    """Each event under its stock's first name, on a trading day."""
+    for entry in task.plan.manifest.of("events"):
+        if entry.layout != "yfinance" and not KINDS & set(entry.filled):
+            raise OptretError(
+                f"{entry.file} has no row with a split, a new_name or a delisting_value.",
+                "Name its columns so, or map them with `columns` under [sources.events].",
+            )
+    provide_raw(task, fields.EVENTS, sorted(task.plan.manifest.months("events")))
+    listed = task.sql("sources/listed_events").to_arrow_table()
+    rows = [row for row in listed.to_pylist() if FIRST_DAY < row["date"] < LAST_DAY]
+    for row in rows:
+        row["date"] = last_trading_day(row["date"] - timedelta(days=1), back=-1)
+    _name_stocks(rows)
+    task.provide("named_events", pa.Table.from_pylist(rows, listed.schema))
+    return distinct_rows(task, "incoming_events", ("date", "underlying", "event"))
+
+
+def _name_stocks(rows: list[dict[str, Any]]) -> None:
+    """On the day of a change, both names count."""
+    first_names: dict[str, str] = {}
+    as_of_then = sorted((row for row in rows if not row["has_latest_name"]), key=lambda row: row["date"])
+    for _, same_day in groupby(as_of_then, key=lambda row: row["date"]):
+        events, before = list(same_day), first_names
+        changes = {(row["underlying"], row["new_name"]) for row in events if row["new_name"]}
+        first_names = {name: first for name, first in before.items() if name not in dict(changes)}
+        for old, new in sorted(changes):
+            if first_names.setdefault(new, before.get(old, old)) != before.get(old, old):
+                raise OptretError(
+                    f"[sources.events] gives the name {new} to both {first_names[new]} and {old}.",
+                    "A stock that is taken over has a delisting_value, and no new_name.",
+                )
+        for row in events:
+            names = before if row["new_name"] else first_names | before
+            row["underlying"] = names.get(row["underlying"], row["underlying"])
+    for row in rows:
+        if row["has_latest_name"]:
+            row["underlying"] = first_names.get(row["underlying"], row["underlying"])
+
+
+def later_names(plan: Plan) -> dict[str, object]:
+    """For `Step.uses`, where rows may go by a name that the stock got after them."""
+    entries = [entry for entry in plan.manifest.of("events") if entry.layout != CARRIED and "new_name" in entry.filled]
+    return {"names in [sources.events]": sum(rows.row_hashes for entry in entries for rows in entry.months.values())}
+
+
+def provide_named(task: Task, source: Source, months: Iterable[str]) -> None:
+    """Make `raw_<source>` a view, with each stock under its first name. The step needs the input `events`."""
+    provide_raw(task, source, months)
+    if not any("new_name" in entry.filled for entry in task.plan.manifest.of("events")):
+        return
+    task.define("sources/stock_names")
+    raw, day = f"raw_{source.name}", "ex_date" if source is fields.DIVIDENDS else "date"
+    is_latest = "has_latest_name" if "has_latest_name" in source.flags else "false"
+    holds = f"if({is_latest}, last_date = 'infinity', {day} between first_date and last_date)"
+    symbols = [f"renamed({c}, name, first_name) as {c}" for c in ("contract_id", "root") if c in source.columns]
+    task.db.execute(
+        f"""
+        alter view {raw} rename to listed_{source.name};
+        create view {raw} as
+        select listed.* replace ({", ".join(["coalesce(first_name, underlying) as underlying", *symbols])})
+        from listed_{source.name} as listed
+        left join stock_names on underlying = name and {holds}
+        """
+    )

@@ -1,0 +1,1 @@
+"""What `optret init` does: recognise files, write their settings, and survey what they hold."""

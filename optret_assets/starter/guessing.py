@@ -1,0 +1,138 @@
+"""Proposing `columns` and `units` for a header that no layout fits. The user sees each guess, and confirms it."""
+
+import re
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import islice
+from statistics import median
+
+from optret_assets.sources.fields import DIVIDENDS, QUOTES, RATES, STOCKS, Source
+from optret_assets.sources.layouts.layout import key
+from optret_assets.sources.reading.files import DataFile
+from optret_assets.sources.reading.headers import Header, rows_below
+
+SAMPLE_ROWS = 2000
+LEAST_LIKENESS = 0.85
+DAY = "quote_date trade_date data_date snapshot_date as_of_date as_of obs_date day dt timestamp datetime"
+TICKER = "ticker underlying_symbol underlying_ticker act_symbol stock und sym tic symbol root name"
+# By source, each field that is proposed and the names that files commonly give it, likeliest first.
+ALIASES: dict[str, dict[str, str]] = {
+    QUOTES.name: {
+        "date": DAY,
+        "underlying": TICKER,
+        "expiry": "expiration expiration_date expiry_date expire_date exp_date exp exdate maturity expires",
+        "is_call": "option_type opt_type type call_put put_call cp_flag cp pc right side kind",
+        "strike": "strike_price strike_px exercise_price strk k",
+        "bid": "bid_price best_bid bid_px close_bid b",
+        "ask": "ask_price best_ask best_offer offer offer_price offer_px ask_px close_ask a",
+        "spot": "underlying_price underlying_last underlying_close stock_price stock_close spot_price und_price "
+        "und_px underlying_px stock_px s",
+        "volume": "trade_volume option_volume total_volume traded vol",
+        "open_interest": "oi open_int",
+        "contract_id": "option_symbol contract_symbol option_id contract osi occ",
+        "iv": "implied_volatility implied_vol impl_volatility impl_vol ivol sigma",
+        **dict.fromkeys(("delta", "gamma", "vega", "theta"), ""),
+    },
+    STOCKS.name: {
+        "date": DAY,
+        "underlying": TICKER,
+        "close": "close_price closing_price close_last px_last last price prc",
+        "high": "px_high",
+        "low": "px_low",
+        "volume": "vol px_volume",
+        "shares": "shares_outstanding",
+    },
+    DIVIDENDS.name: {
+        "underlying": TICKER,
+        "ex_date": "ex-date ex_dividend_date exdt date",
+        "amount": "dividend div cash_amount divamt",
+        "declare_date": "declaration_date declared announced",
+    },
+    RATES.name: {"date": DAY, "rate": "rf risk_free risk_free_rate yield tbill r"},
+}
+# For a needed field that no name gives away, what all of its cells look like.
+SHAPES = {"is_call": r"(?i)c|p|calls?|puts?", "underlying": r"\^?[A-Z]{1,5}([.-][A-Z])?"}
+
+
+@dataclass(frozen=True)
+class Guess:
+    """`unmatched` are the needed fields that no column seems to hold, and `unused` the columns left over."""
+
+    source: Source
+    columns: dict[str, str]
+    units: dict[str, str]
+    unmatched: list[str]
+    unused: list[str]
+
+    @property
+    def merit(self) -> int:
+        """Needed fields that were found, less those that were not."""
+        return len(_needed(self.source)) - 2 * len(self.unmatched)
+
+
+def guess(file: DataFile, header: Header, source: Source) -> Guess:
+    """By the columns' names, and then by their first cells."""
+    positions = range(len(header.names))
+    with closing(rows_below(file, header, positions)) as rows:
+        sample = [row for row in islice(rows, SAMPLE_ROWS) if len(row) >= len(positions)]
+    cells = [[row[index].strip() for row in sample if row[index].strip()] for index in positions]
+    found = _by_name(header, ALIASES[source.name])
+    for field, shape in SHAPES.items():
+        fitting = [i for i in positions if cells[i] and all(re.fullmatch(shape, cell) for cell in cells[i])]
+        if field in _needed(source) and field not in found and len(free := set(fitting) - {*found.values()}) == 1:
+            found[field] = free.pop()
+    # `vol` is volume in some files, and volatility in others.
+    if source is QUOTES and "volume" in found and any(n % 1 for n in _numbers(cells[found["volume"]])):
+        found.setdefault("iv", found.pop("volume"))
+    return Guess(
+        source,
+        columns={
+            field: header.names[index].strip() for field, index in found.items() if header.keys[index] != key(field)
+        },
+        units=_units(lambda field: _numbers(cells[found[field]]) if field in found else []),
+        unmatched=[field for field in _needed(source) if field not in found],
+        unused=[header.names[index].strip() for index in positions if index not in found.values()],
+    )
+
+
+def _needed(source: Source) -> list[str]:
+    return [field.name for field in source.fields if field.need != "nothing"]
+
+
+def _by_name(header: Header, aliases: dict[str, str]) -> dict[str, int]:
+    """The best pairs of a field and a column are settled first, and each is used once."""
+    pairs = sorted(
+        (-SequenceMatcher(None, key(alias), name).ratio(), rank, field, index)
+        for field, others in aliases.items()
+        for rank, alias in enumerate([field, *others.split()])
+        for index, name in enumerate(header.keys)
+    )
+    found: dict[str, int] = {}
+    for unlikeness, _, field, index in pairs:
+        if -unlikeness >= LEAST_LIKENESS and field not in found and index not in found.values():
+            found[field] = index
+    return {field: found[field] for field in aliases if field in found}
+
+
+def _numbers(cells: list[str]) -> list[float]:
+    """The positive ones. Only their size matters, so a comma may be taken for a decimal mark."""
+    plain = [cell.replace(",", "" if "." in cell else ".") for cell in cells]
+    return [number for cell in plain if re.fullmatch(r"\d+(\.\d*)?", cell) and (number := float(cell))]
+
+
+def _units(numbers: Callable[[str], list[float]]) -> dict[str, str]:
+    usual = {field: median(numbers(field) or [0]) for field in ("strike", "spot", "bid", "iv", "delta")}
+    moneyness = usual["strike"] / usual["spot"] if usual["spot"] else usual["strike"] / 50 * (usual["strike"] > 10_000)
+    strike = "thousandths" if moneyness > 300 or (moneyness and not usual["spot"]) else "cents" * (moneyness > 30)
+    is_in_cents = 0 < usual["spot"] < usual["bid"]
+    units = {
+        "strike": strike,
+        "bid": "cents" * is_in_cents,
+        "ask": "cents" * is_in_cents,
+        "iv": "percent" * (usual["iv"] > 5),
+        "delta": "percent" * (usual["delta"] > 1),
+        "rate": "percent" * (max(numbers("rate"), default=0) > 0.15),
+    }
+    return {field: unit for field, unit in units.items() if unit}

@@ -1,0 +1,87 @@
+"""What the scanned files hold, in words and tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from optret_assets.characteristics.catalogue import BUILT_IN
+from optret_assets.characteristics.coverage import SUPPLIED_BY
+from optret_assets.characteristics.entry import Need
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import connect
+from optret_assets.lake.machine import Machine
+from optret_assets.months import months_between
+from optret_assets.plan import Plan
+from optret_assets.report import notices
+from optret_assets.report.exhibits import Sheet
+from optret_assets.report.formats import listing
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sources import fields
+from optret_assets.sources.manifest import PASSED_OVER
+from optret_assets.sources.raw import scanned_rows
+from optret_assets.sources.staging import manifest_rows
+
+# For each input that a project can lack, the fields of which any supplies it.
+FILLED_BY: dict[Need, tuple[tuple[str, str], ...]] = {
+    "option volume": (("quotes", "volume"),),
+    "open interest": (("quotes", "open_interest"),),
+    "stock volume": (("stocks", "volume"), ("crsp", "dlyvol")),
+    "highs and lows": (("stocks", "high"), ("crsp", "dlyhigh")),
+    "shares outstanding": (("stocks", "shares"), ("crsp", "shrout")),
+    "industry codes": (("stocks", "sic"), ("crsp", "siccd")),
+    "dividends": (("dividends", "amount"), ("stocks", "dividend")),
+    "annual accounts": (("annual", "at"),),
+    "quarterly accounts": (("quarterly", "ibq"),),
+    "factors": (("factors", "mktrf"),),
+}
+
+
+def survey(plan: Plan) -> Iterator[Sheet | str]:
+    """The files, dates, underlyings, missing days and characteristics."""
+    with connect(Machine.detect(plan.settings.compute).alone(), plan.project.lake) as db:
+        db.register("scan", manifest_rows(plan.manifest))
+        yield Sheet("Source files", db.sql(read_sql("report/sources")).df())
+        names = _underlyings(db, plan)
+    if others := [entry.file for entry in plan.manifest.files if entry.layout == PASSED_OVER]:
+        yield f"Other tables in the archives, which are passed over: {listing(others)}."
+    first, last = min(plan.data_days), max(plan.data_days)
+    missing = [day for day in trading_days_between(first, last) if day not in plan.data_days]
+    yield f"\nDates: {first} to {last}, with quotes and stock prices on {len(plan.data_days):,} of the trading days."
+    yield f"Missing trading days: {listing(missing) or 'none'}."
+    yield f"Underlyings ({len(names):,}): {listing(list(names['underlying']))}."
+    if unpriced := list(names.loc[~names["is_priced"], "underlying"]):
+        yield notices.unpriced(unpriced)
+    filled = {(entry.source, name) for entry in plan.manifest.entries for name in entry.filled}
+    has: set[Need] = {need for need, places in FILLED_BY.items() if filled.intersection(places)}
+    if (names["is_sp500"] & names["is_priced"]).any() and (names["has_vix"].any() or ("vix", "close") in filled):
+        has.add("index options")
+    yield from [notices.NO_VOLUME] * ("option volume" not in has) + [notices.EQUAL_WEIGHTS] * (
+        "open interest" not in has
+    )
+    yield from notices.about_data(plan)
+    yield _characteristics(has, months=len(months_between(f"{first:%Y-%m}", f"{last:%Y-%m}")))
+
+
+def _underlyings(db: DuckDBPyConnection, plan: Plan) -> pd.DataFrame:
+    for view, source in (("quoted", fields.QUOTES), ("priced", fields.SOURCES[plan.stock_source])):
+        months = [(entry, month) for entry in plan.manifest.of(source.name) for month in entry.months]
+        rows = scanned_rows(db, plan.project.lake, source, months)
+        price = "close" if source is fields.STOCKS else "spot"
+        rows.aggregate(f"underlying, count({price}) > 0 as has_price", "underlying").to_table(view)
+    return db.sql(read_sql("starter/underlyings")).df()
+
+
+def _characteristics(has: set[Need], months: int) -> Sheet:
+    """Each goes under the first input that it lacks."""
+    by_need = defaultdict(list)
+    for entry in BUILT_IN.entries:
+        lacking = [source for need, source in SUPPLIED_BY.items() if need in entry.inputs and need not in has]
+        [need, *_] = *lacking, *["a longer history"] * (entry.months > months), ""
+        by_need[need].append(entry.name)
+    supported = by_need.pop("", [])
+    rows = [("nothing more", supported), *sorted(by_need.items(), key=lambda item: -len(item[1]))]
+    table = [(need.replace("`", ""), len(names), listing(names, 6)) for need, names in rows]
+    title = f"The data can support {len(supported)} of the {len(BUILT_IN.entries)} characteristics"
+    return Sheet(title, pd.DataFrame(table, columns=["needs", "number", "such_as"]))

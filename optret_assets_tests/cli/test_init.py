@@ -1,0 +1,117 @@
+"""`optret init`."""
+
+import tomllib
+from datetime import date
+
+import pytest
+
+from optret_assets.errors import OptretError
+from optret_assets.starter import defaults
+from optret_assets.starter.patterns import patterns
+from optret_assets_tests import retail
+from optret_assets_tests.harness import build, in_process, query
+from optret_assets_tests.plans import plan_for
+from optret_assets_tests.sources import vendors
+from optret_assets_tests.sources.test_layouts import french, zipped
+
+QUOTES = retail.chain(retail.closes())
+FOREIGN = {
+    **{"date": "Trade Date", "underlying": "Und", "expiry": "Expiration", "is_call": "Kontrakt", "bid": "Best Bid"},
+    **{"ask": "Offer", "spot": 'Stock "Price"', "iv": "Vol", "volume": "Traded", "open_interest": "OI"},
+}
+
+
+def settings(folder):
+    return tomllib.loads((folder / "optret.toml").read_text(encoding="utf-8"))
+
+
+def test_each_file_goes_to_its_source(tmp_path):
+    folder = tmp_path / "l'été [1]"
+    files = {
+        "a.zip": zipped(**{"options.csv": vendors.HISTORICAL, "readme.txt": "Thank you for your order."}),
+        "acme_eod.txt": vendors.OPTIONSDX.replace("03-05", "03-09"),
+        "ACME.csv": "Date,Close,Adj Close,Dividends,Stock Splits\n2021-03-05,100.25,9,0,0\n2021-03-09,100.25,9,0,0\n",
+        "events.csv": "date,underlying,new_name\n2022-01-03,ACME,NEW\n",
+        "fred.csv": "observation_date,DGS1MO\n2021-03-05,0.04\n",
+        "monthly.csv": french("Mkt-RF,RF", "202103,1.0,0.01"),
+        "daily.csv": french("Mkt-RF,RF", "20210305,1.0,0.01"),
+        "VIX_History.csv": "DATE,OPEN,HIGH,LOW,CLOSE\n03/05/2021,1,2,3,24.5\n",
+        "notes.txt": "to do\n",
+    }
+    (folder / "data").mkdir(parents=True)
+    for name, content in files.items():
+        (folder / "data" / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    printed = in_process(folder, "init", folder / "data")
+    assert {source: table["files"] for source, table in settings(folder)["sources"].items()} == {
+        "quotes": ["data/a.zip", "data/acme_eod.txt"],
+        "stocks": ["data/ACME.csv"],
+        "events": ["data/events.csv"],
+        "rates": ["data/fred.csv"],
+        "factors": ["data/daily.csv"],
+        "vix": ["data/VIX_History.csv"],
+    }
+    for line in ("2021-03-05 to 2021-03-09", "Missing trading days: 2021-03-08.", "(1): ACME.", "too little history"):
+        assert line in printed
+    assert "no dividend source" not in printed
+
+    before = (folder / "optret.toml").read_bytes()
+    with pytest.raises(OptretError, match="exists already"):
+        in_process(folder, "init", folder / "data")
+    assert "Missing trading days: 2021-03-08." in in_process(folder, "init")
+    assert (folder / "optret.toml").read_bytes() == before
+
+
+def test_an_unknown_layout_gets_columns_and_units_that_read_it(tmp_path):
+    foreign = QUOTES.assign(strike=QUOTES.strike * 1000, iv=40.5, is_call=QUOTES.is_call.map({True: "C", False: "P"}))
+    foreign.rename(columns=FOREIGN).assign(extra=1).to_csv(tmp_path / "mine.csv", index=False)
+    printed = in_process(tmp_path, "init", "mine.csv")
+    quotes = settings(tmp_path)["sources"]["quotes"]
+    assert (quotes["columns"], quotes["units"]) == (FOREIGN, {"strike": "thousandths", "iv": "percent"})
+    assert "Not used: extra." in printed
+    assert "0.00% stands in" in printed  # bills paid next to nothing in 2021
+    build(tmp_path, "quotes")
+    assert query(tmp_path, "select count(*), max(strike) from quotes").values.tolist() == [[len(QUOTES), 110]]
+
+
+def test_it_names_what_it_could_not_match(tmp_path):
+    QUOTES.rename(columns={"bid": "Geld", "ask": "Brief"}).to_csv(tmp_path / "mine.csv", index=False)
+    printed = in_process(tmp_path, "init", "mine.csv")
+    assert "Could not match: bid, ask." in printed
+    assert "Not used: Geld, Brief." in printed
+    assert settings(tmp_path)["sources"]["quotes"] == {"files": ["mine.csv"]}
+
+
+def test_without_files_it_writes_a_template_and_with_useless_ones_nothing(tmp_path):
+    (tmp_path / "notes.txt").write_text("to do\n")
+    for argument, message in (("notes.txt", "not that of any source"), ("absent.csv", "No file matches")):
+        with pytest.raises(OptretError, match=message):
+            in_process(tmp_path, "init", argument)
+    assert "needs option quotes" in in_process(tmp_path, "init")
+    assert set(settings(tmp_path)) == {"study", "sources", "models"}
+
+
+def test_patterns_match_the_files_and_no_others(tmp_path):
+    def named(*names):
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).touch()
+        return [tmp_path / name for name in names]
+
+    named("flat/rates.csv")
+    assert patterns(named(*(f"c[1]/{a}/{b}.csv.gz" for a in "xy" for b in "12")), tmp_path) == ["c[[]1]/*/*.gz"]
+    assert patterns(named(*(f"flat/spy_2021{n}.csv" for n in range(4))), tmp_path) == ["flat/spy_*.csv"]
+    assert patterns(named(*(f"{name}.csv" for name in "abcd")), tmp_path) == ["a.csv", "b.csv", "c.csv", "d.csv"]
+
+
+@pytest.mark.parametrize(
+    ("first", "windows"),
+    [
+        (date(2005, 1, 3), ("month", 60, 24)),
+        (date(2017, 1, 3), ("month", 23, 9)),
+        (date(2020, 1, 2), ("week", 26, 10)),
+        (date(2020, 12, 21), None),
+    ],
+)
+def test_the_windows_fit_the_history(first, windows):
+    study = defaults.windows(plan_for(first, date(2020, 12, 31)))
+    assert (study and (study.horizon, study.min_train_periods, study.validation_periods)) == windows

@@ -1,0 +1,160 @@
+"""Splits, changes of ticker and delistings, from an events file or from the stock files."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from optret_assets.cli.main import app
+from optret_assets.errors import OptretError
+from optret_assets_tests import retail
+from optret_assets_tests.harness import build, in_process, query
+from optret_assets_tests.retail import DAYS, EVENT, after_split, chain, closes
+from optret_assets_tests.sources.vendors import read
+
+QUOTES = chain(closes())
+SPLIT = after_split(QUOTES)
+RETURNS = (
+    "select formation_date, is_call, exit_date, exit_reason, filled_days, round(ret, 8) as ret from option_returns"
+)
+EVE = date(2021, 3, 9)
+
+
+def returns(folder):
+    build(folder, "option_returns")
+    return query(folder, f"{RETURNS} order by formation_date, is_call, strike")
+
+
+@pytest.fixture(scope="module")
+def uneventful(tmp_path_factory):
+    found = returns(retail.write(tmp_path_factory.mktemp("plain"), QUOTES))
+    assert len(found) == 40
+    return found
+
+
+def yfinance(prices, dividend=0.0, is_auto_adjusted=False):
+    """As Yahoo has a stock that split two for one on EVENT and went ex on DAYS[5]. `prices` are per old share."""
+    rows = pd.DataFrame({"Date": [f"{day} 00:00:00-05:00" for day in DAYS], "Close": prices.to_numpy() / 2})
+    factor = np.where(rows.index < 5, 1 - dividend / prices.iloc[4], 1)
+    rows = (
+        rows.assign(Close=rows.Close * factor)
+        if is_auto_adjusted
+        else rows.assign(**{"Adj Close": rows.Close * factor})
+    )
+    return rows.astype({"Close": "float32"}).assign(
+        Volume=2000, Dividends=dividend / 2 * (rows.index == 5), **{"Stock Splits": [2.0 * (d == EVENT) for d in DAYS]}
+    )
+
+
+def crsp():
+    is_after = np.array(DAYS) >= EVENT
+    return (
+        pd.DataFrame(
+            {"PERMNO": 1, "date": [f"{day:%Y%m%d}" for day in DAYS], "TICKER": "ACME", "RET": "C", "SICCD": "Z"}
+        )
+        .assign(PRC=-closes().to_numpy() / (1 + is_after), CFACPR=2 - is_after, FACPR=np.array(DAYS) == EVENT)
+        .astype({"FACPR": int})
+    )
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [{"events": f"date,ticker,split\n{EVENT},ACME,2:1\n"}, {"stocks": yfinance(closes())}, {"stocks": crsp()}],
+    ids=["events", "yfinance", "crsp"],
+)
+def test_a_declared_split_changes_no_return(tmp_path, uneventful, sources):
+    pd.testing.assert_frame_equal(returns(retail.write(tmp_path, SPLIT, **sources)), uneventful)
+
+
+@pytest.mark.parametrize("is_auto_adjusted", [False, True])
+def test_yahoos_adjustments_are_taken_back(tmp_path, is_auto_adjusted):
+    history = yfinance(closes(), 0.82, is_auto_adjusted).to_csv(index=False)
+    rows = read(tmp_path / "ACME.csv", history, "stocks").order("date").df()
+    is_after = np.array(DAYS) >= EVENT
+    assert list(rows["close"]) == pytest.approx(list(closes() / (1 + is_after)), abs=1e-5)
+    assert list(rows["volume"]) == list(1000 * (1 + is_after))
+    assert rows["dividend"].sum() == rows["dividend"][5] == 0.82
+    assert read(tmp_path / "ACME.csv", history, "dividends").select("ex_date, amount").fetchall() == [(DAYS[5], 0.82)]
+
+
+def test_yfinances_three_lines_of_header(tmp_path):
+    content = "Price,Close,High,Low,Open,Volume\nTicker,XYZ,XYZ,XYZ,XYZ,XYZ\nDate,,,,,\n2021-03-05,10.5,11,10,10,7\n"
+    rows = read(tmp_path / "download.csv", content, "stocks")
+    assert rows.select("date, underlying, close").fetchall() == [(date(2021, 3, 5), "XYZ", 10.5)]
+
+
+def test_a_stock_files_dividends_count_unless_there_is_a_dividend_source(tmp_path):
+    stocks = crsp().assign(DIVAMT=np.where(np.array(DAYS) == DAYS[9], 0.5, np.nan), DISTCD=1232, DCLRDT="20210222")
+    listed = "select known_date::varchar, ex_date::varchar, amount, kind from dividends"
+    build(retail.write(tmp_path, SPLIT, stocks=stocks), "dividends")
+    assert query(tmp_path, listed).values.tolist() == [["2021-02-22", str(DAYS[9]), 0.5, "regular"]]
+    build(retail.write(tmp_path, SPLIT, stocks=stocks, dividends=f"ticker,ex-date,amount\nACME,{EVE},1\n"), "dividends")
+    assert query(tmp_path, listed).values.tolist() == [[str(EVE), str(EVE), 1, "regular"]]
+
+
+def test_a_new_ticker_changes_no_return_and_nothing_before_it(tmp_path, uneventful):
+    quotes = SPLIT.assign(underlying=np.where(SPLIT.date >= DAYS[10], "NEW", "ACME"))
+    stocks = yfinance(closes()).assign(Ticker="NEW")  # Yahoo has all of history under the last name
+    folder = retail.write(tmp_path, quotes, stocks=stocks, events=f"date,underlying,new_name\n{DAYS[10]},ACME,NEW\n")
+    pd.testing.assert_frame_equal(returns(folder), uneventful)
+    names = query(
+        folder, f"select distinct formation_date >= '{DAYS[10]}', underlying, ticker from positions order by 1"
+    )
+    assert names.values.tolist() == [[False, "ACME", "ACME"], [True, "ACME", "NEW"]]
+
+
+def test_a_delisting_on_a_weekend_pays_on_monday(tmp_path):
+    quotes = pd.concat([QUOTES[QUOTES.date <= date(2021, 3, 5)], chain(closes(1), "OTHER")])
+    build(
+        retail.write(tmp_path, quotes, events="date,underlying,delisting_value\n2021-03-06,ACME,120\n"),
+        "option_returns",
+    )
+    [row] = query(
+        tmp_path,
+        """from option_returns join positions using (formation_date, contract_id)
+        where formation_date = '2021-03-05' and contract_id = 'ACME210416C00100000'""",
+    ).itertuples()
+    assert (row.exit_reason, row.exit_date.date()) == ("delisted", date(2021, 3, 8))
+    assert row.gain == pytest.approx(20 - row.mid - row.delta * (120 - row.spot))
+
+
+def stale_on_the_day(quotes):
+    """The price has split, and the chain is still that of the day before."""
+    old = QUOTES[QUOTES.date == EVE].assign(date=EVENT, spot=closes()[EVENT] / 2)
+    return pd.concat([quotes[quotes.date != EVENT], old])
+
+
+@pytest.mark.parametrize("damage", [lambda q: q[q.date != EVENT], lambda q: q[q.date != EVE], stale_on_the_day])
+def test_an_undeclared_split_is_found_although_quotes_are_missing_or_stale(tmp_path, damage):
+    stocks = SPLIT[["date", "underlying", "spot"]].drop_duplicates().rename(columns={"spot": "close"})
+    found = returns(retail.write(tmp_path, damage(SPLIT), stocks=stocks))
+    held = found[found["formation_date"] == "2021-03-05"]
+    assert set(zip(held["exit_reason"], held["exit_date"].dt.date, strict=True)) == {("adjusted", EVE)}
+
+
+def test_a_run_names_an_undeclared_split_and_a_ratio_of_one_overrules_it(tmp_path):
+    folder = retail.write(tmp_path, SPLIT, "[compute]\nworkers = 1\n")
+    result = CliRunner().invoke(app, ["run", "--select", "undeclared_splits", "--project", str(folder)])
+    assert result.exit_code == 0, result.output
+    assert f"the splits of ACME on {EVENT} (by about " in result.stderr
+    assert "[sources.events]" in result.stderr
+    build(retail.write(tmp_path, SPLIT, events=f"date,underlying,split\n{EVENT},ACME,1\n"), "undeclared_splits")
+    assert in_process(folder, "sql", "select count(*) as n from undeclared_splits") == "n\n0\n"
+
+
+@pytest.mark.parametrize(
+    ("events", "message"),
+    [
+        (f"{EVENT},ACME,0.5,", f"does not move as a declared split.*ACME on {EVENT}: a split of 0.5"),
+        (f"{EVE},ACME,2,", f"does not move as a declared split.*ACME on {EVE}"),
+        (f"{EVENT},ACME,2,\n{EVENT},ACME,3,", "different rows for date 2021-03-10, underlying ACME, event split"),
+        (f"{EVENT},ACME,,NEW\n{EVENT},OTHER,,NEW", "gives the name NEW to both ACME and OTHER"),
+        (f"{EVENT},ACME,,", "no row with a split, a new_name or a delisting_value"),
+        (f"{EVENT},ACME,02:01:00,", "not a split's ratio"),
+    ],
+)
+def test_a_wrong_event_is_refused(tmp_path, events, message):
+    with pytest.raises(OptretError, match=message):
+        build(retail.write(tmp_path, SPLIT, events=f"date,underlying,split,new_name\n{events}\n"), "undeclared_splits")
