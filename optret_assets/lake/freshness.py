@@ -56,10 +56,11 @@ class Freshness:
         """A hash of each thing that the partition's rows depend on, under the name that a user is told."""
         step = self.pipeline[node.table]
         month = node.partition if step.axis.is_monthly else None
+        newest = f"{node.partition}-12" if step.study and step.axis.is_yearly else month
         records = {str(source): self.state(source).record for source in self._upstream(node)}
         return {
             **{name: digest(value) for name, value in step.uses(self.plan, node.partition).items()},
-            **{name: record.as_of(month) if record else "" for name, record in records.items()},
+            **{name: record.as_of(newest) if record else "" for name, record in records.items()},
             "optret's code": self._code(node.table),
             "the exchange calendar": _calendar(month) if month else "",
             "[simulation]": digest(step.is_simulated(self.plan.project)),

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from optret_assets.studies.study import Study
 
 STUDY_NAMES = [
+    "vix",
     "pricing",
 ]
 

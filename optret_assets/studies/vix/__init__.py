@@ -1,0 +1,1 @@
+"""Forecasting constant-maturity VIX futures from their term structure (Wang et al., 2024)."""
