@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import history, month, updates
+from benchmarks import history, loading, month, updates
 from benchmarks.measuring import Result, apart
 
 # Each is given a scratch folder, which the benchmarks of one run share.
@@ -14,6 +14,8 @@ BENCHMARKS: dict[str, Callable[[Path], Result]] = {
     "month_tenth": month.tenth,
     "month": month.full,
     "history": history.five_and_ten_years,
+    "many_files": loading.many_files,
+    "large_file": loading.large_file,
     "noop": updates.noop,
     "append": updates.append,
     "linear": apart("linear", "eighteen_years"),
