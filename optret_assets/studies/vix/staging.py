@@ -1,5 +1,6 @@
 """From the files, or the simulated market, to settlements, the curve and the features."""
 
+from datetime import date
 from itertools import pairwise
 
 import pyarrow as pa
@@ -18,7 +19,7 @@ from optret_assets.studies.vix.settings import settings
 FOLDER = "studies/vix"
 NAMED = pa.schema({"contract": pa.string(), "file": pa.string(), "expiry": pa.date32(), "is_cboe": pa.bool_()})
 LEVELS = "Give the indices' levels, not their returns, and leave a missing one empty."
-FARTHEST = 4  # no future has been this many times VIX, or this small a part of it
+FARTHEST = 4  # no future has differed by this factor from VIX, or from its own price a day before
 
 
 def _sql(db: DuckDBPyConnection, name: str, **parameters: object) -> DuckDBPyRelation:
@@ -71,16 +72,11 @@ def features(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
     (_given_terms if own.features else _built_terms)(db, project).to_table("terms")
     _sql(db, "complete_terms", spy_and_tlt=own.spy_and_tlt).to_table("complete_terms")
     _require_terms(db, own.spy_and_tlt)
-    files.read(db, project, "indices")
-    files.refuse(db, "incoming_indices", f"least({', '.join(files.INDICES)}) <= 0", "a level of zero or less", LEVELS)
-    files.drop_repeats(db, "incoming_indices", "date")
-    _sql(db, "calendar").to_table("calendar")
-    by_mode = {"is_replication": own.is_replication}
-    (_sql(db, "index_returns", **by_mode) if own.indices else _sql(db, "rolling_returns")).to_table("returns")
-    _sql(db, "features", **by_mode).to_table("features")
+    _returns(db, project).to_table("returns")
+    _sql(db, "features", is_replication=own.is_replication).to_table("features")
 
     days = db.table("features").aggregate("date, count(roll) > 0, count(ret) = 6", "date").order("date").fetchall()
-    last = max(day for day, has_features, _ in days if has_features)
+    last = max((day for day, has_features, _ in days if has_features), default=date.min)
     usable = {day for (day, has_features, _), (*_, has_returns) in pairwise(days) if has_features and has_returns}
     first = first_test_day([day for day, *_ in days if day <= last], usable, own.first_test_month)
     return db.table("features").select(f"*, date between '{first}' and '{last}' as is_test")
@@ -117,6 +113,21 @@ def _built_terms(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
             "Give both in VIX points. Cboe's prices before 2007-03-26 must be divided by ten, except in its own files.",
         )
     return terms
+
+
+def _returns(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+    own = settings(project)
+    files.read(db, project, "indices")
+    files.refuse(db, "incoming_indices", f"least({', '.join(files.INDICES)}) <= 0", "a level of zero or less", LEVELS)
+    files.drop_repeats(db, "incoming_indices", "date")
+    _sql(db, "calendar").to_table("calendar")
+    rows = _sql(db, "index_returns", is_replication=own.is_replication) if own.indices else _sql(db, "rolling_returns")
+    for day, tenor, ret in rows.filter(f"abs(ln(1 + ret)) > ln({FARTHEST})").order("date, tenor").limit(1).fetchall():
+        raise OptretError(
+            f"Tenor {tenor} has a return of {ret:.0%} on {day}, which no VIX future has come near.",
+            f"Look for a change of scale in studies.vix.{'indices' if own.indices else 'settlements'}.",
+        )
+    return rows
 
 
 def _require_terms(db: DuckDBPyConnection, spy_and_tlt: bool) -> None:

@@ -92,6 +92,21 @@ def test_gaps_in_each_mode(tmp_path):
     assert np.flatnonzero(np.isnan(found["replication"])).tolist() == [0, 410, 411, 420, 421, len(DAYS)]
 
 
+def test_an_index_that_was_rebased_is_refused(tmp_path):
+    features, indices = ready_made(DAYS)
+    indices.loc[400:, "SPVXSP"] *= 100
+    write(tmp_path, features=features, indices=indices)
+    with pytest.raises(OptretError, match=f"Tenor 1 has a return of .* on {DAYS[400]}"):
+        staged(configure(tmp_path, READY_MADE))
+
+
+def test_a_test_period_that_has_no_return_yet(tmp_path):
+    features, indices = ready_made(DAYS[: DAYS.index(date(2018, 12, 4))])
+    write(tmp_path, features=features, indices=indices)
+    build(configure(tmp_path, READY_MADE + SMALL), "vix_report")
+    assert "At the close of 2018-12-03" in (tmp_path / "report-vix.html").read_text()
+
+
 def test_features_with_many_gaps_get_a_message(tmp_path):
     features, indices = ready_made(DAYS)
     write(tmp_path, features=features[features.index % 5 > 1], indices=indices)

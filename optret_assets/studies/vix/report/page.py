@@ -6,7 +6,7 @@ import numpy as np
 
 from optret_assets.lake.notes import Bars, Curves
 from optret_assets.report.evidence import Evidence
-from optret_assets.report.exhibits import Exhibit, Section, Sheet
+from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import count, text
 from optret_assets.studies.vix.design import by_tenor
 from optret_assets.studies.vix.learners import NETWORKS
@@ -28,13 +28,15 @@ SAME = 1e-6  # in logs
 
 def sections(evidence: Evidence) -> list[Section]:
     """The result and its tests first, then the detail."""
+    closing = [Section("Newest weights", [_newest(evidence)]), Section("Data and design", list(_data(evidence)))]
+    if evidence.rows("vix_returns").empty:
+        return [Section("Result", [Absent("Scores", "a test day whose next-day returns are known")]), *closing]
     growth = [result.growth(evidence, strategy) for strategy in STRATEGIES]
     return [
         Section("Result", [*result.findings(evidence), result.headline(evidence), *growth]),
         Section("Costs and delay", result.costs(evidence)),
         Section("Models", list(_models(evidence))),
-        Section("Newest weights", [_newest(evidence)]),
-        Section("Data and design", list(_data(evidence))),
+        *closing,
     ]
 
 

@@ -45,6 +45,7 @@ def notices(evidence: Evidence) -> list[str]:
     own, days = settings(evidence.plan.project), evidence.rows("vix_features", tenor=1, is_test=True)
     scored = len(evidence.rows("vix_returns", model=ROLL, delay=0))
     without = int(days["roll"].isna().sum())
+    unknown = len(days) - without - scored  # the newest day has none yet
     scores = in_words(evidence.rows("vix_scores"))
     tied = scores.loc[2 * scores["ic_days"] < scores["days"], "model"].unique()
     found = {
@@ -55,8 +56,9 @@ def notices(evidence: Evidence) -> list[str]:
         f"{count(without)} of the {count(len(days))} test days have no features, and are not scored.": (
             without and not own.is_replication
         ),
+        f"{count(unknown)} test days have features but no next-day returns, and are not scored.": unknown > 1,
         f"Only {count(scored)} days are scored, so an information ratio has a standard error of about "
-        f"{number((252 / max(scored, 1)) ** 0.5, 1)}.": scored < FEW_DAYS,
+        f"{number((252 / max(scored, 1)) ** 0.5, 1)}.": 0 < scored < FEW_DAYS,
         f"{', '.join(tied)}: an IC rests on fewer than half of the days, since the six forecasts are often equal.": (
             len(tied)
         ),
