@@ -43,12 +43,12 @@ def simulate_small(folder):
     return folder
 
 
-def built_once(name, prepare, tmp_path_factory, worker_id):
+def built_once(name, prepare, tmp_path_factory, worker_id, *tables):
     base = tmp_path_factory.getbasetemp()
     folder = (base if worker_id == "master" else base.parent) / name
     with FileLock(folder.with_suffix(".lock")):
         if not folder.with_suffix(".built").exists():
-            build(prepare(folder))
+            build(prepare(folder), *tables)
             folder.with_suffix(".built").touch()
     return folder
 

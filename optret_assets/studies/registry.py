@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 STUDY_NAMES = [
     "vix",
     "pricing",
+    "premiums",
 ]
 
 

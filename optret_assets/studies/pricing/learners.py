@@ -53,7 +53,7 @@ def learner(model: Model, seed: int) -> Any:
 def predictions(model: Model, inputs: Array, prices: Array, unseen: Array, seed: int) -> Array:
     """Fit to the inputs and prices, and price the unseen points. One thread, so that a rebuild gives the same bits."""
     with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the networks run for a fixed number of iterations
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the networks are meant to stop at the limit
         fitted = learner(model, seed).fit(inputs, prices)
         return np.concatenate(
             [fitted.predict(unseen[at : at + CHUNK_ROWS]) for at in range(0, len(unseen), CHUNK_ROWS)]

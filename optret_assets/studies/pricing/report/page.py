@@ -17,8 +17,8 @@ NAMES = {
     "forest": "Forest",
 }
 DESIGNS = {
-    "single_layer": "10 ReLU units. 1,000 iterations of L-BFGS.",
-    "deep": "Three layers of 10 sigmoid units, with 291 parameters. 1,000 iterations of L-BFGS.",
+    "single_layer": "10 ReLU units. Up to 1,000 iterations of L-BFGS.",
+    "deep": "Three layers of 10 sigmoid units, with 291 parameters. Up to 1,000 iterations of L-BFGS.",
     "lasso": "All 251 products of the inputs up to degree five, each standardised, with a penalty of 0.01.",
     "forest": "50 trees that try two inputs at each split, and split no node of fewer than 2,000 points.",
 }

@@ -1,0 +1,1 @@
+"""Predicting a contract's future bid: a network against Black-Scholes."""
