@@ -57,11 +57,14 @@ def pages() -> dict[str, str]:
 
 def _standing_for_others(step: Step) -> Step | None:
     """One model's table stands for them all, and a main table for an experiment's copy of it."""
+    if step.name == "iv_panel_model_ols":
+        description = "One model: the settings that were tried, and the best one's fit on the training rows."
+        return replace(step, table=replace(step.table, name="iv_panel_model_MODEL", description=description))
     if step.name == "model_ridge":
         description = "One model for one test year: every trial of the search, with the fits of the best."
         return replace(step, table=replace(step.table, name="model_MODEL", description=description))
-    is_repeat = step.name.startswith("model_") or (step.name.endswith("__NAME") and step.name != "positions__NAME")
-    return None if is_repeat else step
+    is_copy = step.name.endswith("__NAME") and step.name != "positions__NAME"
+    return None if is_copy or step.name.startswith(("model_", "iv_panel_model_")) else step
 
 
 def _describe_level(level: str) -> str:

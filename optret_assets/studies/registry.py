@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 STUDY_NAMES = [
     "vix",
+    "iv-panel",
     "pricing",
     "premiums",
 ]

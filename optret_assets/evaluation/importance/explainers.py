@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def explain(project: Project, name: str, fits: Sequence[bytes], question: Questi
     if name == "ffn":
         return _network(fits, question)
     if name not in PER_FIT:
-        return _by_permutation(estimator(project, name), fits, question)
+        return by_permutation(partial(_mean_forecast, estimator(project, name), fits, question.threads), question)
     values: Values = np.mean([PER_FIT[name](fit, question) for fit in fits], axis=0)
     return values
 
@@ -80,7 +81,12 @@ def _network(fits: Sequence[bytes], question: Question) -> Values:
     return _with_base(*deep_shap(fits, question.rows, question.background))
 
 
-def _by_permutation(model: Estimator, fits: Sequence[bytes], question: Question) -> Values:
+def _mean_forecast(model: Estimator, fits: Sequence[bytes], threads: int, panel: Panel) -> Vector:
+    mean: Vector = np.mean([model.predict(fit, panel, threads) for fit in fits], axis=0)
+    return mean
+
+
+def by_permutation(predict: Callable[[Panel], Vector], question: Question) -> Values:
     """For a model known only by its forecasts: one order of the features and its reverse, against the mean row."""
     import shap
 
@@ -88,9 +94,7 @@ def _by_permutation(model: Estimator, fits: Sequence[bytes], question: Question)
 
     def forecast(rows: Vector) -> Vector:
         contracts, stocks = np.split(rows.astype(np.float32), [own], axis=1)
-        panel = Panel(question.panel.names, contracts, stocks, np.arange(len(rows)))
-        mean: Vector = np.mean([model.predict(fit, panel, question.threads) for fit in fits], axis=0)
-        return mean
+        return predict(Panel(question.panel.names, contracts, stocks, np.arange(len(rows))))
 
     explainer = shap.PermutationExplainer(forecast, question.mean_row[None], seed=0)
     found = explainer(question.rows.astype(np.float64), max_evals=2 * len(question.panel.names) + 1, silent=True)

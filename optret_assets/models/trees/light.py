@@ -67,12 +67,7 @@ class _Grower:
             "bin_construct_sample_cnt": ROWS_PER_BIN * BINS[search.effort],
             "data_random_seed": search.seed,
             "feature_pre_filter": False,
-            # Row-wise histograms, which sparse features would also get, add in an order that follows the threads.
-            "deterministic": True,
-            "is_enable_sparse": False,
-            "force_col_wise": True,
-            "num_threads": search.threads,
-            "verbosity": -1,
+            **repeatable(search.threads),
         }
 
     @cached_property
@@ -112,11 +107,23 @@ class _Grower:
         curve = history["valid_0"]["mse"]
         trees = booster.best_iteration or len(curve)
         return Trial(
-            parameters | {"trees": trees, "rows": attempt.rows}, curve[trees - 1], _saved(booster), tuple(curve)
+            parameters | {"trees": trees, "rows": attempt.rows}, curve[trees - 1], saved(booster), tuple(curve)
         )
 
 
-def _saved(booster: lightgbm.Booster) -> bytes:
+def repeatable(threads: int) -> dict[str, Any]:
+    """The settings under which a fit is silent, and the same with any number of threads."""
+    # Row-wise histograms, which sparse features would also get, add in an order that follows the threads.
+    return {
+        "deterministic": True,
+        "is_enable_sparse": False,
+        "force_col_wise": True,
+        "num_threads": threads,
+        "verbosity": -1,
+    }
+
+
+def saved(booster: lightgbm.Booster) -> bytes:
     """Less the line that records this machine's thread count."""
     lines = booster.model_to_string().splitlines(keepends=True)
     return "".join(line for line in lines if not line.startswith("[num_threads:")).encode()

@@ -1,0 +1,1 @@
+"""The `iv-panel` study: a stock's implied volatility from its option activity and its realized volatility."""

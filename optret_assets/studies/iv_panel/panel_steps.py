@@ -1,0 +1,114 @@
+"""The steps up to the preparation: the panel from its origin, the unlabelled rows and the split."""
+
+from functools import partial
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from optret_assets.errors import OptretError
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.task import Task
+from optret_assets.months import first_day, last_day, months_between, shift
+from optret_assets.plan import Axis, Plan
+from optret_assets.project import Project
+from optret_assets.sample.calendar import trading_days_between
+from optret_assets.studies.files import contents
+from optret_assets.studies.iv_panel import tables
+from optret_assets.studies.iv_panel.names import DATE, FOLDER, NAME, REALIZED
+from optret_assets.studies.iv_panel.preparation import Preparation
+from optret_assets.studies.iv_panel.reading import read_panel
+from optret_assets.studies.iv_panel.rows import SPLIT, split_rows
+from optret_assets.studies.iv_panel.settings import DESCRIBING, SimulatedSize, origin, settings, used_settings
+from optret_assets.studies.iv_panel.simulated import simulated_panel
+from optret_assets.studies.iv_panel.splits import training_dates
+
+FEWEST_DAYS_PER_MONTH = 19  # over any two or more months
+
+
+def _months_back(project: Project) -> int:
+    return max(settings(project).realized_days) // FEWEST_DAYS_PER_MONTH + 1
+
+
+def _days(task: Task) -> DuckDBPyRelation:
+    project, month = task.plan.project, task.partition
+    days = trading_days_between(first_day(shift(month, -_months_back(project))), last_day(month))
+    task.provide("day_numbers", pa.table({"date": days, "day_number": range(len(days))}))
+    task.provide("windows", pa.table({"name": REALIZED, "days": settings(project).realized_days}))
+    task.within(FOLDER).store("option_days", "realized")
+    return task.sql(f"{FOLDER}/days")
+
+
+def _simulated(task: Task, part: int) -> DuckDBPyRelation:
+    size = settings(task.plan.project).simulated or SimulatedSize()
+    return task.db.from_arrow(simulated_panel(size.assets, size.dates, task.plan.settings.models.seed)[part])
+
+
+def _panel(task: Task) -> DuckDBPyRelation:
+    project = task.plan.project
+    if origin(project) == "quotes":
+        return task.db.view(tables.DAYS.name)
+    if origin(project) == "files":
+        return read_panel(task, "files")
+    if settings(project).unlabelled:
+        raise OptretError(
+            "There is a file to predict for, and nothing to learn from.",
+            f"Name the labelled files in `files` under [studies.{NAME}].",
+        )
+    return _simulated(task, 0)
+
+
+def _unlabelled(task: Task) -> DuckDBPyRelation:
+    if settings(task.plan.project).unlabelled:
+        return read_panel(task, "unlabelled").select(*tables.UNLABELLED.names)
+    return _simulated(task, 1) if origin(task.plan.project) == "simulated" else task.db.sql(tables.UNLABELLED.empty)
+
+
+def _source(key: str, plan: Plan, partition: str) -> dict[str, object]:
+    project = plan.project
+    files = contents(project, getattr(settings(project), key), f"studies.{NAME}.{key}")
+    described = used_settings(plan, *DESCRIBING) if files else {}
+    simulated = (
+        used_settings(plan, "simulated", "unlabelled", shared=["seed"]) if origin(project) == "simulated" else {}
+    )
+    return {"the panel's origin": origin(project), **files, **described, **simulated}
+
+
+def _dates(task: Task) -> DuckDBPyRelation:
+    dates = task.sql(f"{FOLDER}/dates")
+    last = training_dates(dates.fetchall(), settings(task.plan.project).train_share)[-1]
+    task.notes["training ends"] = str(last)
+    return dates.select(f"*, {DATE} <= '{last}'::date as is_training")
+
+
+def _preparation(task: Task) -> DuckDBPyRelation:
+    rules = Preparation.learn(split_rows(task, is_training=True)).rules
+    later = split_rows(task, is_training=False).notna().mean()
+    return task.db.from_arrow(pa.Table.from_pandas(rules.assign(present_later=rules["predictor"].map(later))))
+
+
+def panel_steps(project: Project) -> list[Step]:
+    """In a project with quotes, the first summarizes each month of them."""
+    step = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))
+    reading = partial(step, code=(FOLDER, "sources", "macros"))
+    returns = Input("stock_history", (-_months_back(project), 0))
+    days = step(
+        tables.DAYS,
+        axis=Axis.MONTHS,
+        build=_days,
+        inputs=(Input("quotes"), Input("surface"), Input("stocks", (-1, 0)), returns),
+        uses=lambda plan, _: used_settings(plan, "realized_days"),
+    )
+    studied = (Input(days.name, only=lambda plan, _: months_between(*plan.span)),)
+    is_derived = origin(project) == "quotes"
+    return [
+        *[days] * is_derived,
+        reading(tables.PANEL, build=_panel, inputs=studied * is_derived, uses=partial(_source, "files")),
+        reading(tables.UNLABELLED, build=_unlabelled, uses=partial(_source, "unlabelled")),
+        step(
+            tables.DATES,
+            build=_dates,
+            inputs=(Input(tables.PANEL.name),),
+            uses=lambda plan, _: used_settings(plan, "train_share"),
+        ),
+        step(tables.PREPARATION, build=_preparation, inputs=SPLIT),
+    ]
