@@ -133,6 +133,7 @@ class FileSource(Section):
     decimal_mark: DecimalMark | None = None
     encoding: Encoding = "utf-8"
     underlying: str | None = Field(default=None, min_length=1)
+    tickers: Literal["historical", "latest"] | None = None
     more: list[Self] = []
 
     @property
@@ -148,7 +149,7 @@ class QuoteSource(FileSource):
 
 
 class StockSource(FileSource):
-    """Daily stock prices. `adjusted_for` is undone with the file's own splits and dividends."""
+    """Daily stock prices. `adjusted_for` is undone with the file's own dividends, and its splits or `events`'."""
 
     adjusted_for: Adjustment | None = None
 

@@ -19,14 +19,9 @@ def closes(seed=0):
     return pd.Series((100 * np.exp(steps.cumsum()) / 2).round(2) * 2, DAYS)
 
 
-def chain(prices, underlying="ACME"):
+def chain(prices, underlying="ACME", strikes=lambda spot: range(90, 111, 5)):
     rows = pd.DataFrame(
-        [
-            (day, spot, strike, is_call)
-            for day, spot in prices.items()
-            for strike in range(90, 111, 5)
-            for is_call in (1, 0)
-        ],
+        [(day, spot, strike, call) for day, spot in prices.items() for strike in strikes(spot) for call in (1, 0)],
         columns=["date", "spot", "strike", "is_call"],
     )
     side = 2 * rows.is_call - 1

@@ -11,7 +11,7 @@ from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.report.formats import listing, percent
 from optret_assets.sources.listing import MAX_FILES
-from optret_assets.sources.reading.files import contents, matching
+from optret_assets.sources.reading.files import matching
 from optret_assets.sources.scan import scan
 from optret_assets.starter import defaults
 from optret_assets.starter.recognising import Kind, Sorter
@@ -65,7 +65,7 @@ def _recognise(arguments: Sequence[str], folder: Path) -> list[Kind]:
     sorter = Sorter()
     with progress() as report:
         for done, (path, name) in enumerate(paths.items(), start=1):
-            sorter.add(contents(path, name))
+            sorter.add(path, name)
             report("recognising files", done, len(paths))
     kinds = sorter.settled()
     for name, reason in sorter.left_out.items():

@@ -29,10 +29,12 @@ def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequen
     """Note in each entry what its file holds. The manifest is written last, so an interrupted scan resumes after it."""
     months: dict[str, dict[str, Slice]] = {entry.file: {} for entry in entries}
     filled: dict[str, list[str]] = {entry.file: [] for entry in entries}
+    lower_case: set[str] = set()
     if parts := sorted(folder.glob("month=*/*.parquet")):
         row, names = ", ".join(map(quote, source.columns)), [field.name for field in source.fields]
         present = ", ".join(f"if(count({quote(name)}) > 0, '{name}', null)" for name in names)
-        days = read_parquet(db, parts).aggregate(
+        rows = read_parquet(db, parts)
+        days = rows.aggregate(
             f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as hashes, [{present}] as filled",
             "file, day",
         )
@@ -44,6 +46,12 @@ def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequen
         for name, month, row_hashes, rows_by_day, fields in summary.order("file, month").fetchall():
             months[name][month] = Slice(row_hashes, rows_by_day)
             filled[name] = sorted({*filled[name], *fields})
-    finished = [replace(entry, months=months[entry.file], filled=filled[entry.file]) for entry in entries]
+        if "underlying" in names:
+            others = rows.filter("underlying != upper(underlying)").select("file").distinct()
+            lower_case = {name for (name,) in others.fetchall()}
+    finished = [
+        replace(e, months=months[e.file], filled=filled[e.file], is_upper_case=e.file not in lower_case)
+        for e in entries
+    ]
     Manifest(finished).write(folder)
     return finished

@@ -13,7 +13,9 @@ from optret_assets.sources.fields import Source
 from optret_assets.sources.layouts import Layout
 from optret_assets.sources.reading.files import contents
 from optret_assets.sources.reading.matching import Matcher
-from optret_assets.sources.reading.reader import Readable, batches, read
+from optret_assets.sources.reading.reader import CODE, Readable, batches, read
+
+__all__ = ["CODE", "read_files"]
 
 
 def read_files(

@@ -36,9 +36,24 @@ def stage_events(task: Task) -> DuckDBPyRelation:
     rows = [row for row in listed.to_pylist() if FIRST_DAY < row["date"] < LAST_DAY]
     for row in rows:
         row["date"] = last_trading_day(row["date"] - timedelta(days=1), back=-1)
+    rows = _with_successors(rows)
     _name_stocks(rows)
     task.provide("named_events", pa.Table.from_pylist(rows, listed.schema))
     return distinct_rows(task, "incoming_events", ("date", "underlying", "event"))
+
+
+def _with_successors(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A change to the same name is none, unless that name was given up: then another company, FB.2025, takes it."""
+    changes = [row for row in rows if row["new_name"] not in (None, row["underlying"])]
+    given_up = {row["underlying"]: row["date"] for row in sorted(changes, key=lambda row: row["date"], reverse=True)}
+    kept = []
+    for row in rows:
+        name, day = row["underlying"], row["date"]
+        if row["new_name"] != name:
+            kept.append(row)
+        elif given_up.get(name, LAST_DAY) < day:
+            kept.append(row | {"underlying": f"{name}.{day.year}"})
+    return kept
 
 
 def _name_stocks(rows: list[dict[str, Any]]) -> None:
@@ -88,3 +103,28 @@ def provide_named(task: Task, source: Source, months: Iterable[str]) -> None:
         left join stock_names on underlying = name and {holds}
         """
     )
+    if source in (fields.QUOTES, fields.STOCKS):
+        _check_names(task, source, is_latest)
+
+
+def _check_names(task: Task, source: Source, is_latest: str) -> None:
+    """Only the sources with a row on every day can show that a name is another company's, or is given too early."""
+    task.db.execute(
+        f"create or replace table named_days as select distinct date, underlying from listed_{source.name} "
+        f"where not {is_latest}"
+    )
+    for old, new, day, is_reused in task.sql("sources/misnamed_days").fetchall():
+        if is_reused:
+            raise OptretError(
+                f"[sources.{source.name}] has both {old} and {new} on {day}, after [sources.events] renamed the one "
+                "to the other.",
+                f"If another company took the ticker, add an event on its first day with {old} as both the "
+                "underlying and the new_name.",
+            )
+        stocks = task.plan.settings.sources.stocks
+        if source is fields.STOCKS and stocks and not any(group.tickers for group in stocks.groups):
+            raise OptretError(
+                f"[sources.stocks] has {new} and no {old} on {day}, before [sources.events] gives {old} that name.",
+                'If its files have all history under the newest ticker, set tickers = "latest" there, and under '
+                f'[sources.dividends] if so do those. If that {new} is another company, set tickers = "historical".',
+            )

@@ -109,7 +109,7 @@ STOCKS = Source(
         Field("dividend_kind", "distribution"),
         Field("dividend_declared", "date"),
     ),
-    flags=("has_latest_name",),
+    flags=("has_latest_name", "lists_splits", "is_split_adjusted"),
 )
 
 DIVIDENDS = Source(

@@ -33,7 +33,7 @@ class Slice:
 class Entry:
     """A scanned file. `stamp` changes with the file, with its settings and with the reader's code.
 
-    `filled` are the fields that have a value in any of its rows.
+    `filled` are the fields that have a value in any of its rows. `is_upper_case` is said of its tickers.
     """
 
     source: str
@@ -43,6 +43,7 @@ class Entry:
     batch: str
     months: dict[str, Slice]
     filled: list[str] = field(default_factory=list)
+    is_upper_case: bool = True
 
     def folder(self, lake: Path) -> Path:
         """Where the rows of this file's batch lie, in a folder per month."""
@@ -102,6 +103,11 @@ class Manifest:
     def days(self, source: str) -> set[date]:
         slices = (rows for entry in self.entries if entry.source == source for rows in entry.months.values())
         return {date.fromisoformat(day) for day in {day for rows in slices for day in rows.rows_by_day}}
+
+    @cached_property
+    def is_upper_case(self) -> bool:
+        """Whether all the quotes' tickers are. Those of the other sources are then read so too."""
+        return all(entry.is_upper_case for entry in self.of("quotes"))
 
     @cached_property
     def _by_month(self) -> dict[str, dict[str, list[Entry]]]:

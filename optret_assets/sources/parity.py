@@ -9,9 +9,11 @@ from optret_assets.sources.layouts.stocks import NEVER_ADJUSTED
 # In a whole market, a few stocks always have stale quotes or a halt. An adjusted file shows in many.
 STRAY_SHARE = 0.02
 UNADJUSTED = (
-    'Under [sources.stocks], name the unadjusted column with columns = { close = "..." }; or, if the file has every '
-    'dividend and split since, set adjusted_for = "{}". Without that source, the quotes\' own stock price serves. '
-    "If the prices are right, set check_stock_prices = false under [sources.quotes]."
+    'Name the unadjusted column: columns = { close = "..." } under [sources.stocks], or `spot` under [sources.quotes] '
+    'if there is no stock source. Or set adjusted_for = "{}" under [sources.stocks]: optret then undoes the dividends '
+    "in that file, and the splits in it or in [sources.events], which must all be there, up to the download. For "
+    'closes that were never adjusted, set it to "nothing". To trust the prices as they are, set check_stock_prices = '
+    "false under [sources.quotes]."
 )
 
 

@@ -3,13 +3,14 @@
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.database import count_rows
 from optret_assets.lake.freshness import name_some
 from optret_assets.lake.task import Task
 from optret_assets.months import shift
 from optret_assets.plan import Plan
 from optret_assets.sources import fields
 from optret_assets.sources.events import later_names, provide_named
-from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
+from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days, raw_rows
 
 
 def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
@@ -27,6 +28,8 @@ def stage_stocks(task: Task) -> DuckDBPyRelation:
     provide_trading_days(task)
     task.sql("sources/stock_files" if has_source else "sources/stock_spots").create_view("incoming_stocks")
     task.define("sources/distinct_stocks")
+    on_open_days = task.db.view("incoming_stocks").join(task.db.table("trading_days"), "date", "semi")
+    note_repeats(task, len(on_open_days) - count_rows(task.db, "distinct_stocks"))
     if task.plan.settings.sources.crsp is None:
         completed = task.db.view("distinct_stocks").select("*, underlying as security, true as in_universe")
     else:

@@ -13,19 +13,33 @@ from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day
 from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day, trading_days_between
-from optret_assets.sources.fields import Source
+from optret_assets.sources.fields import QUOTES, Source
 from optret_assets.sources.manifest import Entry
+
+REPEATED = "rows dropped: repeated"
 
 
 def raw_rows(plan: Plan, source: Source, months: Iterable[str]) -> dict[str, object]:
     """For `Step.uses`: a hash of the source's rows in those months, whichever files they are in."""
-    return {f"rows of [sources.{source.name}]": sum(plan.manifest.row_hashes(source.name, month) for month in months)}
+    hashes = sum(plan.manifest.row_hashes(source.name, month) for month in months)
+    return {f"rows of [sources.{source.name}]": hashes, "the case of the tickers": plan.manifest.is_upper_case}
 
 
 def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
     """Make `raw_<source>` a view."""
     entries = [(entry, month) for month in months for entry in task.plan.manifest.holding(source.name, month)]
-    scanned_rows(task.db, task.plan.project.lake, source, entries).create_view(f"raw_{source.name}")
+    source_rows(task.db, task.plan, source, entries).create_view(f"raw_{source.name}")
+
+
+def source_rows(
+    db: DuckDBPyConnection, plan: Plan, source: Source, entries: Sequence[tuple[Entry, str]]
+) -> DuckDBPyRelation:
+    """The scanned rows, with tickers in the quotes' letter case."""
+    rows = scanned_rows(db, plan.project.lake, source, entries)
+    names = [name for name in ("underlying", "new_name") if name in source.columns]
+    if not names or source is QUOTES or not plan.manifest.is_upper_case:
+        return rows
+    return rows.select(f"* replace ({', '.join(f'upper({name}) as {name}' for name in names)})")
 
 
 def scanned_rows(
@@ -63,6 +77,7 @@ def distinct_rows(task: Task, name: str, key: Sequence[str]) -> DuckDBPyRelation
     """Store the rows of `sql/sources/<name>.sql` under that name, less `file`. Repeats count once; conflicts fail."""
     incoming, columns = task.sql(f"sources/{name}"), ", ".join(key)
     incoming.select("* exclude (file)").distinct().to_table(name)
+    note_repeats(task, len(incoming) - len(task.db.table(name)))
     conflicts = task.db.table(name).aggregate(f"{columns}, count(*) as versions", columns).filter("versions > 1")
     for *values, _ in conflicts.order(columns).limit(1).fetchall():
         incoming.create_view("conflicting")
@@ -76,3 +91,9 @@ def distinct_rows(task: Task, name: str, key: Sequence[str]) -> DuckDBPyRelation
             "Remove the wrong row, or leave its file out of `files`.",
         )
     return task.db.table(name)
+
+
+def note_repeats(task: Task, rows: int) -> None:
+    """Count the identical rows that were dropped."""
+    if rows:
+        task.notes[REPEATED] = rows

@@ -18,7 +18,7 @@ from optret_assets.sources import fields
 from optret_assets.sources.events import provide_named
 from optret_assets.sources.implied import implied_greeks_in_sql
 from optret_assets.sources.manifest import PASSED_OVER, Manifest
-from optret_assets.sources.raw import provide_trading_days
+from optret_assets.sources.raw import REPEATED, note_repeats, provide_trading_days
 
 TRADED = ("quotes", "stocks", "surface", "crsp", "factors")  # sources whose rows need an open exchange
 
@@ -63,7 +63,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     task.define("sources/distinct_quotes")
     incoming, repeated = count_rows(task.db, "incoming_quotes"), task.db.table("repeated_quotes")
     task.notes["rows dropped: exchange closed"] = count_rows(task.db, "raw_quotes") - incoming
-    task.notes["rows dropped: repeated"] = len(repeated) - len(repeated.select("* exclude (file)").distinct())
+    task.notes[REPEATED] = len(repeated) - len(repeated.select("* exclude (file)").distinct())
     if task.db.sql("select 1 from raw_quotes where not vendor_greeks limit 1").fetchall():
         with implied_greeks_in_sql(task.db):
             task.sql("sources/computed_greeks").to_table("solved_quotes")
@@ -75,6 +75,8 @@ def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
     provide_named(task, fields.DIVIDENDS, dividend_months(task.partition))
     task.define("sources/incoming_dividends")
+    own = task.db.view("incoming_dividends").filter(f"known_date >= '{first_day(task.partition)}'")
+    note_repeats(task, len(own) - len(own.select("* exclude (file)").distinct()))
     return task.sql("sources/dividends", first_day=first_dividend_day(task.plan, task.partition))
 
 

@@ -70,6 +70,7 @@ STOCKS = Table(
         Column(
             "event_factor", "double", "The same for the splits in `events`. The two multiply; only ratios are used."
         ),
+        Column("lists_splits", "boolean", "Whether its file has a column that would show a split."),
         TICKER,
     ),
 )

@@ -1,15 +1,15 @@
 """Which source each of the user's files belongs to."""
 
 import re
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
 from optret_assets.config import FileSource, QuoteSource
 from optret_assets.errors import OptretError
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.layouts import DESCRIBED
-from optret_assets.sources.reading.files import DataFile
+from optret_assets.sources.reading.files import DataFile, contents
 from optret_assets.sources.reading.headers import Header, possible_headers, rows_below
 from optret_assets.sources.reading.matching import Matcher, Reading
 from optret_assets.starter.guessing import ALIASES, Guess, guess
@@ -20,6 +20,7 @@ ORDER = (
     *("crsp", "vix", "stocks", "dividends", "events", "rates", "factors"),
 )
 LEAST_QUOTE_COLUMNS = 7
+VIX = re.compile(r"(?<![a-z])vix(cls)?(?![a-z\d])", re.IGNORECASE)
 
 
 @dataclass
@@ -46,21 +47,22 @@ class Sorter:
         }
     )
 
-    def add(self, files: Sequence[DataFile]) -> None:
-        """A file, or the members of one archive. Those that are recognised make the others mere companions."""
+    def add(self, path: Path, name: str) -> None:
+        """A file or an archive. The members that are recognised make the others mere companions."""
         try:
+            files = contents(path, name)
             sources = [self._recognise(file) for file in files]
             kinds = [self._kind(source) if source else None for source in sources]
             if not any(sources):
                 kinds = [self._guess(file) for file in files]
         except OptretError as error:
-            self.left_out[files[0].name] = str(error)
+            self.left_out[name] = str(error)
             return
         for file, kind in zip(files, kinds, strict=True):
             if kind:
                 kind.files.append(file)
         if not any(kinds):
-            self.left_out[files[0].name] = "Its header is not that of any source."
+            self.left_out[name] = "Its header is not that of any source."
 
     def settled(self) -> list[Kind]:
         """Daily rates go before monthly ones. Without its links, CRSP's daily file serves as plain stock prices."""
@@ -97,7 +99,7 @@ class Sorter:
             return False
         if source == "vix":
             has_tickers = {"ticker", "symbol", "underlying", "secid", "permno"} & set(reading.header.keys)
-            return not has_tickers and "vix" in (file.name + reading.header.shown).lower()
+            return not has_tickers and bool(VIX.search(f"{PurePath(file.name).name} {reading.header.shown}"))
         if source == "events":
             return bool({"split", "new_name", "delisting_value"} & reading.fields)
         if source == "rates" and reading.positions("month"):
@@ -108,7 +110,7 @@ class Sorter:
         return True
 
     def _guess(self, file: DataFile) -> Kind | None:
-        header = max(possible_headers(file, "utf-8"), key=lambda header: len(header.names), default=None)
+        header = max(possible_headers(file, "utf-8"), key=_words, default=None)
         if header and header not in self._guesses:
             best = max((guess(file, header, SOURCES[source]) for source in ALIASES), key=lambda found: found.merit)
             if best.unmatched and len(header.names) >= LEAST_QUOTE_COLUMNS:
@@ -117,3 +119,8 @@ class Sorter:
             self._guesses[header] = Kind(best.source.name, best) if is_plausible else None
             self.kinds += filter(None, [self._guesses[header]])
         return self._guesses[header] if header else None
+
+
+def _words(header: Header) -> int:
+    """A header has more cells with letters than a title that is padded with delimiters, or a row."""
+    return sum(any(map(str.isalpha, name)) for name in header.names)

@@ -20,7 +20,7 @@ from optret_assets.report.formats import listing
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sources import fields
 from optret_assets.sources.manifest import PASSED_OVER
-from optret_assets.sources.raw import scanned_rows
+from optret_assets.sources.raw import source_rows
 from optret_assets.sources.staging import manifest_rows
 
 # For each input that a project can lack, the fields of which any supplies it.
@@ -44,6 +44,9 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
         db.register("scan", manifest_rows(plan.manifest))
         yield Sheet("Source files", db.sql(read_sql("report/sources")).df())
         names = _underlyings(db, plan)
+        repeats = {source.name: _repeats(db, plan, source) for source in (fields.QUOTES, fields.STOCKS, fields.RATES)}
+    if counts := [f"{count:,} in {source}" for source, count in repeats.items() if count]:
+        yield f"Identical repeated rows, which are dropped: {', '.join(counts)}."
     if others := [entry.file for entry in plan.manifest.files if entry.layout == PASSED_OVER]:
         yield f"Other tables in the archives, which are passed over: {listing(others)}."
     first, last = min(plan.data_days), max(plan.data_days)
@@ -67,10 +70,19 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
 def _underlyings(db: DuckDBPyConnection, plan: Plan) -> pd.DataFrame:
     for view, source in (("quoted", fields.QUOTES), ("priced", fields.SOURCES[plan.stock_source])):
         months = [(entry, month) for entry in plan.manifest.of(source.name) for month in entry.months]
-        rows = scanned_rows(db, plan.project.lake, source, months)
+        rows = source_rows(db, plan, source, months)
         price = "close" if source is fields.STOCKS else "spot"
         rows.aggregate(f"underlying, count({price}) > 0 as has_price", "underlying").to_table(view)
     return db.sql(read_sql("starter/underlyings")).df()
+
+
+def _repeats(db: DuckDBPyConnection, plan: Plan, source: fields.Source) -> int:
+    """A month at a time, which bounds the memory."""
+    count = 0
+    for month in plan.manifest.months(source.name):
+        rows = source_rows(db, plan, source, [(entry, month) for entry in plan.manifest.holding(source.name, month)])
+        count += len(rows) - len(rows.select("* exclude (file)").distinct())
+    return count
 
 
 def _characteristics(has: set[Need], months: int) -> Sheet:

@@ -1,6 +1,5 @@
 """A study's own input files, and hashes of their content."""
 
-import glob
 import hashlib
 import json
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import write_text
 from optret_assets.project import Project
+from optret_assets.sources.reading import files as data_files
 
 MAX_FILES = 50_000
 
@@ -20,15 +20,12 @@ def matching(project: Project, patterns: Sequence[str], setting: str) -> dict[Pa
     """Each file that the patterns match, with its name as the user knows it. `setting` is like studies.vix.features."""
     names: set[str] = set()
     for written in patterns:
-        pattern = str(Path(written).expanduser())
-        is_plain = (project.folder / pattern).is_file()
-        found = [pattern] if is_plain else glob.glob(pattern, root_dir=project.folder, recursive=True)  # noqa: PTH207
-        paths = {name: project.folder / name for name in found}
-        found = [name for name, path in paths.items() if path.is_file() and not path.is_relative_to(project.lake)]
+        found = data_files.matching(project.folder, written)
+        found = [name for name in found if not (project.folder / name).is_relative_to(project.lake)]
         if not found:
             raise OptretError(
                 f'No file matches "{written}" in {project.folder}.',
-                f'Correct {setting}. Paths are relative to the project; for a folder write "folder/*.csv".',
+                f"Correct {setting}. Paths are relative to the project.",
             )
         names.update(found)
     if len(names) > MAX_FILES:

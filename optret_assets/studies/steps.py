@@ -18,6 +18,7 @@ from optret_assets.report import steps as main_report
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.notices import SIMULATED
 from optret_assets.report.page import render_page
+from optret_assets.sources import direct
 from optret_assets.studies.files import remembered
 from optret_assets.studies.study import Study, Years
 
@@ -46,7 +47,7 @@ def _years(study: Study, years: Years, project: Project) -> tuple[list[str], Opt
     """If the data gives none, those that were built stay in view, and each says why it cannot be built."""
     name, obstacle = f"years of {study.name}", None
     try:
-        basis = [years.depend_on(project), code_version((f"studies/{study.group}", "sources"))]
+        basis = [years.depend_on(project), code_version((f"studies/{study.group}", *direct.CODE))]
         found = remembered(project, name, basis, lambda: [int(year) for year in years.find(project)])
     except OptretError as error:
         built = project.lake.glob(f"{study.group}_*/[0-9][0-9][0-9][0-9].parquet")

@@ -36,15 +36,17 @@ def test_each_file_goes_to_its_source(tmp_path):
         "monthly.csv": french("Mkt-RF,RF", "202103,1.0,0.01"),
         "daily.csv": french("Mkt-RF,RF", "20210305,1.0,0.01"),
         "VIX_History.csv": "DATE,OPEN,HIGH,LOW,CLOSE\n03/05/2021,1,2,3,24.5\n",
+        "VIXY.csv": "Date,Open,Close\n2021-03-05,1,2\n2021-03-05,1,2\n",
         "notes.txt": "to do\n",
+        "notes.xlsx": "",
     }
     (folder / "data").mkdir(parents=True)
     for name, content in files.items():
         (folder / "data" / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    printed = in_process(folder, "init", folder / "data")
+    printed = in_process(folder, "init", *(folder / "data").iterdir())
     assert {source: table["files"] for source, table in settings(folder)["sources"].items()} == {
         "quotes": ["data/a.zip", "data/acme_eod.txt"],
-        "stocks": ["data/ACME.csv"],
+        "stocks": ["data/ACME.csv", "data/VIXY.csv"],
         "events": ["data/events.csv"],
         "rates": ["data/fred.csv"],
         "factors": ["data/daily.csv"],
@@ -52,6 +54,7 @@ def test_each_file_goes_to_its_source(tmp_path):
     }
     for line in ("2021-03-05 to 2021-03-09", "Missing trading days: 2021-03-08.", "(1): ACME.", "too little history"):
         assert line in printed
+    assert "repeated rows, which are dropped: 1 in stocks." in printed
     assert "no dividend source" not in printed
 
     before = (folder / "optret.toml").read_bytes()
@@ -64,6 +67,7 @@ def test_each_file_goes_to_its_source(tmp_path):
 def test_an_unknown_layout_gets_columns_and_units_that_read_it(tmp_path):
     foreign = QUOTES.assign(strike=QUOTES.strike * 1000, iv=40.5, is_call=QUOTES.is_call.map({True: "C", False: "P"}))
     foreign.rename(columns=FOREIGN).assign(extra=1).to_csv(tmp_path / "mine.csv", index=False)
+    (tmp_path / "mine.csv").write_text("My options" + "," * 12 + "\n" + (tmp_path / "mine.csv").read_text())
     printed = in_process(tmp_path, "init", "mine.csv")
     quotes = settings(tmp_path)["sources"]["quotes"]
     assert (quotes["columns"], quotes["units"]) == (FOREIGN, {"strike": "thousandths", "iv": "percent"})

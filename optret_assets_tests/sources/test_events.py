@@ -59,13 +59,32 @@ def crsp():
     )
 
 
-@pytest.mark.parametrize(
-    "sources",
-    [{"events": f"date,ticker,split\n{EVENT},ACME,2:1\n"}, {"stocks": yfinance(closes())}, {"stocks": crsp()}],
-    ids=["events", "yfinance", "crsp"],
-)
-def test_a_declared_split_changes_no_return(tmp_path, uneventful, sources):
-    pd.testing.assert_frame_equal(returns(retail.write(tmp_path, SPLIT, **sources)), uneventful)
+def traded(**columns):
+    return pd.DataFrame({"date": DAYS, "ticker": "ACME", "close": closes() / (1 + (closes().index >= EVENT))} | columns)
+
+
+ON_THE_DAY = 1 + (np.array(DAYS) == EVENT)
+DECLARED = {
+    "events in lower case, saved by R": {"events": f"date,ticker,split,new_name\n{EVENT},acme,2:1,NA\n"},
+    "yfinance": {"stocks": yfinance(closes())},
+    "Yahoo's download and events": {
+        "stocks": yfinance(closes()).drop(columns=["Dividends", "Stock Splits"]),
+        "events": f"date,ticker,split\n{EVENT},ACME,2\n",
+    },
+    "CRSP, saved by R": {"stocks": crsp().assign(TSYMBOL="NA", DISTCD="NA", DIVAMT="NA")},
+    "the new CRSP": {
+        "stocks": traded(permno=1, dlyfacprc=ON_THE_DAY, dlyorddivamt=0, dlynonorddivamt=0).rename(
+            columns={"date": "dlycaldt", "close": "dlyprc"}
+        )
+    },
+    "a cumulative factor": {"stocks": traded(split_factor=1 + (np.array(DAYS) >= EVENT))},
+    "Tiingo": {"stocks": traded(adjClose=1, divCash=0, splitFactor=ON_THE_DAY)},
+}
+
+
+@pytest.mark.parametrize("name", DECLARED)
+def test_a_declared_split_changes_no_return(tmp_path, uneventful, name):
+    pd.testing.assert_frame_equal(returns(retail.write(tmp_path, SPLIT, **DECLARED[name])), uneventful)
 
 
 @pytest.mark.parametrize("is_auto_adjusted", [False, True])
@@ -105,6 +124,37 @@ def test_a_new_ticker_changes_no_return_and_nothing_before_it(tmp_path, uneventf
     assert names.values.tolist() == [[False, "ACME", "ACME"], [True, "ACME", "NEW"]]
 
 
+RENAMED = QUOTES.assign(underlying=np.where(QUOTES.date >= DAYS[10], "NEW", "ACME"))
+RENAME = f"date,underlying,new_name\n{DAYS[10]},ACME,NEW\n"
+
+
+def test_a_stock_file_with_all_history_under_the_new_ticker_must_say_so(tmp_path, uneventful):
+    sources = {"events": RENAME, "stocks": traded(ticker="NEW", close=closes())}
+    with pytest.raises(OptretError, match=f'has NEW and no ACME on {DAYS[0]}.*tickers = "latest"'):
+        returns(retail.write(tmp_path, RENAMED, **sources))
+    pd.testing.assert_frame_equal(returns(retail.write(tmp_path, RENAMED, 'tickers = "latest"', **sources)), uneventful)
+
+
+def test_a_ticker_that_another_company_takes_is_kept_apart(tmp_path):
+    quotes = pd.concat([RENAMED, chain(closes(1)[15:])])
+    with pytest.raises(OptretError, match=f"both ACME and NEW on {DAYS[15]}.*as both the underlying and the new_name"):
+        build(retail.write(tmp_path, quotes, events=RENAME), "quotes")
+    build(retail.write(tmp_path, quotes, events=f"{RENAME}{DAYS[15]},ACME,ACME\n"), "quotes")
+    last = query(tmp_path, f"select underlying, ticker, close from stocks where date = '{DAYS[-1]}' order by 1")
+    assert last.values.tolist() == [["ACME", "NEW", closes().iloc[-1]], ["ACME.2021", "ACME", closes(1).iloc[-1]]]
+
+
+def test_a_cash_merger_in_crsp_is_a_delisting(tmp_path):
+    stocks = traded(permno=1, close=closes()).rename(columns={"close": "prc"})[: DAYS.index(EVENT) + 1]
+    is_last = stocks.date == EVENT
+    stocks = stocks.assign(dlamt=120 * is_last, dlret=0, divamt=120 * is_last, distcd=np.where(is_last, "3225", ""))
+    stocks = pd.concat([stocks.assign(dlret=np.where(is_last, "0", "")), traded(permno=2, ticker="B", prc=closes())])
+    quotes = pd.concat([QUOTES[QUOTES.date < EVENT], chain(closes(), "B")])
+    build(retail.write(tmp_path, quotes, stocks=stocks.drop(columns="close")), "option_returns")
+    held = "select distinct exit_reason from option_returns where underlying = 'ACME' and formation_date = '2021-03-05'"
+    assert list(query(tmp_path, held)["exit_reason"]) == ["delisted"]
+
+
 def test_a_delisting_on_a_weekend_pays_on_monday(tmp_path):
     quotes = pd.concat([QUOTES[QUOTES.date <= date(2021, 3, 5)], chain(closes(1), "OTHER")])
     build(
@@ -132,6 +182,22 @@ def test_an_undeclared_split_is_found_although_quotes_are_missing_or_stale(tmp_p
     found = returns(retail.write(tmp_path, damage(SPLIT), stocks=stocks))
     held = found[found["formation_date"] == "2021-03-05"]
     assert set(zip(held["exit_reason"], held["exit_date"].dt.date, strict=True)) == {("adjusted", EVE)}
+
+
+def test_a_crash_is_no_split_although_the_file_keeps_only_strikes_near_the_money_or_skips_the_day(tmp_path):
+    def near(spot):
+        return range(5 * round(spot / 5) - 15, 5 * round(spot / 5) + 16, 5)
+
+    def found(name, quotes, **sources):
+        build(retail.write(tmp_path / name, quotes, **sources), "undeclared_splits")
+        return len(query(tmp_path / name, "from undeclared_splits"))
+
+    crashed = (closes() * np.where(np.array(DAYS) >= EVENT, 2 / 3, 1)).round(2)
+    assert found("window", chain(crashed, strikes=near)) == 0
+    assert found("split", after_split(chain(closes(), strikes=near), 1.5)) == 1
+    skipping = chain(crashed.drop(EVENT))
+    assert found("skipping", skipping, stocks=traded(close=crashed, split=0)) == 0
+    assert found("unknown", skipping, stocks=traded(close=crashed)) == 1
 
 
 def test_a_run_names_an_undeclared_split_and_a_ratio_of_one_overrules_it(tmp_path):

@@ -190,6 +190,22 @@ def test_frenchs_files_give_rates_and_factors(tmp_path):
         read(tmp_path / "x.csv", files["monthly.csv"], "factors")
 
 
+@pytest.mark.parametrize(
+    ("source", "content", "columns"),
+    [
+        ("rates", "observation_date,rf\n2021-03-05,0.02\n", {"date": "observation_date", "rate": "rf"}),
+        ("rates", "date,DGS1MO,mine\n2021-03-05,2,0.02\n", {"rate": "mine"}),
+        ("factors", "date,mktrf,rf,mom\n2021-03-05,0.02,0,0.02\n", {"umd": "mom"}),
+        ("factors", "date,Mkt-RF,RF\n2021-03-05,0.02,0\n", {"mktrf": "Mkt-RF"}),
+        ("factors", ",date,Mkt-RF,RF\n2020,5 Mar 2021,2,0\n", {}),
+        ("dividends", "date,underlying,dividends\n2021-03-05,A,0.02\n", {"ex_date": "date", "amount": "dividends"}),
+    ],
+)
+def test_a_file_that_only_resembles_a_vendors_keeps_its_rows_and_units(tmp_path, source, content, columns):
+    wanted = {"rates": "date, rate", "factors": "date, mktrf", "dividends": "ex_date, amount"}[source]
+    assert read(tmp_path / "a.csv", content, source, columns=columns).select(wanted).fetchall() == [(DAY, 0.02)]
+
+
 def test_the_vix_joins_the_stocks_and_the_states(tmp_path):
     files = {"quotes/a.csv": vendors.YAHOO, "vix.csv": "DATE,OPEN,HIGH,LOW,CLOSE\n03/05/2021,1,2,3,24.5\n"}
     rest = '[sources.rates]\nconstant = 0.04\n[sources.vix]\nfiles = "vix.csv"'

@@ -51,3 +51,11 @@ def test_quotes_from_earlier_in_the_day_pass(tmp_path):
     quotes = [chain(closes(n) * np.exp(rng.normal(0, 0.01, len(DAYS))), name) for n, name in enumerate(names)]
     prices = pd.concat(stocks(closes(n)).assign(Ticker=name) for n, name in enumerate(names))
     assert build(retail.write(tmp_path, pd.concat(quotes), stocks=prices), "quotes")
+
+
+def test_one_adjusted_stock_among_many_is_refused(tmp_path):
+    names = [f"S{number}" for number in range(60)]
+    prices = pd.concat(stocks(closes() * (0.99 if name == "S7" else 1)).assign(Ticker=name) for name in names)
+    quotes = pd.concat(QUOTES.assign(underlying=name) for name in names)
+    with pytest.raises(OptretError, match="the quotes put S7 at"):
+        build(retail.write(tmp_path, quotes, stocks=prices), "quotes")

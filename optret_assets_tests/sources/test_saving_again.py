@@ -108,3 +108,17 @@ def test_a_cell_of_several_lines_is_read(tmp_path):
 def test_no_line_is_dropped_or_shifted_quietly(tmp_path, old, new, message):
     with pytest.raises(OptretError, match=message):
         read(tmp_path / "a.csv", vendors.HISTORICAL.replace(old, new))
+
+
+def test_a_field_too_many_on_every_line_is_refused_unless_it_is_empty(tmp_path):
+    header, *rows = vendors.DISCOUNT.splitlines()
+    assert pair(read(tmp_path / "a.csv", "\n".join([header, *(f"{row}," for row in rows)]))) == expected()
+    with pytest.raises(OptretError, match="more than the header's 3 fields"):
+        read(tmp_path / "a.csv", "date,underlying,close\n2021-03-05,ACME,100,25\n", "stocks")
+
+
+def test_names_and_missing_text_as_r_saves_them(tmp_path):
+    names = vendors.OPTIONSDX.replace(" [", "X..").replace("[", "X.").replace("]", ".")
+    assert pair(read(tmp_path / "acme_eod.csv", names)) == expected(open_interest=False)
+    rows = read(tmp_path / "a.csv", vendors.CBOE_SCRAPE.replace("ACME", "NA"))
+    assert rows.select("underlying, root").distinct().fetchall() == [("NA", None)]

@@ -39,3 +39,7 @@ and coalesce(upper(datafmt), 'STD') = 'STD'
 and coalesce(upper(consol), 'C') = 'C'
 and coalesce(upper(popsrc), 'D') = 'D'
 and coalesce(upper(currency), 'USD') = 'USD';
+
+-- Yahoo keeps seven digits, so a price that is restored from its own is rounded to what was traded.
+create macro restored(price, factor) as
+if(factor = 1, price, round(price * factor, if(price * factor < 1, 6, 3)));

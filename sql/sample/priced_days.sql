@@ -14,15 +14,17 @@ paid as (
         priced.underlying,
         priced.date,
         sum(dividends.amount order by dividends.amount) filter (where dividends.kind != 'spinoff') as cash,
-        bool_or(dividends.kind != 'regular') as changes_terms,
+        -- What shareholders get in kind on the day of a delisting is part of its value.
+        bool_or(dividends.kind = 'special' or (dividends.kind = 'spinoff' and priced.delisting_value is null))
+            as changes_terms,
     from dividends
     asof join priced on dividends.underlying = priced.underlying and dividends.ex_date <= priced.date
     group by priced.underlying, priced.date
 )
 
 select
-    priced.* exclude (split_factor, last_factor),
-    priced.last_factor is not null as has_factor,
+    priced.* exclude (split_factor, last_factor, lists_splits),
+    priced.last_factor is not null or coalesce(priced.lists_splits, false) as knows_splits,
     coalesce(paid.cash, 0) as dividend,
     coalesce(paid.changes_terms, false) as changes_terms,
     -- Days before the first known factor take it, which says that no split happened among them.

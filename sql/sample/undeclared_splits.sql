@@ -5,7 +5,7 @@ with moves as (
         underlying,
         date,
         price,
-        has_factor,
+        knows_splits,
         lag(date) over stock as previous_date,
         ln(price / lag(price) over stock) as price_move,
         split_factor != lag(split_factor) over stock or changes_terms or delisting_value is not null as is_declared,
@@ -71,7 +71,8 @@ survival as (
         compared.date,
         count(today.strike) / count(*) as still_listed,
     from compared
-    inner join listed as previous on compared.underlying = previous.underlying and compared.quoted_before = previous.date
+    inner join listed as previous
+        on compared.underlying = previous.underlying and compared.quoted_before = previous.date
     left join listed as today
         on
             compared.underlying = today.underlying
@@ -80,6 +81,37 @@ survival as (
             and previous.strike = today.strike
     where previous.expiry >= compared.date
     group by compared.underlying, compared.date
+),
+
+-- A file of the strikes near the money loses the old ones in a crash too. But the new ones are multiples of the old
+-- spacing, unlike those after a split by a fraction. Gaps are in thousandths of a dollar.
+gaps as (
+    select
+        underlying,
+        date,
+        round(1000 * (strike - lag(strike) over (partition by underlying, date, expiry order by strike))) as gap,
+    from listed
+),
+
+finest as (
+    select
+        underlying,
+        date,
+        min(gap) as spacing,
+    from gaps
+    group by underlying, date
+),
+
+grids as (
+    select
+        compared.underlying,
+        compared.date,
+        bool_and(round(1000 * listed.strike) % finest.spacing = 0) as is_old_grid,
+    from compared
+    inner join listed on compared.underlying = listed.underlying and compared.date = listed.date
+    inner join finest on compared.underlying = finest.underlying and compared.quoted_before = finest.date
+    group by compared.underlying, compared.date
+    having count(distinct listed.strike) >= 4
 ),
 
 -- On the day of a split, a vendor may still list the old chain at its old prices.
@@ -101,6 +133,7 @@ select
 from compared
 inner join survival using (underlying, date)
 left join reactions using (underlying, date)
+left join grids using (underlying, date)
 left join levels as today using (underlying, date)
 inner join levels as previous on compared.underlying = previous.underlying and compared.quoted_before = previous.date
 where
@@ -108,11 +141,12 @@ where
     (
         survival.still_listed < if(abs(compared.price_move) > ln(1.2), 0.75, 0.3)
         and (today.level - previous.level) / compared.price_move > 0.5
+        and not coalesce(grids.is_old_grid and abs(compared.price_move) < ln(1.65), false)
     )
     -- Where the day's quotes cannot tell, and no source knows of splits, a jump by a split's ratio is taken for one.
     or (
         (today.level is null or reactions.unmoved > 0.5)
-        and not compared.has_factor
+        and not compared.knows_splits
         and is_split_ratio(exp(abs(compared.price_move)))
     )
 order by compared.date, compared.underlying

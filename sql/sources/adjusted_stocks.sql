@@ -4,6 +4,7 @@
 with stocks as (
     select
         underlying,
+        count(*) as days,
         median(lowest) as ratio,
         median(highest) as highest_ratio,
         quantile_disc(lowest, 0.25) > 1.25 or quantile_disc(highest, 0.75) < 0.6 as is_far,
@@ -17,7 +18,7 @@ with stocks as (
 
 select
     (is_far and ($is_own_source or avg(is_far::int) over () >= $stray_share))::int as is_far,
-    (is_below and avg(is_below::int) over () >= $stray_share)::int as is_below,
+    (is_below and (($is_own_source and days >= 10) or avg(is_below::int) over () >= $stray_share))::int as is_below,
     format(
         'the quotes put {} at {:.4g} times its close', underlying, if(is_below, ratio, highest_ratio)
     ) as place,

@@ -11,6 +11,6 @@ from raw_events
 inner join (values ('split'), ('rename'), ('delisting')) as kinds (event)
     on case kinds.event
         when 'split' then split is not null
-        when 'rename' then raw_events.new_name != underlying
+        when 'rename' then raw_events.new_name is not null
         else delisting_value is not null
     end

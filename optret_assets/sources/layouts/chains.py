@@ -90,11 +90,11 @@ DATASHOP_1545 = _datashop(
 
 IVOLATILITY = Layout(
     "iVolatility",
-    signature=("option_expiration", "call/put", "stock_price_close"),
+    signature=(("option_expiration", "expiration_date"), "call/put", "stock_price_close"),
     columns={
         "underlying": "symbol",
         "root": _root_of("option_symbol"),
-        "expiry": "option_expiration",
+        "expiry": ("option_expiration", "expiration_date", "expiration"),
         "is_call": "call/put",
         "spot": "stock_price_close",
     },

@@ -1,5 +1,6 @@
 """What a layout declares."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from string import Formatter
@@ -36,10 +37,12 @@ class Layout:
     - `also_needs` are fields without which the file would be misread, and `excused` those that it may lack.
     - `from_name` are fields that the file's name supplies if no column does.
     - `date_order` holds for a file whose own dates do not show one.
-    - `other_lines` matches the first cell of lines that are no rows, such as a footer.
+    - `other_lines` matches the date's cell on lines that are no rows, such as a footer.
+    - `has_spare_delimiters` lets any line end in one. Otherwise that is the sign of a cell that was cut in two.
+    - `yields_to` are fields for which a column of the user's choice shows that the file is not the vendor's.
     - `letter_codes` are columns of numbers in which a letter stands for a missing value.
     - `adjusted_for` says that the vendor rewrites history: prices for later events, and names after a change.
-    - `bad_date` is the remedy for a date that does not parse.
+    - `bad_date` is the remedy for a date that does not parse, and `incomplete` that for a missing column.
     """
 
     name: str
@@ -52,23 +55,30 @@ class Layout:
     from_name: tuple[str, ...] = ()
     date_order: DateOrder | None = None
     other_lines: str | None = None
+    has_spare_delimiters: bool = False
+    yields_to: tuple[str, ...] = ()
     letter_codes: tuple[str, ...] = ()
     adjusted_for: Adjustment = "nothing"
     trusted_greeks: bool = False
     bad_date: str | None = None
+    incomplete: str | None = None
 
-    def fits(self, keys: Collection[str]) -> bool:
-        """Whether a header with those keys is of this layout."""
+    def fits(self, keys: Collection[str], chosen: Mapping[str, str]) -> bool:
+        """Whether a header with those keys is of this layout. `chosen` is the user's `columns`."""
         found = sum(any(key(name) in keys for name in each(names)) for names in self.signature)
-        return 2 * found > len(self.signature)
+        own = {key(name) for part in (self.columns, *self.parts) for names in part.values() for name in each(names)}
+        return 2 * found > len(self.signature) and all(key(chosen[f]) in own for f in self.yields_to if f in chosen)
 
 
 DESCRIBED = Layout("described")  # by `columns` and `units` alone
 
 
 def key(name: str) -> str:
-    """A column's name without its case, spaces and brackets: `[Open Interest]` is `open_interest`."""
-    return name.strip().casefold().translate(_IGNORED)
+    """A column's name without its case, spaces and brackets: `[Open Interest]` is `open_interest`.
+
+    R saves that name as `X.Open.Interest.`.
+    """
+    return re.sub(r"^x(?=\..*\.$)", "", name.strip().casefold()).translate(_IGNORED)
 
 
 def each(names: Names) -> tuple[str, ...]:

@@ -10,8 +10,8 @@ MATURITIES = {
 }
 FRED_DATE = ("observation_date", "date")
 # Kenneth French's date column has no name. Below the months come a heading, the years and a footer.
-FRENCH_DATE = ("", "unnamed: 0", "date")
-FRENCH_PROSE = r"\d{4}|.*\pL+\pZ+\S.*"
+FRENCH_DATE = ("date", "", "unnamed: 0")
+FRENCH_PROSE = r"(?i)\d{4}|(annual factors|january-december|copyright).*"
 
 ZEROCD = Layout("OptionMetrics zerocd", signature=("days",), units={"rate": "percent"})
 
@@ -19,10 +19,11 @@ RATES = (
     ZEROCD,
     Layout(
         "FRED",
-        signature=(("observation_date", *MATURITIES),),
+        signature=(tuple(MATURITIES),),
         columns={"date": FRED_DATE},
         parts=tuple({"rate": series, "days": Formula(str(days))} for series, days in MATURITIES.items()),
         units={"rate": "percent"},
+        yields_to=("rate",),
     ),
     # A month's return is that of a bill bought before the month began, so it is known from the first day.
     Layout(
@@ -36,6 +37,7 @@ RATES = (
         },
         units={"rate": "percent_a_month"},
         other_lines=FRENCH_PROSE,
+        yields_to=("rate",),
         bad_date="The daily file's two decimals are too coarse for a rate: use the monthly file, or FRED.",
     ),
 )
@@ -50,6 +52,7 @@ FRENCH_DAILY = Layout(
     units=dict.fromkeys(_FRENCH_NAMES, "percent"),
     excused=("mktrf", "rf"),  # momentum comes in a file of its own
     other_lines=FRENCH_PROSE,
+    yields_to=("mktrf", "umd"),
     bad_date="The factors must be daily. Kenneth French's monthly file belongs under [sources.rates].",
 )
 

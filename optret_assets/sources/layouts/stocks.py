@@ -11,7 +11,7 @@ CRSP_NAME: Names = (
     Formula("coalesce({ticker:id}, {permno:id})"),
     *("tsymbol", "tradingsymbol", "underlying"),
 )
-CRSP_DISTRIBUTION = Formula("crsp_distribution({distcd:text})")
+CRSP_DISTRIBUTION = Formula("crsp_distribution({distcd:id})")
 
 SECPRD = Layout(
     "OptionMetrics secprd",
@@ -91,14 +91,21 @@ DAILY_PRICES = Layout(
     columns={
         "date": ("date", "quotedate", "timestamp"),
         "underlying": ("underlying", *TICKER),
-        "dividend": ("dividends", "divcash", "dividend_amount"),
+        "dividend": ("dividends", "dividend_amount"),
         "split": ("splits", "split_ratio", "split_coefficient"),
-        "split_factor": (),  # some vendors mean the day's ratio by it
     },
     from_name=("underlying",),
 )
 
-PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, YFINANCE, DAILY_PRICES)
+# Its `close` is as traded, and its `splitFactor` is the day's ratio.
+TIINGO = Layout(
+    "Tiingo",
+    signature=("divcash", "splitfactor"),
+    columns={"underlying": TICKER, "dividend": "divcash", "split": "splitfactor", "split_factor": ()},
+    from_name=("underlying",),
+)
+
+PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, TIINGO, YFINANCE, DAILY_PRICES)
 NEVER_ADJUSTED = {layout.name for layout in (SECPRD, CRSP_DSF_V2, CRSP_DSF)}
 
 DIVIDENDS = (
@@ -123,10 +130,18 @@ DIVIDENDS = (
     Layout(
         "yfinance",
         signature=("date", "dividends"),
-        columns={"underlying": TICKER, "ex_date": "date", "amount": "dividends", "split": "stock splits"},
+        columns={
+            "underlying": TICKER,
+            "ex_date": "date",
+            "amount": Formula("{dividends:number}"),
+            "split": "stock splits",
+        },
         also_needs=("split",),
         from_name=("underlying",),
+        yields_to=("amount",),
         adjusted_for="splits",
+        incomplete="Yahoo divides dividends by later splits, so save yfinance's `actions`, which has both. If the "
+        'amounts are as they were paid, set columns = { ex_date = "Date", amount = "Dividends" }.',
     ),
     Layout(
         "dividend list",

@@ -53,14 +53,22 @@ class Cells:
         is_blank = " and ".join(f"as_text({self._column(position)}::varchar) is null" for position in used)
         if not self.reading.header.delimiter:
             return f"case when {is_blank} then false else true end"
-        width = self.spelling.width
-        first, last, spare = self._column(0), self._column(width - 1), self._column(width)
+        width, layout = self.spelling.width, self.reading.layout
+        last, spare = self._column(width - 1), self._column(width)
         line = f"[{', '.join(map(self._column, range(width + 1)))}]"
         is_header = " and ".join(f"is_named({self._column(p)}, getvariable('header')[{p + 1}])" for p in used)
-        is_other = f"regexp_full_match(trim({first}), getvariable('other_lines'))"
-        is_whole = f"{last} is not null and {spare} is null and not contains({last}, chr(10))"
+        dated = self._column(min(self.reading.positions("date", "month"), default=0))
+        is_other = f"regexp_full_match(trim({dated}), getvariable('other_lines'))"
+        unnamed = range(len(self.reading.header.names), width)
+        is_whole = " and ".join(
+            [
+                f"{last} is not null and not contains({last}, chr(10))",
+                f"as_text({spare}) is null" if layout.has_spare_delimiters else f"{spare} is null",
+                *(f"as_text({self._column(position)}) is null" for position in unnamed),
+            ]
+        )
         return f"""case
-            when {is_other if self.reading.layout.other_lines else "false"} then false
+            when {is_other if layout.other_lines else "false"} then false
             when {is_header} then false
             when {is_whole} then case when {is_blank} then false else true end
             else blank_or_misshapen({line})
@@ -71,7 +79,9 @@ class Cells:
             return f"names.{field.name}::{TYPES[field.kind]}"
         if origin is None:
             return f"cast(null as {TYPES[field.kind]})"
-        value = f"{origin.formula.filled([self._cell(*cell) for cell in origin.cells])}::{TYPES[field.kind]}"
+        is_optional = field.need != "value" or len(origin.cells) > 1
+        cells = [self._cell(position, kind, is_optional) for position, kind in origin.cells]
+        value = f"{origin.formula.filled(cells)}::{TYPES[field.kind]}"
         if field.name == "underlying" and self.columns[origin.positions[0]][1] == "VARCHAR":
             # macOS stores an accent as a character of its own. A vendor's tickers are in capitals.
             is_vendors = self.source is QUOTES and self.reading.layout is not DESCRIBED
@@ -82,7 +92,7 @@ class Cells:
             value = f"{value} / {self.reading.divisors[field.name]!r}::double"
         return value
 
-    def _cell(self, position: int, kind: str) -> str:
+    def _cell(self, position: int, kind: str, is_optional: bool) -> str:
         column, stored = self._column(position), self.columns[position][1]
         is_numeric = kind in ("number", "count", "ratio")
         cell = column if kind in ("number", "count") and stored in NUMBERS else f"{column}::varchar"
@@ -90,6 +100,8 @@ class Cells:
             if self.reading.header.keys[position] in self.reading.layout.letter_codes:
                 cell = f"without_letter_code({cell})"
             cell = WITH_POINT[self.spelling.decimal_mark].format(cell)
+        if kind in ("id", "text") and is_optional:
+            cell = f"unless_missing({cell})"
         value = f"as_{kind}({cell}, '{kind} {position}')"
         if stored in READY.get(kind, ()):
             is_ready = f"{column} between '1900-01-01' and '2200-12-31'" if kind == "date" else f"{column} is not null"

@@ -127,7 +127,8 @@ class Matcher:
 
     def _best(self, header: Header) -> Reading:
         """Of the layouts that fit, the one that lacks least, and then the one that `columns` speaks of."""
-        layouts = [layout for layout in self.layouts or KNOWN.get(self.source.name, ()) if layout.fits(header.keys)]
+        known = self.layouts or KNOWN.get(self.source.name, ())
+        layouts = [layout for layout in known if layout.fits(header.keys, self.settings.columns)]
         named = {position for name in self.settings.columns.values() for position in header.positions(name)}
 
         def merit(layout: Layout) -> tuple[int, int]:
@@ -171,6 +172,8 @@ class Matcher:
         remedies = [
             f'Add it to the file, or name it under {self.section}: columns = {{ {reading.missing[0]} = "{guess}" }}.'
         ]
+        if reading.layout.incomplete:
+            remedies = [reading.layout.incomplete]
         if "underlying" in reading.missing:
             remedies.append('For a file of one stock, set underlying = "its ticker".')
         if self.source is QUOTES and "spot" in reading.missing:

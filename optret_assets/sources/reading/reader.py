@@ -54,11 +54,14 @@ class Readable:
     @property
     def flags(self) -> dict[str, bool]:
         """The values of the source's `flags` on each of this file's rows."""
+        fields, tickers = self.reading.fields, self.matcher.settings.tickers
         flags = {
             "vendor_greeks": self.reading.vendor_greeks,
-            "has_volume": "volume" in self.reading.fields,
-            "has_open_interest": "open_interest" in self.reading.fields,
-            "has_latest_name": self.reading.layout.adjusted_for != "nothing",
+            "has_volume": "volume" in fields,
+            "has_open_interest": "open_interest" in fields,
+            "has_latest_name": tickers == "latest" if tickers else self.reading.layout.adjusted_for != "nothing",
+            "lists_splits": "split" in fields,
+            "is_split_adjusted": self.adjusted_for != "nothing" and not {"split", "split_factor"} & fields,
         }
         return {name: flags[name] for name in self.matcher.source.flags}
 

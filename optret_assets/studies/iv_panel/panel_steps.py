@@ -12,6 +12,7 @@ from optret_assets.months import first_day, last_day, months_between, shift
 from optret_assets.plan import Axis, Plan
 from optret_assets.project import Project
 from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sources import direct
 from optret_assets.studies.files import contents
 from optret_assets.studies.iv_panel import tables
 from optret_assets.studies.iv_panel.names import DATE, FOLDER, NAME, REALIZED
@@ -89,7 +90,7 @@ def _preparation(task: Task) -> DuckDBPyRelation:
 def panel_steps(project: Project) -> list[Step]:
     """In a project with quotes, the first summarizes each month of them."""
     step = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))
-    reading = partial(step, code=(FOLDER, "sources", "macros"))
+    reading = partial(step, code=(FOLDER, *direct.CODE))
     returns = Input("stock_history", (-_months_back(project), 0))
     days = step(
         tables.DAYS,

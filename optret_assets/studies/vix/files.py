@@ -1,10 +1,5 @@
 """The four kinds of file that the study reads, and the checks of their rows."""
 
-import re
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
-
 from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError
@@ -12,7 +7,6 @@ from optret_assets.project import Project
 from optret_assets.sources.direct import read_files
 from optret_assets.sources.fields import Field, Source
 from optret_assets.sources.layouts import Layout
-from optret_assets.sources.reading.files import contents
 from optret_assets.studies.files import matching
 from optret_assets.studies.vix.design import TENORS
 from optret_assets.studies.vix.settings import settings
@@ -35,9 +29,8 @@ CBOE = Layout(
     signature=("trade date", "futures"),
     columns={"date": "trade date", "contract": "futures"},
     date_order="mdy",
+    has_spare_delimiters=True,
 )
-ARCHIVED = re.compile(r"CFE_\w+_VX\.csv$", re.IGNORECASE)
-SPARE_COMMAS = re.compile(rb"^((?:[^,\n]*,){10}[^,\n]*),+(?=\r?$)", re.MULTILINE)  # after the eleventh cell
 
 
 def read(db: DuckDBPyConnection, project: Project, key: str) -> None:
@@ -47,23 +40,8 @@ def read(db: DuckDBPyConnection, project: Project, key: str) -> None:
     columns = ", ".join(f"{name} {kind}" for name, kind in source.columns.items())
     db.execute(f"create table incoming_{key} ({columns}, file varchar)")
     for group in named.groups if named else ():
-        with tempfile.TemporaryDirectory() as scratch:
-            files = dict(_without_spare_commas(matching(project, group.files, setting), Path(scratch)))
-            rows = read_files(db, source, files, [CBOE] * (key == "settlements"), group)
+        rows = read_files(db, source, matching(project, group.files, setting), [CBOE] * (key == "settlements"), group)
         rows.select(*source.columns, "file").insert_into(f"incoming_{key}")
-
-
-def _without_spare_commas(files: dict[Path, str], scratch: Path) -> Iterator[tuple[Path, str]]:
-    """Some lines of Cboe's earliest files end in one, which the reader takes for damage. Those files are copied."""
-    for path, name in files.items():
-        tables = contents(path, name)
-        if not all(ARCHIVED.search(table.name) and table.size < 2**20 for table in tables):
-            yield path, name
-            continue
-        for table in tables:
-            with table.open() as file, tempfile.NamedTemporaryFile(dir=scratch, suffix=".csv", delete=False) as copy:
-                copy.write(SPARE_COMMAS.sub(rb"\1", file.read()))
-            yield Path(copy.name), table.name
 
 
 def drop_repeats(db: DuckDBPyConnection, table: str, key: str) -> None:

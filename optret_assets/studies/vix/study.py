@@ -10,6 +10,7 @@ from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.plan import Axis
 from optret_assets.project import Project
+from optret_assets.sources import direct
 from optret_assets.studies.files import contents
 from optret_assets.studies.study import Study, Years
 from optret_assets.studies.vix import staging, tables
@@ -49,7 +50,7 @@ def _uses(*keys: str) -> Uses:
 def _staged(table: Table, rows: Callable[[DuckDBPyConnection, Project], DuckDBPyRelation], *more: str) -> Step:
     """`more` are the settings that it uses. It reads the staged tables before it."""
     earlier = STAGED[: STAGED.index(table)]
-    code, inputs = (FOLDER, "sources", "macros"), tuple(Input(source.name) for source in earlier)
+    code, inputs = (FOLDER, *direct.CODE), tuple(Input(source.name) for source in earlier)
     return Step(table, NAME, Axis.OVERALL, lambda task: rows(task.db, task.plan.project), code, inputs, _uses(*more))
 
 

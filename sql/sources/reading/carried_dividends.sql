@@ -1,4 +1,5 @@
 -- Grain: one row per row of a stock file that has a distribution. Reads only that row.
+-- What a merger pays is in the delisting value.
 select
     file,
     underlying,
@@ -8,4 +9,6 @@ select
     dividend_kind as kind,
     has_latest_name,
 from raw_stocks
-where dividend > 0 or dividend_kind = 'spinoff'
+where
+    (dividend > 0 or dividend_kind = 'spinoff')
+    and (delisting_value is null or coalesce(dividend_kind, 'regular') = 'regular')

@@ -7,4 +7,4 @@ select
     split,
     has_latest_name,
 from raw_stocks
-where split > 0 and split != 1 and split_factor is null and coalesce(dividend_kind, 'split') = 'split'
+where split > 0 and split != 1 and split_factor is null and coalesce(dividend_kind, 'split') in ('split', 'regular')

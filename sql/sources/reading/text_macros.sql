@@ -10,8 +10,14 @@ create temp macro is_named(cell, name) as lower(trim(cell, ' ' || chr(160) || ch
 create temp macro blank_or_misshapen(cells) as
 case
     when as_text(array_to_string(cells, '')) is null then false
-    else error(json_object('cells', list_transform(list_filter(cells, lambda c: c is not null), lambda c: left(c, 200)))::varchar)
+    else error(
+        json_object('cells', apply(list_filter(cells, lambda c: c is not null), lambda c: left(c, 200)))::varchar
+    )
 end;
+
+-- What R, pandas, SAS and spreadsheets write for a missing text. A required name keeps it: NA is also a ticker.
+create temp macro unless_missing(cell) as
+case when cell not in ('.', 'NA', 'N/A', '#N/A', 'NaN', 'nan', 'NULL', 'null', 'None', '<NA>') then cell end;
 
 create temp macro blank_or_unreadable(cell, field) as
 case

@@ -34,16 +34,14 @@ create temp macro without_letter_code(cell) as if(regexp_full_match(cell, '\s*\.
 create temp macro after_return(price, ret) as case when ret >= -1 then abs(price) * (1 + ret) end;
 
 -- Of CRSP's four digits, the first is 1 for a dividend and 5 for a split; a third of 7 marks a special dividend.
+-- Those from 6000 on are notices, which pay as little as a projection does.
 create temp macro crsp_distribution(code) as
 case
     when code like '1_7%' then 'special'
     when code like '1%' then 'regular'
     when code like '5%' then 'split'
-    when code is not null then 'spinoff'
+    when code[1] in ('2', '3', '4') then 'spinoff'
+    when code[1] in ('6', '7') then 'projection'
 end;
-
--- Yahoo keeps seven digits, so a price that is restored from its own is rounded to what was traded.
-create temp macro restored(price, factor) as
-if(factor = 1, price, round(price * factor, if(price * factor < 1, 6, 3)));
 
 create temp macro is_whole_cents(price) as abs(price - round(price, 2)) < 0.0015;
