@@ -24,7 +24,8 @@ def _gaps(task: Task) -> pd.DataFrame:
         return pd.DataFrame({"is_far": [0], "is_below": [0], PLACE: [""]})
     task.store("sources/stock_price_gaps")
     stray = {"stray_share": STRAY_SHARE, "is_own_source": plan.stock_source == "stocks"}
-    return task.sql("sources/adjusted_stocks", **stray).df()
+    gaps: pd.DataFrame = task.sql("sources/adjusted_stocks", **stray).df()
+    return gaps
 
 
 STOCK_PRICES = Suite(

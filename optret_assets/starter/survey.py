@@ -73,7 +73,8 @@ def _underlyings(db: DuckDBPyConnection, plan: Plan) -> pd.DataFrame:
         rows = source_rows(db, plan, source, months)
         price = "close" if source is fields.STOCKS else "spot"
         rows.aggregate(f"underlying, count({price}) > 0 as has_price", "underlying").to_table(view)
-    return db.sql(read_sql("starter/underlyings")).df()
+    names: pd.DataFrame = db.sql(read_sql("starter/underlyings")).df()
+    return names
 
 
 def _repeats(db: DuckDBPyConnection, plan: Plan, source: fields.Source) -> int:

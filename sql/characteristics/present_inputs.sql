@@ -56,7 +56,10 @@ select
     count(sic) > 0 as has_industry_codes,
     formation_date in (select with_annual.formation_date from with_annual) as has_annual_accounts,
     formation_date in (select with_quarterly.formation_date from with_quarterly) as has_quarterly_accounts,
-    formation_date in (select factors.date from factors where factors.mktrf is not null) as has_factors,
+    formation_date in (
+        select factors.date from factors
+        where factors.mktrf is not null
+    ) as has_factors,
     formation_date in (select with_index.formation_date from with_index) as has_index_options,
 from histories
 inner join option_counts using (formation_date)

@@ -11,8 +11,6 @@ with stocks as (
 
 select
     coalesce(bool_or(lacks_volume), false) as lacks_volume,
-    exists (
-        select 1 from positions where positions.weight != greatest(positions.dollar_open_interest, 0)
-    ) as has_equal_weights,
+    coalesce((select bool_or(weight != greatest(dollar_open_interest, 0)) from positions), false) as has_equal_weights,
     coalesce(list(underlying order by underlying) filter (where not is_priced), []) as unpriced,
 from stocks

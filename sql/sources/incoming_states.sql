@@ -15,4 +15,7 @@ select
     null as state,
     close as value,
 from vix
-where not exists (select 1 from raw_states where raw_states.series = 'VIX')
+where not exists (
+    select 1 from raw_states
+    where raw_states.series = 'VIX'
+)

@@ -30,4 +30,4 @@ where
             or (rival.old_name = changes.name and named_days.date <= rival.first_date)
     )
 group by old_name, name, is_reused
-order by is_reused desc, date, old_name
+order by is_reused desc, date asc, old_name asc

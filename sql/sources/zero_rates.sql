@@ -5,7 +5,8 @@ with curve_dates as (
         trading_days.date,
         max(incoming_rates.date) as curve_date,
     from trading_days
-    inner join incoming_rates on trading_days.date between incoming_rates.date and incoming_rates.last_date + $carry::int
+    inner join incoming_rates
+        on trading_days.date between incoming_rates.date and incoming_rates.last_date + $carry::int
     group by trading_days.date
 ),
 
