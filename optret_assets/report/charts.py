@@ -32,6 +32,7 @@ STYLE: dict[Any, Any] = {
     **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
     **{f"{axis}tick.{kind}.size": 0 for axis in "xy" for kind in ("major", "minor")},
 }
+LEGEND_CHARACTERS, HANDLE_CHARACTERS = 115, 8  # that fit on a line, and that a sample of colour takes
 
 Drawing = Callable[[Figure], None]
 
@@ -75,8 +76,11 @@ def value_axis(axes: Axes, which: Literal["x", "y"], label: str = "", is_percent
 
 
 def legend(axes: Axes) -> None:
-    """Above the axes."""
-    axes.legend(ncols=6, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
+    """Above the axes, on more lines if one is too short."""
+    _, labels = axes.get_legend_handles_labels()
+    widths = [len(label) + HANDLE_CHARACTERS for label in labels]
+    columns = 6 if sum(widths[:6]) <= LEGEND_CHARACTERS else max(LEGEND_CHARACTERS // max(widths), 1)
+    axes.legend(ncols=columns, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
 
 
 def _draw(chart: Chart, figure: Figure) -> None:

@@ -43,5 +43,11 @@ SPLITS_SHOW_IN_PRICES = Suite(
             "Check that its date is the first day at the new price, that its ratio is new shares for one old share, "
             "that only one source declares it, and that the closes are not adjusted for splits.",
         ),
+        Rule(
+            "the split factor is cumulative",
+            *between("left_by_reversal", high=0.75),
+            "a stock's split_factor falls back after one day, and its price does not",
+            "If that column has each day's own ratio, rename it to split. Otherwise correct the row.",
+        ),
     ),
 )

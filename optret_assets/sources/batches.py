@@ -32,7 +32,8 @@ def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequen
     lower_case: set[str] = set()
     if parts := sorted(folder.glob("month=*/*.parquet")):
         row, names = ", ".join(map(quote, source.columns)), [field.name for field in source.fields]
-        present = ", ".join(f"if(count({quote(name)}) > 0, '{name}', null)" for name in names)
+        has = {name: f"count({quote(name)}) > 0" for name in names} | {f: f"bool_or({f})" for f in source.flags}
+        present = ", ".join(f"if({condition}, '{name}', null)" for name, condition in has.items())
         rows = read_parquet(db, parts)
         days = rows.aggregate(
             f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as hashes, [{present}] as filled",

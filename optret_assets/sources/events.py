@@ -17,7 +17,6 @@ from optret_assets.plan import Plan
 from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY, last_trading_day
 from optret_assets.sources import fields
 from optret_assets.sources.fields import Source
-from optret_assets.sources.manifest import CARRIED
 from optret_assets.sources.raw import distinct_rows, provide_raw
 
 KINDS = {"split", "new_name", "delisting_value"}
@@ -78,10 +77,11 @@ def _name_stocks(rows: list[dict[str, Any]]) -> None:
             row["underlying"] = first_names.get(row["underlying"], row["underlying"])
 
 
-def later_names(plan: Plan) -> dict[str, object]:
-    """For `Step.uses`, where rows may go by a name that the stock got after them."""
-    entries = [entry for entry in plan.manifest.of("events") if entry.layout != CARRIED and "new_name" in entry.filled]
-    return {"names in [sources.events]": sum(rows.row_hashes for entry in entries for rows in entry.months.values())}
+def later_events(plan: Plan) -> dict[str, object]:
+    """For `Step.uses`, where rows may go by a name that the stock got after them, or be divided by a later split."""
+    undoes_splits = any("is_split_adjusted" in entry.filled for entry in plan.manifest.of("stocks"))
+    entries = [e for e in plan.manifest.of("events") if "new_name" in e.filled or undoes_splits]
+    return {"later events": sum(rows.row_hashes for entry in entries for rows in entry.months.values())}
 
 
 def provide_named(task: Task, source: Source, months: Iterable[str]) -> None:

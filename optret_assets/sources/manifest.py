@@ -33,7 +33,8 @@ class Slice:
 class Entry:
     """A scanned file. `stamp` changes with the file, with its settings and with the reader's code.
 
-    `filled` are the fields that have a value in any of its rows. `is_upper_case` is said of its tickers.
+    `filled` are the fields that have a value in any of its rows, and the flags that hold. `is_upper_case` is said of
+    its tickers.
     """
 
     source: str

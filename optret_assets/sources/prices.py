@@ -9,13 +9,13 @@ from optret_assets.lake.task import Task
 from optret_assets.months import shift
 from optret_assets.plan import Plan
 from optret_assets.sources import fields
-from optret_assets.sources.events import later_names, provide_named
+from optret_assets.sources.events import later_events, provide_named
 from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days, raw_rows
 
 
 def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
     """For `Step.uses`."""
-    rows = raw_rows(plan, fields.SOURCES[plan.stock_source], [month]) | later_names(plan)
+    rows = raw_rows(plan, fields.SOURCES[plan.stock_source], [month]) | later_events(plan)
     if plan.settings.sources.crsp is None:
         return rows
     return rows | raw_rows(plan, fields.CRSP, [shift(month, -1), month]) | {"days with data": plan.studied_days(month)}
@@ -26,6 +26,7 @@ def stage_stocks(task: Task) -> DuckDBPyRelation:
     has_source = task.plan.stock_source == "stocks"
     provide_named(task, fields.SOURCES[task.plan.stock_source], [task.partition])
     provide_trading_days(task)
+    task.define("sources/later_splits")
     task.sql("sources/stock_files" if has_source else "sources/stock_spots").create_view("incoming_stocks")
     task.define("sources/distinct_stocks")
     on_open_days = task.db.view("incoming_stocks").join(task.db.table("trading_days"), "date", "semi")

@@ -74,7 +74,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
 def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
     provide_named(task, fields.DIVIDENDS, dividend_months(task.partition))
-    task.define("sources/incoming_dividends")
+    task.define("sources/later_splits", "sources/incoming_dividends")
     own = task.db.view("incoming_dividends").filter(f"known_date >= '{first_day(task.partition)}'")
     note_repeats(task, len(own) - len(own.select("* exclude (file)").distinct()))
     return task.sql("sources/dividends", first_day=first_dividend_day(task.plan, task.partition))

@@ -48,7 +48,7 @@ def _quote_rows(plan: Plan, month: str) -> dict[str, object]:
 
 def _dividend_rows(plan: Plan, month: str) -> dict[str, object]:
     rows = raw_rows(plan, fields.DIVIDENDS, staging.dividend_months(month))
-    return {**rows, **events.later_names(plan), "the first month": staging.first_dividend_day(plan, month)}
+    return {**rows, **events.later_events(plan), "the first month": staging.first_dividend_day(plan, month)}
 
 
 SCAN = _step(tables.SCAN, axis=Axis.OVERALL, build=staging.scanned_files, inputs=(), uses=_source_files)

@@ -40,6 +40,7 @@ class Sorter:
     left_out: dict[str, str] = field(default_factory=dict)
     _guesses: dict[Header, Kind | None] = field(default_factory=dict)
     _monthly_rates: set[DataFile] = field(default_factory=set)
+    _with_splits: set[DataFile] = field(default_factory=set)
     _matchers: dict[str, Matcher] = field(
         default_factory=lambda: {
             name: Matcher(SOURCES[name], (QuoteSource if name == "quotes" else FileSource)(files=["*"]))
@@ -61,6 +62,8 @@ class Sorter:
         for file, kind in zip(files, kinds, strict=True):
             if kind:
                 kind.files.append(file)
+            if file in self._with_splits:
+                self._kind("events").files.append(file)
         if not any(kinds):
             self.left_out[name] = "Its header is not that of any source."
 
@@ -93,8 +96,12 @@ class Sorter:
         return None
 
     def _holds(self, source: str, file: DataFile, reading: Reading) -> bool:
+        if reading.missing == ["split"] and reading.layout.incomplete:
+            raise OptretError("It has no column of splits.", reading.layout.incomplete)
         if reading.missing:
             return False
+        if source == "dividends" and "split" in reading.fields:
+            self._with_splits.add(file)
         if reading.layout is DESCRIBED and source in ALIASES:  # it may still need units, or have further columns
             return False
         if source == "vix":

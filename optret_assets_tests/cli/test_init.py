@@ -15,6 +15,7 @@ from optret_assets_tests.sources import vendors
 from optret_assets_tests.sources.test_layouts import french, zipped
 
 QUOTES = retail.chain(retail.closes())
+STOCK_QUOTES = "symbol,quotedate,open,high,low,close,volume\nOTHER,03/05/2021,1,1,1,1,1\n"
 FOREIGN = {
     **{"date": "Trade Date", "underlying": "Und", "expiry": "Expiration", "is_call": "Kontrakt", "bid": "Best Bid"},
     **{"ask": "Offer", "spot": 'Stock "Price"', "iv": "Vol", "volume": "Traded", "open_interest": "OI"},
@@ -28,7 +29,13 @@ def settings(folder):
 def test_each_file_goes_to_its_source(tmp_path):
     folder = tmp_path / "l'été [1]"
     files = {
-        "a.zip": zipped(**{"options.csv": vendors.HISTORICAL, "readme.txt": "Thank you for your order."}),
+        "a.zip": zipped(
+            **{
+                "options.csv": vendors.HISTORICAL,
+                "stockquotes.csv": STOCK_QUOTES,
+                "readme.txt": "Thank you for your order.",
+            }
+        ),
         "acme_eod.txt": vendors.OPTIONSDX.replace("03-05", "03-09"),
         "ACME.csv": "Date,Close,Adj Close,Dividends,Stock Splits\n2021-03-05,100.25,9,0,0\n2021-03-09,100.25,9,0,0\n",
         "events.csv": "date,underlying,new_name\n2022-01-03,ACME,NEW\n",
@@ -39,6 +46,8 @@ def test_each_file_goes_to_its_source(tmp_path):
         "VIXY.csv": "Date,Open,Close\n2021-03-05,1,2\n2021-03-05,1,2\n",
         "notes.txt": "to do\n",
         "notes.xlsx": "",
+        "B_actions.csv": "Date,Dividends,Stock Splits\n2021-03-05,0.5,2\n",
+        "C_dividends.csv": "Date,Dividends\n2021-03-05,0.5\n",
     }
     (folder / "data").mkdir(parents=True)
     for name, content in files.items():
@@ -46,8 +55,9 @@ def test_each_file_goes_to_its_source(tmp_path):
     printed = in_process(folder, "init", *(folder / "data").iterdir())
     assert {source: table["files"] for source, table in settings(folder)["sources"].items()} == {
         "quotes": ["data/a.zip", "data/acme_eod.txt"],
-        "stocks": ["data/ACME.csv", "data/VIXY.csv"],
-        "events": ["data/events.csv"],
+        "stocks": ["data/ACME.csv", "data/VIXY.csv", "data/a.zip"],
+        "dividends": ["data/B_actions.csv"],
+        "events": ["data/B_actions.csv", "data/events.csv"],
         "rates": ["data/fred.csv"],
         "factors": ["data/daily.csv"],
         "vix": ["data/VIX_History.csv"],

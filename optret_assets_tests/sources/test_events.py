@@ -98,6 +98,20 @@ def test_yahoos_adjustments_are_taken_back(tmp_path, is_auto_adjusted):
     assert read(tmp_path / "ACME.csv", history, "dividends").select("ex_date, amount").fetchall() == [(DAYS[5], 0.82)]
 
 
+def test_a_split_that_is_declared_later_restores_earlier_months_prices_and_dividends(tmp_path):
+    stocks = yfinance(closes(), 0.82).drop(columns="Stock Splits")
+    build(retail.write(tmp_path, SPLIT, stocks=stocks), "stocks", "dividends")
+    events = f"date,ticker,split\n{EVENT},ACME,2\n"
+    build(retail.write(tmp_path, SPLIT, stocks=stocks, events=events), "stocks", "dividends")
+    assert list(query(tmp_path, "from stocks order by date")["close"]) == pytest.approx(list(traded()["close"]))
+    assert list(query(tmp_path, "from dividends")["amount"]) == [0.82]
+
+
+def test_a_days_ratio_in_the_cumulative_column_is_refused(tmp_path):
+    with pytest.raises(OptretError, match=r"falls back after one day.*ACME on 2021-03-11.*rename it to split"):
+        build(retail.write(tmp_path, SPLIT, stocks=traded(splitFactor=ON_THE_DAY)), "undeclared_splits")
+
+
 def test_yfinances_three_lines_of_header(tmp_path):
     content = "Price,Close,High,Low,Open,Volume\nTicker,XYZ,XYZ,XYZ,XYZ,XYZ\nDate,,,,,\n2021-03-05,10.5,11,10,10,7\n"
     rows = read(tmp_path / "download.csv", content, "stocks")

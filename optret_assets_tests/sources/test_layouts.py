@@ -195,6 +195,7 @@ def test_frenchs_files_give_rates_and_factors(tmp_path):
     [
         ("rates", "observation_date,rf\n2021-03-05,0.02\n", {"date": "observation_date", "rate": "rf"}),
         ("rates", "date,DGS1MO,mine\n2021-03-05,2,0.02\n", {"rate": "mine"}),
+        ("rates", "date,sofr\n2021-03-05,0.02\n", {"rate": "sofr"}),
         ("factors", "date,mktrf,rf,mom\n2021-03-05,0.02,0,0.02\n", {"umd": "mom"}),
         ("factors", "date,Mkt-RF,RF\n2021-03-05,0.02,0\n", {"mktrf": "Mkt-RF"}),
         ("factors", ",date,Mkt-RF,RF\n2020,5 Mar 2021,2,0\n", {}),
@@ -204,6 +205,11 @@ def test_frenchs_files_give_rates_and_factors(tmp_path):
 def test_a_file_that_only_resembles_a_vendors_keeps_its_rows_and_units(tmp_path, source, content, columns):
     wanted = {"rates": "date, rate", "factors": "date, mktrf", "dividends": "ex_date, amount"}[source]
     assert read(tmp_path / "a.csv", content, source, columns=columns).select(wanted).fetchall() == [(DAY, 0.02)]
+
+
+def test_our_own_names_outrank_a_vendors(tmp_path):
+    content = "date,underlying,contract_id,expiry,is_call,strike,bid,ask,mark\n2021-03-05,A,40180,2021-04-09,C,1,1,3,2"
+    assert read(tmp_path / "a.csv", content).select("contract_id, root").fetchall() == [("40180", None)]
 
 
 def test_the_vix_joins_the_stocks_and_the_states(tmp_path):

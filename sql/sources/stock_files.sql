@@ -1,20 +1,11 @@
--- Grain: one row per row of the stock source. It reads later splits, but only to take back what a vendor took from
--- them, for a file that does not list its own.
-with splits as (
-    select
-        underlying,
-        date,
-        list_product(list(value) over (partition by underlying order by date desc)) as later_shares,
-    from events
-    where event = 'split'
-),
-
-traded as (
+-- Grain: one row per row of the stock source. Reads only that row, and `later_splits`.
+with traded as (
     select
         raw_stocks.*,
-        if(is_split_adjusted, coalesce(splits.later_shares, 1), 1) as factor,
+        if(is_split_adjusted, coalesce(later_shares, 1), 1) as factor,
     from raw_stocks
-    asof left join splits on raw_stocks.underlying = splits.underlying and raw_stocks.date < splits.date
+    asof left join later_splits
+        on raw_stocks.underlying = later_splits.underlying and raw_stocks.date < later_splits.date
 )
 
 select

@@ -26,6 +26,7 @@ OPTIONMETRICS = Layout(
     },
     units={"strike": "thousandths"},
     trusted_greeks=True,
+    is_binding=True,
 )
 
 OPTIONSDX = Layout(
@@ -90,7 +91,7 @@ DATASHOP_1545 = _datashop(
 
 IVOLATILITY = Layout(
     "iVolatility",
-    signature=(("option_expiration", "expiration_date"), "call/put", "stock_price_close"),
+    signature=(("option_expiration", "stock_price_close"), "call/put"),
     columns={
         "underlying": "symbol",
         "root": _root_of("option_symbol"),
@@ -194,5 +195,6 @@ SURFACE = (
         "OptionMetrics vsurfd",
         signature=("secid",),
         columns={"underlying": "secid", "is_call": "cp_flag", "iv": "impl_volatility", "strike": "impl_strike"},
+        is_binding=True,
     ),
 )

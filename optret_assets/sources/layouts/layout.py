@@ -39,7 +39,7 @@ class Layout:
     - `date_order` holds for a file whose own dates do not show one.
     - `other_lines` matches the date's cell on lines that are no rows, such as a footer.
     - `has_spare_delimiters` lets any line end in one. Otherwise that is the sign of a cell that was cut in two.
-    - `yields_to` are fields for which a column of the user's choice shows that the file is not the vendor's.
+    - `is_binding` applies it even to a file that `columns` describes in full, which is otherwise the user's own.
     - `letter_codes` are columns of numbers in which a letter stands for a missing value.
     - `adjusted_for` says that the vendor rewrites history: prices for later events, and names after a change.
     - `bad_date` is the remedy for a date that does not parse, and `incomplete` that for a missing column.
@@ -56,18 +56,17 @@ class Layout:
     date_order: DateOrder | None = None
     other_lines: str | None = None
     has_spare_delimiters: bool = False
-    yields_to: tuple[str, ...] = ()
+    is_binding: bool = False
     letter_codes: tuple[str, ...] = ()
     adjusted_for: Adjustment = "nothing"
     trusted_greeks: bool = False
     bad_date: str | None = None
     incomplete: str | None = None
 
-    def fits(self, keys: Collection[str], chosen: Mapping[str, str]) -> bool:
-        """Whether a header with those keys is of this layout. `chosen` is the user's `columns`."""
+    def fits(self, keys: Collection[str]) -> bool:
+        """Whether a header with those keys is of this layout."""
         found = sum(any(key(name) in keys for name in each(names)) for names in self.signature)
-        own = {key(name) for part in (self.columns, *self.parts) for names in part.values() for name in each(names)}
-        return 2 * found > len(self.signature) and all(key(chosen[f]) in own for f in self.yields_to if f in chosen)
+        return 2 * found > len(self.signature)
 
 
 DESCRIBED = Layout("described")  # by `columns` and `units` alone

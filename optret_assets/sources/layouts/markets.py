@@ -13,7 +13,7 @@ FRED_DATE = ("observation_date", "date")
 FRENCH_DATE = ("date", "", "unnamed: 0")
 FRENCH_PROSE = r"(?i)\d{4}|(annual factors|january-december|copyright).*"
 
-ZEROCD = Layout("OptionMetrics zerocd", signature=("days",), units={"rate": "percent"})
+ZEROCD = Layout("OptionMetrics zerocd", signature=("days",), units={"rate": "percent"}, is_binding=True)
 
 RATES = (
     ZEROCD,
@@ -23,7 +23,6 @@ RATES = (
         columns={"date": FRED_DATE},
         parts=tuple({"rate": series, "days": Formula(str(days))} for series, days in MATURITIES.items()),
         units={"rate": "percent"},
-        yields_to=("rate",),
     ),
     # A month's return is that of a bill bought before the month began, so it is known from the first day.
     Layout(
@@ -37,7 +36,6 @@ RATES = (
         },
         units={"rate": "percent_a_month"},
         other_lines=FRENCH_PROSE,
-        yields_to=("rate",),
         bad_date="The daily file's two decimals are too coarse for a rate: use the monthly file, or FRED.",
     ),
 )
@@ -52,7 +50,6 @@ FRENCH_DAILY = Layout(
     units=dict.fromkeys(_FRENCH_NAMES, "percent"),
     excused=("mktrf", "rf"),  # momentum comes in a file of its own
     other_lines=FRENCH_PROSE,
-    yields_to=("mktrf", "umd"),
     bad_date="The factors must be daily. Kenneth French's monthly file belongs under [sources.rates].",
 )
 

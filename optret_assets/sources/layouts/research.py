@@ -14,6 +14,7 @@ BY_SOURCE: dict[str, tuple[Layout, ...]] = {
             signature=("gvkey",),
             columns={"company": "gvkey", "sic": "sich", "naics": "naicsh", "currency": "curcd"},
             also_needs=(*ANNUAL_ITEMS, "sic"),
+            is_binding=True,
         ),
     ),
     "quarterly": (
@@ -22,6 +23,7 @@ BY_SOURCE: dict[str, tuple[Layout, ...]] = {
             signature=("gvkey",),
             columns={"company": "gvkey", "currency": "curcdq"},
             also_needs=tuple(QUARTERLY_ITEMS),
+            is_binding=True,
         ),
     ),
     "ownership": (Layout("Thomson Reuters s34", signature=("rdate",)),),

@@ -19,6 +19,7 @@ SECPRD = Layout(
     columns={"underlying": "secid", "total_return": "return", "split_factor": "cfadj", "shares": "shrout"},
     units={"shares": "thousands"},
     also_needs=("split_factor",),
+    is_binding=True,
 )
 
 CRSP_DSF = Layout(
@@ -89,7 +90,7 @@ DAILY_PRICES = Layout(
     "daily prices",
     signature=(("open", *TICKER), "close"),
     columns={
-        "date": ("date", "quotedate", "timestamp"),
+        "date": ("date", "timestamp"),
         "underlying": ("underlying", *TICKER),
         "dividend": ("dividends", "dividend_amount"),
         "split": ("splits", "split_ratio", "split_coefficient"),
@@ -105,7 +106,15 @@ TIINGO = Layout(
     from_name=("underlying",),
 )
 
-PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, TIINGO, YFINANCE, DAILY_PRICES)
+HISTORICAL_OPTION_DATA = Layout(
+    "historicaloptiondata.com",
+    signature=("quotedate", "close"),
+    columns={"date": "quotedate", "underlying": TICKER},
+    from_name=("underlying",),
+    date_order="mdy",
+)
+
+PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, TIINGO, YFINANCE, HISTORICAL_OPTION_DATA, DAILY_PRICES)
 NEVER_ADJUSTED = {layout.name for layout in (SECPRD, CRSP_DSF_V2, CRSP_DSF)}
 
 DIVIDENDS = (
@@ -114,6 +123,7 @@ DIVIDENDS = (
         signature=("secid",),
         columns={"underlying": "secid", "kind": "distr_type", "sequence": "seq_num"},
         also_needs=("kind",),
+        is_binding=True,
     ),
     Layout(
         "CRSP distributions",
@@ -133,12 +143,11 @@ DIVIDENDS = (
         columns={
             "underlying": TICKER,
             "ex_date": "date",
-            "amount": Formula("{dividends:number}"),
+            "amount": "dividends",
             "split": "stock splits",
         },
         also_needs=("split",),
         from_name=("underlying",),
-        yields_to=("amount",),
         adjusted_for="splits",
         incomplete="Yahoo divides dividends by later splits, so save yfinance's `actions`, which has both. If the "
         'amounts are as they were paid, set columns = { ex_date = "Date", amount = "Dividends" }.',

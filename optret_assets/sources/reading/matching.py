@@ -127,8 +127,9 @@ class Matcher:
 
     def _best(self, header: Header) -> Reading:
         """Of the layouts that fit, the one that lacks least, and then the one that `columns` speaks of."""
-        known = self.layouts or KNOWN.get(self.source.name, ())
-        layouts = [layout for layout in known if layout.fits(header.keys, self.settings.columns)]
+        layouts = [layout for layout in self.layouts or KNOWN.get(self.source.name, ()) if layout.fits(header.keys)]
+        if self._is_users_own(header):
+            layouts = [layout for layout in layouts if layout.is_binding]
         named = {position for name in self.settings.columns.values() for position in header.positions(name)}
 
         def merit(layout: Layout) -> tuple[int, int]:
@@ -136,6 +137,11 @@ class Matcher:
             return len(self._read_as(header, layout, self.settings.columns).missing), len(named - plain.positions())
 
         return self._read_as(header, min(layouts, key=merit, default=DESCRIBED), self.settings.columns)
+
+    def _is_users_own(self, header: Header) -> bool:
+        """Whether `columns` describes it in full. Only quotes have names, like `is_call`, that no vendor uses."""
+        is_meant = (self.settings.columns or self.source is QUOTES) and not self.layouts
+        return bool(is_meant) and not self._read_as(header, DESCRIBED, self.settings.columns).missing
 
     def _read_as(self, header: Header, layout: Layout, chosen: Mapping[str, str]) -> Reading:
         choice = self.settings.greeks if isinstance(self.settings, QuoteSource) else None

@@ -8,6 +8,7 @@ select
     dividend_declared as declare_date,
     dividend_kind as kind,
     has_latest_name,
+    is_split_adjusted,
 from raw_stocks
 where
     (dividend > 0 or dividend_kind = 'spinoff')
