@@ -101,7 +101,7 @@ class Builder:
             reasons = [f"{source} ({self._freshness.state(source).reason})" for source in state.waits_for]
             raise OptretError(
                 f"{node} reads partitions that are not up to date: {name_some(reasons)}.",
-                "Materialize those first, or let `optret run` build everything in order.",
+                f"Materialize those first, or let `{self.pipeline[node.table].command}` build everything in order.",
             )
 
     def _require_unchanged_inputs(self, node: Node) -> None:
@@ -125,9 +125,10 @@ class Builder:
             if (record := self._freshness.state(Node(source.table, partition)).record)
         )
         if needed > self.machine.memory:
+            less = "give the study fewer rows" if step.study else "set a later `start` under [study]"
             raise OptretError(
                 f"{node} needs about {needed / GB:.1f} GB of memory, and may use {self.machine.memory / GB:.1f} GB.",
-                "Raise `memory_gb` under [compute] if the machine has more, or set a later `start` under [study].",
+                f"Raise `memory_gb` under [compute] if the machine has more, or {less}.",
             )
         return reserved(self.machine, needed, self.lake.work)
 

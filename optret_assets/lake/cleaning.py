@@ -28,15 +28,17 @@ def surplus(plan: Plan, pipeline: Pipeline) -> list[Surplus]:
     tables = {node.table for node in wanted}
     stored = [Node(path.parent.name, path.stem) for path in sorted(lake.folder.glob("[!.]*/*.parquet"))]
     unwanted: dict[str, list[Path]] = {}
-    for node in (node for node in stored if plan.manifest.entries and node not in wanted and lake.record(*node)):
+    is_known = plan.manifest.entries or not plan.settings.has_quotes  # before a scan, no month would be wanted
+    for node in (node for node in stored if is_known and node not in wanted and lake.record(*node)):
         reason = "outside the study's span" if node.table in tables else "no longer in the project"
         unwanted.setdefault(f"{node.table}: {reason}", []).append(lake.path(*node))
     scratch = [".spill-*", ".*.tmp", "[!.]*/.*.tmp", ".work/discarded-*"]
+    trials = [path for kind in ("*model_*", "*network_*") for path in lake.work.glob(f"{kind}/*") if path.is_dir()]
     found = [
         *(Surplus(what, paths) for what, paths in unwanted.items()),
         Surplus("Rows that the last scan does not use", plan.manifest.unused_batches(lake.folder)),
         Surplus("Scraps of interrupted runs", [path for pattern in scratch for path in lake.folder.glob(pattern)]),
-        Surplus("Trials of unfinished searches", [path for path in lake.work.glob("model_*/*") if path.is_dir()]),
+        Surplus("Trials of unfinished searches", trials),
         Surplus("What `optret diff` compares with", list(lake.folder.glob(Repair(lake).folder.name))),
     ]
     return [kind for kind in found if kind.paths]

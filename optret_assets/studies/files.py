@@ -41,12 +41,19 @@ def contents(project: Project, patterns: Sequence[str], setting: str) -> dict[st
         return {}
     stats = [(name, path.stat()) for path, name in files.items()]
     stamps = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
-    return {f"the files of {setting}": remembered(project, setting, stamps, lambda: digest(list(map(_hash, files))))}
+
+    def hashed() -> str:
+        return digest([(name, _hash(path, name)) for path, name in files.items()])  # a name may give the symbol
+
+    return {f"the files of {setting}": remembered(project, setting, stamps, hashed)}
 
 
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _hash(path: Path, name: str) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise OptretError(f"{name} cannot be read ({error.strerror}).", "Check its permissions.") from None
 
 
 def remembered(project: Project, name: str, basis: object, find: Callable[[], Any]) -> Any:

@@ -1,6 +1,6 @@
 """What a companion study declares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
@@ -58,3 +58,9 @@ class Study:
 def settings_of(project: Project, name: str, kind: type[S]) -> S:
     """[studies.NAME], or its defaults if the file has no such section."""
     return cast(S, project.settings.studies.get(name) or kind())
+
+
+def used_keys(project: Project, name: str, own: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
+    """For `Step.uses`: those of the study's `own` settings or, where it has no such key, of [models]."""
+    shared = project.settings.models.model_dump()
+    return dict((f"studies.{name}.{key}", own[key]) if key in own else (f"models.{key}", shared[key]) for key in keys)

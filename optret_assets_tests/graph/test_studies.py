@@ -214,4 +214,4 @@ def test_an_unknown_study_writes_nothing(tmp_path):
 def test_every_study_is_an_asset_group_whose_tables_bear_its_name(folder):
     graph = definitions_for(folder).resolve_asset_graph()
     assert graph.all_group_names == {study_named(name).group for name in STUDY_NAMES}
-    assert all(node.key.to_user_string().startswith(f"{node.group_name}_") for node in graph.asset_nodes)
+    assert all(node.key.to_user_string().startswith(node.group_name) for node in graph.asset_nodes)

@@ -163,7 +163,7 @@ def test_gaps_splits_and_bad_quotes_make_no_pair(tmp_path):
 def test_a_fund_is_taken_once_it_is_named(tmp_path):
     invented = market()
     invented.quotes = [row | {"contract_size": 10} for row in invented.quotes]
-    with pytest.raises(OptretError, match="0 days have"):
+    with pytest.raises(OptretError, match=r"no standard contract.*underlyings = "):
         pairs_of(invented, tmp_path)
     edit(tmp_path / "optret.toml", "epochs", "underlyings = 'ACME'\nepochs")
     [built] = build(tmp_path, "premiums_pairs").values()

@@ -107,7 +107,7 @@ def _predictions(task: Task) -> DuckDBPyRelation:
 def model_steps(project: Project) -> list[Step]:
     """A step for each configured model, and those that read them all."""
     step = partial(Step, group=NAME, axis=Axis.OVERALL, code=CODE)
-    searching = partial(step, uses=lambda plan, _: used_settings(plan, shared=["effort", "seed"]))
+    searching = partial(step, uses=lambda plan, _: used_settings(plan, "effort", "seed"))
     models = [
         searching(tables.model_table(name), build=partial(_model, name), inputs=PREPARED)
         for name in settings(project).models
@@ -126,6 +126,6 @@ def model_steps(project: Project) -> list[Step]:
             tables.PREDICTIONS,
             build=_predictions,
             inputs=(*fitted, Input(tables.UNLABELLED.name, bytes_per_row=BYTES_PER_ROW), Input(tables.SCORES.name)),
-            uses=lambda plan, _: used_settings(plan, "predict_with", shared=["effort", "seed"]),
+            uses=lambda plan, _: used_settings(plan, "predict_with", "effort", "seed"),
         ),
     ]

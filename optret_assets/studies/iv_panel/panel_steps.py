@@ -6,6 +6,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.database import count_rows
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day, months_between, shift
@@ -47,6 +48,12 @@ def _simulated(task: Task, part: int) -> DuckDBPyRelation:
 def _panel(task: Task) -> DuckDBPyRelation:
     project = task.plan.project
     if origin(project) == "quotes":
+        if not count_rows(task.db, tables.DAYS.name):
+            raise OptretError(
+                f"No stock has standard contracts and {settings(project).realized_days[0]} days of returns; options on "
+                "an index do not count.",
+                f"Add stocks or dates, or under [studies.{NAME}] set shorter `realized_days` or name `files`.",
+            )
         return task.db.view(tables.DAYS.name)
     if origin(project) == "files":
         return read_panel(task, "files")
@@ -68,9 +75,7 @@ def _source(key: str, plan: Plan, partition: str) -> dict[str, object]:
     project = plan.project
     files = contents(project, getattr(settings(project), key), f"studies.{NAME}.{key}")
     described = used_settings(plan, *DESCRIBING) if files else {}
-    simulated = (
-        used_settings(plan, "simulated", "unlabelled", shared=["seed"]) if origin(project) == "simulated" else {}
-    )
+    simulated = used_settings(plan, "simulated", "unlabelled", "seed") if origin(project) == "simulated" else {}
     return {"the panel's origin": origin(project), **files, **described, **simulated}
 
 

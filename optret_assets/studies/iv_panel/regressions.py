@@ -64,7 +64,7 @@ class Penalized(Linear):
             return _through_means(rows, slopes)
         raise OptretError(
             f"A penalized regression did not converge at {parameters}.",
-            "Choose another `seed` under [studies.iv-panel], or leave the model out of `models`.",
+            "Choose another `seed` under [models], or leave the model out of `models` under [studies.iv-panel].",
         )
 
 

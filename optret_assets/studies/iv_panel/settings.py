@@ -1,6 +1,5 @@
 """[studies.iv-panel]. docs/studies/iv-panel.md is its manual."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -9,7 +8,7 @@ from optret_assets.config import LISTED, DecimalMark, Encoding, Section
 from optret_assets.plan import Plan
 from optret_assets.project import Project
 from optret_assets.studies.iv_panel.names import MODELS, NAME, REALIZED_DAYS
-from optret_assets.studies.study import settings_of
+from optret_assets.studies.study import settings_of, used_keys
 
 MOST_SIMULATED_ROWS = 20_000_000
 DESCRIBING = ("columns", "units", "date_format", "decimal_mark", "encoding")
@@ -78,7 +77,6 @@ def origin(project: Project) -> Origin:
     return "quotes" if project.settings.has_quotes and not own.simulated else "simulated"
 
 
-def used_settings(plan: Plan, *keys: str, shared: Sequence[str] = ()) -> dict[str, object]:
-    """For `Step.uses`: those keys of the study's section, and the `shared` ones of [models]."""
-    own, models = settings(plan.project).model_dump(), plan.settings.models.model_dump()
-    return {f"studies.{NAME}.{key}": own[key] for key in keys} | {f"models.{key}": models[key] for key in shared}
+def used_settings(plan: Plan, *keys: str) -> dict[str, object]:
+    """For `Step.uses`."""
+    return used_keys(plan.project, NAME, settings(plan.project).model_dump(), keys)

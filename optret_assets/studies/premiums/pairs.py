@@ -57,6 +57,11 @@ def _usable_days(task: Task, own: PremiumsSettings) -> list[date]:
             f"The quotes have no underlying named {name_some([repr(name) for (name,) in unknown])}.",
             'Correct studies.premiums.underlyings. `optret sql "select distinct underlying from quotes"` lists them.',
         )
+    if not own.underlyings and not task.db.sql("from quotes where is_standard limit 1").fetchall():
+        raise OptretError(
+            "The quotes have no standard contract on a stock.",
+            'To study an index or a fund, name it under [studies.premiums]: underlyings = ["SPY"].',
+        )
     task.store("sample/priced_days", "stock_days", "market_days")
     task.provide("kinds", pa.table({"is_call": [True, False] if own.puts else [True]}))
     task.define("candidates")

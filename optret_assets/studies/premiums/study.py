@@ -12,7 +12,7 @@ from optret_assets.project import Project
 from optret_assets.studies.premiums import tables
 from optret_assets.studies.premiums.report import page
 from optret_assets.studies.premiums.settings import NAME, Mode, PremiumsSettings, modes, schedule, settings
-from optret_assets.studies.study import Study
+from optret_assets.studies.study import Study, used_keys
 
 FOLDER = "studies/premiums"
 MARKET = ("quotes", "stocks", "dividends", "zero_rates", "undeclared_splits")
@@ -51,7 +51,7 @@ def _scores(task: Task) -> DuckDBPyRelation:
 
 def _own(plan: Plan, *keys: str) -> dict[str, object]:
     values = settings(plan.project).model_dump() | asdict(schedule(plan.project))
-    return {f"studies.premiums.{key}": values[key] for key in keys} | {"models.seed": plan.settings.models.seed}
+    return used_keys(plan.project, NAME, values, [*keys, "seed"])
 
 
 def _sampling(plan: Plan, partition: str) -> dict[str, object]:
@@ -60,8 +60,7 @@ def _sampling(plan: Plan, partition: str) -> dict[str, object]:
 
 
 def _training(plan: Plan, partition: str) -> dict[str, object]:
-    keys = ("scaling", "with_iv", "epochs", "batch_size", "learning_rate", "anneals")
-    return _own(plan, *keys) | {"models.device": plan.settings.models.device}
+    return _own(plan, "scaling", "with_iv", "epochs", "batch_size", "learning_rate", "anneals", "device")
 
 
 def _steps(project: Project) -> list[Step]:

@@ -11,7 +11,7 @@ from optret_assets.plan import Axis, Plan
 from optret_assets.studies.pricing import grid, tables
 from optret_assets.studies.pricing.report import page
 from optret_assets.studies.pricing.settings import NAME, PricingSettings, settings
-from optret_assets.studies.study import Study
+from optret_assets.studies.study import Study, used_keys
 
 FOLDER = "studies/pricing"
 
@@ -44,8 +44,7 @@ def _errors(task: Task, *, by_moneyness: bool) -> DuckDBPyRelation:
 
 
 def _uses(*keys: str, plan: Plan) -> dict[str, object]:
-    own = settings(plan.project)
-    return {**{f"studies.pricing.{key}": getattr(own, key) for key in keys}, "models.seed": plan.settings.models.seed}
+    return used_keys(plan.project, NAME, settings(plan.project).model_dump(), [*keys, "seed"])
 
 
 _step = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))

@@ -36,7 +36,7 @@ def windows(is_test: "pd.Series[bool]", every: int, year: int) -> list[Window]:
 
 
 def first_test_day(days: list[date], usable: set[date], month: str | None) -> date:
-    """The start of `month`; or else of the paper's first test year, or of the first one with enough history.
+    """The start of `month`; or else of the paper's first test year, or of the first month with enough history.
 
     `days` are the trading days up to the last one with features. The `usable` ones have features and returns.
     """
@@ -58,5 +58,5 @@ def first_test_day(days: list[date], usable: set[date], month: str | None) -> da
             f"first_test_month = {month} has too little history before it, or lies after the data's end.",
             f"Set it {choice} under [studies.vix], or remove it.",
         )
-    years = {day.year: day for day in starts if day.month == 1}
-    return years.get(PAPERS_FIRST_YEAR) or min(years.values(), default=starts[0])
+    papers = [day for day in starts if (day.year, day.month) == (PAPERS_FIRST_YEAR, 1)]
+    return papers[0] if papers and days[-1].year > PAPERS_FIRST_YEAR else starts[0]

@@ -104,6 +104,12 @@ def _built_terms(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
         return _sql(db, "built_terms")
     files.read(db, project, "prices")
     _sql(db, "closes").to_table("incoming_closes")
+    unused = db.table("incoming_prices").join(db.table("incoming_closes"), "file", "anti")
+    for (file,) in unused.select("file").order("file").limit(1).fetchall():
+        raise OptretError(
+            f"{file} has no close of VIX, SPY or TLT.",
+            "Give it a column `symbol`, name it like VIX_2019.csv, or leave it out of studies.vix.prices.",
+        )
     files.refuse(db, "incoming_closes", "close <= 0", "a close of zero or less", "Leave a missing price empty.")
     files.drop_repeats(db, "incoming_closes", "date, symbol")
     terms = _sql(db, "built_terms")

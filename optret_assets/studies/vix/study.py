@@ -12,7 +12,7 @@ from optret_assets.plan import Axis
 from optret_assets.project import Project
 from optret_assets.sources import direct
 from optret_assets.studies.files import contents
-from optret_assets.studies.study import Study, Years
+from optret_assets.studies.study import Study, Years, used_keys
 from optret_assets.studies.vix import staging, tables
 from optret_assets.studies.vix.fitting import fit_year
 from optret_assets.studies.vix.forecasting import NO_FEATURES, forecast_year
@@ -30,16 +30,13 @@ DESIGN = ("feature_sets", "spy_and_tlt")
 
 def _used(project: Project, keys: Sequence[str]) -> dict[str, object]:
     """Those settings, and the content of the files that they name."""
-    own, used = settings(project), dict[str, object]()
-    for key in keys:
-        if key == "seed":
-            used["models.seed"] = project.settings.models.seed
-            continue
-        used[setting := f"studies.vix.{key}"] = value = getattr(own, key)
-        if key in FILE_KEYS:
-            patterns = [pattern for group in value.groups for pattern in group.files] if value else []
-            used |= contents(project, patterns, setting)
-            used["the simulated market"] = own.is_simulated and [project.settings.models.seed]
+    own = settings(project)
+    used = used_keys(project, NAME, own.model_dump(), keys)
+    for key in sorted(set(keys) & set(FILE_KEYS)):
+        named = getattr(own, key)
+        patterns = [pattern for group in named.groups for pattern in group.files] if named else []
+        used |= contents(project, patterns, f"studies.vix.{key}")
+        used["the simulated market"] = own.is_simulated and [project.settings.models.seed]
     return used
 
 

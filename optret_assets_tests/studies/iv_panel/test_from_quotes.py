@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from optret_assets.errors import OptretError
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.studies.iv_panel.names import REALIZED
 from optret_assets_tests.harness import build, query
@@ -22,10 +23,10 @@ CHAIN = [
 ]
 
 
-def panel_of(folder, days):
+def panel_of(folder, days, chain=CHAIN):
     folder.mkdir()
     prices = [None if n == SKIPPED else price for n, price in enumerate(PRICES)]
-    quotes = [row | {"date": day} for day, price in zip(days, prices, strict=False) if price for row in CHAIN]
+    quotes = [row | {"date": day} for day, price in zip(days, prices, strict=False) if price for row in chain]
     Market(quotes, closes(*prices, days=days), days=days).write(folder)
     (folder / "vix.csv").write_text("date,close\n" + "".join(f"{day},{20 + n}\n" for n, day in enumerate(DAYS[:12])))
     with (folder / "optret.toml").open("a") as file:
@@ -43,6 +44,11 @@ def test_a_chain_is_summed_by_side(panel):
     expected = {"call_volume": 11, "put_volume": 4, "call_oi": 110, "put_oi": 0, "implied_vol_ref": 35}
     expected |= {"total_contracts": 4, "maturity_count": 2, "strike_dispersion": 25}
     np.testing.assert_allclose(panel[list(expected)], np.tile(list(expected.values()), (len(panel), 1)), rtol=1e-6)
+
+
+def test_quotes_without_standard_contracts_are_explained(tmp_path):
+    with pytest.raises(OptretError, match="options on an index do not count"):
+        panel_of(tmp_path / "fund", DAYS[:8], [row | {"contract_size": 10} for row in CHAIN])
 
 
 def test_realized_volatility_needs_nine_tenths_of_its_window(panel):

@@ -113,6 +113,12 @@ def test_either_naming_any_order_and_repeats_give_the_same_panel(built, tmp_path
     assert query(tmp_path, "from iv_panel").equals(query(built, "from iv_panel"))
 
 
+def test_a_volatility_of_zero_is_missing_and_a_volume_of_zero_is_not(tmp_path):
+    build(project(tmp_path, LABELLED.assign(realized_vol_long4=0, put_volume=0), None), "iv_panel")
+    counts = query(tmp_path, "select count(realized_vol_long4), count(put_volume) from iv_panel")
+    assert counts.values.tolist() == [[0, len(LABELLED)]]
+
+
 def test_own_names_and_units(tmp_path):
     rows = LABELLED.assign(implied_vol_ref=LABELLED.implied_vol_ref / 100).rename(columns={"implied_vol_ref": "sigma"})
     settings = "columns = { implied_vol_ref = 'sigma' }"

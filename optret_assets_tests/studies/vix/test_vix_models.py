@@ -77,7 +77,8 @@ def test_windows_run_on_across_years():
     ("first", "last", "month", "expected"),
     [
         (date(2005, 12, 20), date(2022, 8, 15), None, date(2011, 1, 3)),
-        (date(2013, 1, 2), date(2022, 8, 15), None, date(2015, 1, 2)),
+        (date(2013, 1, 2), date(2022, 8, 15), None, date(2014, 8, 1)),
+        (date(2005, 12, 20), date(2011, 1, 5), None, date(2007, 7, 2)),
         (date(2013, 1, 2), date(2014, 11, 3), None, date(2014, 8, 1)),
         (date(2013, 1, 2), date(2022, 8, 15), "2016-05", date(2016, 5, 2)),
     ],

@@ -10,7 +10,7 @@ from optret_assets.project import Project
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.studies.vix import forecasting
 from optret_assets_tests.harness import SHARED, build, needs_shared, query
-from optret_assets_tests.studies.vix.desk import READY_MADE, configure, ready_made, staged, write
+from optret_assets_tests.studies.vix.desk import READY_MADE, configure, market, ready_made, staged, write
 
 DAYS = trading_days_between(date(2017, 1, 3), date(2019, 1, 31))
 GAP = date(2018, 12, 12)
@@ -90,6 +90,28 @@ def test_gaps_in_each_mode(tmp_path):
     assert found["replication"][400:402] == pytest.approx([both_days, 0])
     assert np.flatnonzero(np.isnan(found["corrected"])).tolist() == [0, 420, 421, len(DAYS)]
     assert np.flatnonzero(np.isnan(found["replication"])).tolist() == [0, 410, 411, 420, 421, len(DAYS)]
+
+
+def test_a_day_without_a_forecast_is_not_scored(tmp_path):
+    features, indices = ready_made(DAYS)
+    write(tmp_path, features=features.drop(index=[500, 501]), indices=indices)
+    both = SMALL.replace('"term_structure"', '["simple", "derivations"]')
+    build(configure(tmp_path, READY_MADE + both), "vix_variants")
+    days = "select days from vix_variants where model = 'linear' and delay + cost_bp = 0 order by feature_set"
+    derivations, simple = query(tmp_path, days)["days"]
+    assert simple - derivations == 3  # until four of five days have features again
+
+
+def test_a_files_name_is_data(tmp_path):
+    settlements, prices = market()
+    for expiry, rows in settlements.groupby("expiry"):
+        rows.drop(columns="expiry").to_csv(tmp_path / f"VX_{expiry}.csv", index=False)
+    write(tmp_path, **{f"{symbol}_1": rows.drop(columns="symbol") for symbol, rows in prices.groupby("symbol")})
+    build(configure(tmp_path, 'settlements = "VX_*"\nprices = "*_1.csv"'), "vix_features")
+    assert len(query(tmp_path, "from vix_settlements")) == len(settlements)
+    (tmp_path / "VIX_1.csv").rename(tmp_path / "VIXY_1.csv")
+    with pytest.raises(OptretError, match=r"VIXY_1.csv has no close of VIX"):
+        build(tmp_path, "vix_features")
 
 
 def test_an_index_that_was_rebased_is_refused(tmp_path):

@@ -1,5 +1,5 @@
 -- Grain: one row per signal, delay and test day that is scored. Reads returns up to two trading days later.
--- A day is scored if it has features and all six returns. A replication scores the others too, as zero.
+-- A day is scored if it has a forecast and all six returns. A replication scores the others too, as zero.
 with outcomes as (
     select
         date,
@@ -20,7 +20,7 @@ known as (
     qualify count(ret) over (partition by date, delay) = 6
 ),
 
--- Across days without features, the change is from the last weights.
+-- Across days without a forecast, the change is from the last weights.
 trades as (
     select
         *,
@@ -29,6 +29,7 @@ trades as (
         abs(long_short_weight - lag(long_short_weight, 1, 0) over in_order) as long_short_traded,
         abs(cmvo_weight - lag(cmvo_weight, 1, 0) over in_order) as cmvo_traded,
     from vix_forecasts
+    where forecast is not null
     window in_order as (partition by model, feature_set, tenor order by date)
 ),
 

@@ -14,7 +14,8 @@ with priced as (
         ) as settle,
         incoming.file,
     from incoming_settlements as incoming
-    left join named_expiries as named on incoming.contract = named.contract and incoming.file = named.file
+    left join named_expiries as named
+        on incoming.contract is not distinct from named.contract and incoming.file = named.file
     -- A contract that has no price yet settles at 0 or at 1.
     where incoming.settle > 1
 ),
