@@ -23,10 +23,10 @@ CHAIN = [
 ]
 
 
-def panel_of(folder, days, chain=CHAIN):
+def panel_of(folder, days):
     folder.mkdir()
     prices = [None if n == SKIPPED else price for n, price in enumerate(PRICES)]
-    quotes = [row | {"date": day} for day, price in zip(days, prices, strict=False) if price for row in chain]
+    quotes = [row | {"date": day} for day, price in zip(days, prices, strict=False) if price for row in CHAIN]
     Market(quotes, closes(*prices, days=days), days=days).write(folder)
     (folder / "vix.csv").write_text("date,close\n" + "".join(f"{day},{20 + n}\n" for n, day in enumerate(DAYS[:12])))
     with (folder / "optret.toml").open("a") as file:
@@ -46,9 +46,9 @@ def test_a_chain_is_summed_by_side(panel):
     np.testing.assert_allclose(panel[list(expected)], np.tile(list(expected.values()), (len(panel), 1)), rtol=1e-6)
 
 
-def test_quotes_without_standard_contracts_are_explained(tmp_path):
-    with pytest.raises(OptretError, match="options on an index do not count"):
-        panel_of(tmp_path / "fund", DAYS[:8], [row | {"contract_size": 10} for row in CHAIN])
+def test_quotes_that_give_no_row_are_explained(tmp_path):
+    with pytest.raises(OptretError, match="4 days of returns; options on an index do not count"):
+        panel_of(tmp_path / "short", DAYS[:4])
 
 
 def test_realized_volatility_needs_nine_tenths_of_its_window(panel):
