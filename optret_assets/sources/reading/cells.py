@@ -9,6 +9,7 @@ from optret_assets.sources.reading.matching import Origin, Reading
 from optret_assets.sources.reading.spelling import Spelling
 
 FILE_COLUMN = "optret_file"
+TICKERS = ("underlying", "new_name", "asset_id")
 # Parquet types that need no parsing as a kind of field, or at least no detour through text.
 INTEGERS = ("BIGINT", "INTEGER")
 READY = {"date": ("DATE",), "id": INTEGERS, "count": INTEGERS}
@@ -82,7 +83,7 @@ class Cells:
         is_optional = field.need != "value" or len(origin.cells) > 1
         cells = [self._cell(position, kind, is_optional) for position, kind in origin.cells]
         value = f"{origin.formula.filled(cells)}::{TYPES[field.kind]}"
-        if field.name == "underlying" and self.columns[origin.positions[0]][1] == "VARCHAR":
+        if field.name in TICKERS and self.columns[origin.positions[0]][1] == "VARCHAR":
             # macOS stores an accent as a character of its own. A vendor's tickers are in capitals.
             is_vendors = self.source is QUOTES and self.reading.layout is not DESCRIBED
             value = f"nfc_normalize({'upper' if is_vendors else ''}({value}))"
