@@ -53,7 +53,7 @@ def pipeline(project: Project) -> Pipeline:
     if not settings.has_quotes:
         return Pipeline([])
     prepared = [
-        *sources.WHOLE,
+        *sources.UNPARTITIONED,
         *from_accounts.SUMMARIES,
         *sources.daily(settings.sources),
         *sources.OPTIONS,

@@ -77,6 +77,11 @@ def _name_stocks(rows: list[dict[str, Any]]) -> None:
             row["underlying"] = first_names.get(row["underlying"], row["underlying"])
 
 
+def may_have_events(plan: Plan) -> bool:
+    """Whether a source has a column for any."""
+    return bool(plan.settings.sources.events) or any("lists_splits" in e.filled for e in plan.manifest.of("stocks"))
+
+
 def later_events(plan: Plan) -> dict[str, object]:
     """For `Step.uses`, where rows may go by a name that the stock got after them, or be divided by a later split."""
     undoes_splits = any("is_split_adjusted" in entry.filled for entry in plan.manifest.of("stocks"))

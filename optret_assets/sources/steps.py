@@ -10,7 +10,7 @@ from optret_assets.lake.step import Input, Step, Uses
 from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.months import shift
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import WHOLE, Axis, Plan
 from optret_assets.sources import events, fields, parity, prices, rates, staging, suites, surface, tables, whole
 from optret_assets.sources.fields import NOTICE_MONTHS, Source
 from optret_assets.sources.raw import raw_rows
@@ -19,7 +19,9 @@ GROUP = "sources"
 CODE = ("sources", "macros")
 # A month depends on its own source rows, which `uses` hashes, and not on the whole scan.
 SCANNED = Input("scan", only=lambda plan, month: ())
-EVENTS = Input("events")
+# A project without these can materialize a month in the UI without building them first.
+EVENTS = Input("events", only=lambda plan, _: [WHOLE] * events.may_have_events(plan))
+VIX = Input("vix", only=lambda plan, _: [WHOLE] * bool(plan.settings.sources.vix))
 KNOWN_DIVIDENDS = Input("dividends", (-NOTICE_MONTHS, 0))
 
 
@@ -53,7 +55,7 @@ def _dividend_rows(plan: Plan, month: str) -> dict[str, object]:
 
 SCAN = _step(tables.SCAN, axis=Axis.OVERALL, build=staging.scanned_files, inputs=(), uses=_source_files)
 
-WHOLE = (
+UNPARTITIONED = (
     _whole(tables.CRSP_LINKS, fields.CRSP_LINKS, partial(whole.stage_by_query, fields.CRSP_LINKS)),
     _whole(tables.COMPUSTAT_LINKS, fields.COMPUSTAT_LINKS, partial(whole.stage_by_query, fields.COMPUSTAT_LINKS)),
     _whole(tables.ANNUAL_ACCOUNTS, fields.ANNUAL, whole.stage_annual),
@@ -62,7 +64,7 @@ WHOLE = (
     _whole(tables.ANALYSTS, fields.ANALYSTS, partial(whole.stage_by_query, fields.ANALYSTS)),
     _whole(tables.EVENTS, fields.EVENTS, events.stage_events),
     _whole(tables.VIX, fields.VIX, whole.stage_vix),
-    _whole(tables.STATES, fields.STATES, whole.stage_states, Input("vix")),
+    _whole(tables.STATES, fields.STATES, whole.stage_states, VIX),
     _whole(tables.NEWS, fields.NEWS, whole.stage_news, EVENTS),
 )
 
@@ -81,7 +83,7 @@ def daily(sources: Sources) -> tuple[Step, ...]:
         _step(
             tables.STOCKS,
             build=prices.stage_stocks,
-            inputs=(SCANNED, EVENTS, Input("vix"), *links),
+            inputs=(SCANNED, EVENTS, VIX, *links),
             uses=prices.stock_inputs,
             suites=(suites.STOCK_KEYS,),
         ),

@@ -13,7 +13,7 @@ from optret_assets.lake.table import Column
 from optret_assets.sources.manifest import Manifest
 
 RECORD = Record("abc", rows=1, basis={"it's": "x"}, simulated=False)
-NEEDS_MORE = ("news", "states", "state_scores", "factor_alphas")  # sources or periods than `small` has
+NEEDS_MORE = ("news", "states", "state_scores", "factor_alphas", "events", "vix", "undeclared_splits")  # than `small`
 
 
 def test_a_failed_write_leaves_the_old_partition_and_no_litter(tmp_path):
