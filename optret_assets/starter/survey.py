@@ -12,7 +12,7 @@ from optret_assets.characteristics.entry import Need
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
-from optret_assets.months import months_between
+from optret_assets.months import month_of, months_between
 from optret_assets.plan import Plan
 from optret_assets.report import notices
 from optret_assets.report.exhibits import Sheet
@@ -53,6 +53,7 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
     missing = [day for day in trading_days_between(first, last) if day not in plan.data_days]
     yield f"\nDates: {first} to {last}, with quotes and stock prices on {len(plan.data_days):,} of the trading days."
     yield f"Missing trading days: {listing(missing) or 'none'}."
+    yield from _uncovered(plan)
     yield f"Underlyings ({len(names):,}): {listing(list(names['underlying']))}."
     if unpriced := list(names.loc[~names["is_priced"], "underlying"]):
         yield notices.unpriced(unpriced)
@@ -75,6 +76,13 @@ def _underlyings(db: DuckDBPyConnection, plan: Plan) -> pd.DataFrame:
         rows.aggregate(f"underlying, count({price}) > 0 as has_price", "underlying").to_table(view)
     names: pd.DataFrame = db.sql(read_sql("starter/underlyings")).df()
     return names
+
+
+def _uncovered(plan: Plan) -> Iterator[str]:
+    rated = plan.manifest.months("rates")
+    months = sorted({month_of(day) for day in plan.data_days})
+    if rated and (lacking := [month for month in months if month not in rated]):
+        yield f"The rates lack {listing(lacking)}. Add them, or narrow `start` and `end` under [study]."
 
 
 def _repeats(db: DuckDBPyConnection, plan: Plan, source: fields.Source) -> int:

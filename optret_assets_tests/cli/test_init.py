@@ -87,6 +87,12 @@ def test_an_unknown_layout_gets_columns_and_units_that_read_it(tmp_path):
     assert query(tmp_path, "select count(*), max(strike) from quotes").values.tolist() == [[len(QUOTES), 110]]
 
 
+def test_it_names_the_months_without_a_rate(tmp_path):
+    QUOTES.to_csv(tmp_path / "quotes.csv", index=False)
+    (tmp_path / "fred.csv").write_text("observation_date,DGS1MO\n2021-03-05,0.04\n")
+    assert "The rates lack 2021-02." in in_process(tmp_path, "init", "quotes.csv", "fred.csv")
+
+
 def test_it_names_what_it_could_not_match(tmp_path):
     QUOTES.rename(columns={"bid": "Geld", "ask": "Brief"}).to_csv(tmp_path / "mine.csv", index=False)
     printed = in_process(tmp_path, "init", "mine.csv")
