@@ -8,13 +8,14 @@ import dagster as dg
 from optret_assets.config import NO_PROJECT
 from optret_assets.graph.assets import stage_assets
 from optret_assets.graph.automation import change_sensor, monthly_schedule
-from optret_assets.graph.jobs import project_jobs
+from optret_assets.graph.jobs import project_jobs, study_job
 from optret_assets.graph.resources import LiveProject, Workshop
 from optret_assets.graph.staleness import up_to_date
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.sources.manifest import Manifest
 from optret_assets.steps import everything
+from optret_assets.studies.registry import STUDY_NAMES, study_named
 
 
 def asset_definitions(plan: Plan, workshop: Workshop) -> dg.Definitions:
@@ -34,9 +35,10 @@ def asset_definitions(plan: Plan, workshop: Workshop) -> dg.Definitions:
 
 
 def build_definitions(plan: Plan) -> dg.Definitions:
-    """The same as the UI has it, with the jobs, the schedule and the sensor of the main graph."""
+    """The same as the UI has it: with each study's job, and the main graph's jobs, schedule and sensor."""
     folder = plan.project.folder
-    assets = asset_definitions(plan, LiveProject(folder))
+    studies = dg.Definitions(jobs=[study_job(folder, study_named(name)) for name in STUDY_NAMES])
+    assets = dg.Definitions.merge(asset_definitions(plan, LiveProject(folder)), studies)
     if not plan.settings.has_quotes:
         return assets
     jobs = project_jobs(folder)

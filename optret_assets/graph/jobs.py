@@ -8,11 +8,12 @@ from typing import NamedTuple
 import dagster as dg
 
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import update
+from optret_assets.graph.backfill import Summary, update
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.resources import LiveProject
 from optret_assets.graph.staleness import in_short, listing
 from optret_assets.project import Project
+from optret_assets.studies.study import Study
 
 AFTER = {"start": dg.In(dg.Nothing)}
 
@@ -32,6 +33,28 @@ def _working(context: dg.OpExecutionContext, folder: Path) -> Iterator[Project]:
         yield Project.open(folder)
     except OptretError as error:
         raise dg.Failure(str(error), allow_retries=False) from None
+
+
+def _rebuilt(context: dg.OpExecutionContext, folder: Path, assets: list[str]) -> Summary:
+    with _working(context, folder) as project:
+        summary = update(project, assets, lambda name, done, total: None, context.log.warning)
+    if summary.failures:
+        raise dg.Failure("\n\n".join(summary.failures), {"partitions built": summary.built}, allow_retries=False)
+    return summary
+
+
+def study_job(folder: Path, study: Study) -> dg.JobDefinition:
+    """What `optret study` does."""
+
+    @dg.op(name=f"rebuild_{study.group}", out=dg.Out(dg.Nothing))
+    def rebuild(context: dg.OpExecutionContext) -> None:
+        context.add_output_metadata({"partitions built": _rebuilt(context, folder, [study.report]).built})
+
+    @dg.job(name=f"study_{study.group}", description=f"Build what is missing or stale of the study: {study.title}.")
+    def studying() -> None:
+        rebuild()
+
+    return studying
 
 
 def project_jobs(folder: Path) -> Jobs:
@@ -56,10 +79,7 @@ def project_jobs(folder: Path) -> Jobs:
     @dg.op(ins=AFTER, out=dg.Out(dg.Nothing))
     def rebuild(context: dg.OpExecutionContext) -> None:
         """Build every missing or stale partition, each in a run of its own."""
-        with _working(context, folder) as project:
-            summary = update(project, [], lambda name, done, total: None, context.log.warning)
-        if summary.failures:
-            raise dg.Failure("\n\n".join(summary.failures), {"partitions built": summary.built}, allow_retries=False)
+        summary = _rebuilt(context, folder, [])
         incomplete = summary.plan.incomplete_month or "none"
         context.add_output_metadata({"partitions built": summary.built, "incomplete month": incomplete})
 

@@ -166,6 +166,13 @@ def test_the_ui_has_the_studys_years_before_anything_is_built_and_materializes_t
     assert query(folder, "from toy_multiples").n.tolist() == [4026]
 
 
+def test_a_studys_job_builds_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))  # the job sets its own, which this undoes
+    (tmp_path / "optret.toml").write_text('[studies.pricing]\nmodels = "forest"\n[compute]\nworkers = 1\n')
+    assert definitions_for(tmp_path).resolve_job_def("study_pricing").execute_in_process().success
+    assert status(tmp_path, "--study", "pricing") == {}
+
+
 def test_a_default_is_marked_as_simulated_and_leaves_the_main_graph_alone(with_quotes):
     build(with_quotes, "quotes")
     settings, before = (with_quotes / "optret.toml").read_text(), status(with_quotes)
