@@ -1,8 +1,10 @@
 """What every companion study gets, shown on a toy study with its own file and its own years."""
 
 import json
+import os
 import sys
 from types import SimpleNamespace
+from unittest import mock
 
 import dagster as dg
 import pytest
@@ -166,8 +168,8 @@ def test_the_ui_has_the_studys_years_before_anything_is_built_and_materializes_t
     assert query(folder, "from toy_multiples").n.tolist() == [4026]
 
 
-def test_a_studys_job_builds_it(tmp_path, monkeypatch):
-    monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))  # the job sets its own, which this undoes
+@mock.patch.dict(os.environ)
+def test_a_studys_job_builds_it(tmp_path):
     (tmp_path / "optret.toml").write_text('[studies.pricing]\nmodels = "forest"\n[compute]\nworkers = 1\n')
     assert definitions_for(tmp_path).resolve_job_def("study_pricing").execute_in_process().success
     assert status(tmp_path, "--study", "pricing") == {}
