@@ -1,5 +1,6 @@
 """The files that a project's settings name, each with a stamp that tells whether it must be read again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from optret_assets.config import FileSource, pulled_files
@@ -47,20 +48,25 @@ def list_files(project: Project) -> list[SourceFile]:
 
 
 def _names(project: Project, source: str, settings: FileSource) -> set[str]:
+    if settings.files == pulled_files(source) and not all(matching(project.folder, f) for f in settings.files):
+        raise OptretError(f"Nothing has been pulled for [sources.{source}].", "Run `optret pull`.")
+    return named_files(project, settings.files, f"`files` under [sources.{source}]")
+
+
+def named_files(project: Project, patterns: Sequence[str], setting: str) -> set[str]:
+    """The files outside the lake that a setting's paths, patterns and folders stand for. Each must have some."""
     names: set[str] = set()
-    for written in settings.files:
+    for written in patterns:
         found = [n for n in matching(project.folder, written) if not (project.folder / n).is_relative_to(project.lake)]
-        if not found and settings.files == pulled_files(source):
-            raise OptretError(f"Nothing has been pulled for [sources.{source}].", "Run `optret pull`.")
         if not found:
             raise OptretError(
                 f'No file matches "{written}" in {project.folder}.',
-                f"Correct `files` under [sources.{source}]. Paths are relative to the project.",
+                f"Correct {setting}. Paths are relative to the project.",
             )
         names.update(found)
     if len(names) > MAX_FILES:
         raise OptretError(
-            f"[sources.{source}] matches {len(names):,} files, and the limit is {MAX_FILES:,}.",
-            "Join them into larger files, or narrow `files`.",
+            f"{setting} matches {len(names):,} files, and the limit is {MAX_FILES:,}.",
+            "Join them into larger files, or name fewer.",
         )
     return names

@@ -11,28 +11,12 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import write_text
 from optret_assets.project import Project
-from optret_assets.sources.reading import files as data_files
-
-MAX_FILES = 50_000
+from optret_assets.sources.listing import named_files
 
 
 def matching(project: Project, patterns: Sequence[str], setting: str) -> dict[Path, str]:
     """Each file that the patterns match, with its name as the user knows it. `setting` is like studies.vix.features."""
-    names: set[str] = set()
-    for written in patterns:
-        found = data_files.matching(project.folder, written)
-        found = [name for name in found if not (project.folder / name).is_relative_to(project.lake)]
-        if not found:
-            raise OptretError(
-                f'No file matches "{written}" in {project.folder}.',
-                f"Correct {setting}. Paths are relative to the project.",
-            )
-        names.update(found)
-    if len(names) > MAX_FILES:
-        raise OptretError(
-            f"{setting} matches {len(names):,} files, and the limit is {MAX_FILES:,}.", "Join them into larger files."
-        )
-    return {project.folder / name: name for name in sorted(names)}
+    return {project.folder / name: name for name in sorted(named_files(project, patterns, setting))}
 
 
 def contents(project: Project, patterns: Sequence[str], setting: str) -> dict[str, object]:
