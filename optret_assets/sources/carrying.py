@@ -15,18 +15,20 @@ from optret_assets.sources.raw import scanned_rows
 
 
 def carried(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry], sources: Sources) -> Iterator[Entry]:
-    """A dividend source replaces the dividends in stock files, since the two would count a payment twice."""
-    for source, field in [(EVENTS, "split"), *[(DIVIDENDS, "dividend")] * (sources.dividends is None)]:
+    """An entry for each stock file that has splits, and one for each that has dividends."""
+    has_dividend_source = sources.dividends is not None
+    db.execute("set variable has_dividend_source = ?", [has_dividend_source])
+    for source, field in [(EVENTS, "split"), (DIVIDENDS, "dividend")]:
         by_batch: dict[str, list[Entry]] = {}
         for entry in entries:
             if entry.source == STOCKS.name and field in entry.filled:
                 by_batch.setdefault(entry.batch, []).append(entry)
         for together in by_batch.values():
-            yield from _copy(db, lake, source, together)
+            stamps = [(entry.stamp, entry.file, sorted(entry.months)) for entry in together]
+            yield from _copy(db, lake, source, together, digest([source.name, stamps, has_dividend_source]))
 
 
-def _copy(db: DuckDBPyConnection, lake: Path, source: Source, entries: list[Entry]) -> list[Entry]:
-    batch = digest([source.name, [(entry.stamp, entry.file, sorted(entry.months)) for entry in entries]])
+def _copy(db: DuckDBPyConnection, lake: Path, source: Source, entries: list[Entry], batch: str) -> list[Entry]:
     folder = lake / "raw" / batch
     if finished := Manifest.read(folder).entries:
         return finished

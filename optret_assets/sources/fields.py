@@ -124,7 +124,7 @@ DIVIDENDS = Source(
         Field("cancel_flag", "id"),
         Field("split", "ratio"),
     ),
-    flags=("has_latest_name", "is_split_adjusted"),
+    flags=("has_latest_name", "is_split_adjusted", "is_carried"),
     dated_by=f"""case
         when ex_date is not null then known_date(declare_date, ex_date, {NOTICE_MONTHS})
         when is_paid(cancel_flag, kind, amount) then unreadable('ex_date', '')

@@ -1,5 +1,6 @@
 """Splits, changes of ticker and delistings, from an events file or from the stock files."""
 
+import csv
 from datetime import date
 
 import numpy as np
@@ -112,19 +113,53 @@ def test_a_days_ratio_in_the_cumulative_column_is_refused(tmp_path):
         build(retail.write(tmp_path, SPLIT, stocks=traded(splitFactor=ON_THE_DAY)), "undeclared_splits")
 
 
-def test_yfinances_three_lines_of_header(tmp_path):
-    content = "Price,Close,High,Low,Open,Volume\nTicker,XYZ,XYZ,XYZ,XYZ,XYZ\nDate,,,,,\n2021-03-05,10.5,11,10,10,7\n"
-    rows = read(tmp_path / "download.csv", content, "stocks")
-    assert rows.select("date, underlying, close").fetchall() == [(date(2021, 3, 5), "XYZ", 10.5)]
+@pytest.mark.parametrize("saving", [{}, {"index": False}, {"sep": ";", "decimal": ",", "quoting": csv.QUOTE_ALL}])
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_yfinances_download_however_pandas_saves_it(tmp_path, is_reset, saving):
+    names = pd.MultiIndex.from_product([["Close", "Open", "Volume"], ["BRK-B"]], names=["Price", "Ticker"])
+    download = pd.DataFrame([[10.5, 10, 7]], pd.DatetimeIndex(["2021-03-05"], name="Date"), names)
+    content = download.reset_index().to_csv(**saving) if is_reset else download.to_csv(**saving | {"index": True})
+    rows = read(tmp_path / "download.csv", content, "stocks").select("date, underlying, close, is_split_adjusted")
+    assert rows.fetchall() == [(date(2021, 3, 5), "BRK-B", 10.5, True)]
 
 
-def test_a_stock_files_dividends_count_unless_there_is_a_dividend_source(tmp_path):
-    stocks = crsp().assign(DIVAMT=np.where(np.array(DAYS) == DAYS[9], 0.5, np.nan), DISTCD=1232, DCLRDT="20210222")
-    listed = "select known_date::varchar, ex_date::varchar, amount, kind from dividends"
-    build(retail.write(tmp_path, SPLIT, stocks=stocks), "dividends")
-    assert query(tmp_path, listed).values.tolist() == [["2021-02-22", str(DAYS[9]), 0.5, "regular"]]
-    build(retail.write(tmp_path, SPLIT, stocks=stocks, dividends=f"ticker,ex-date,amount\nACME,{EVE},1\n"), "dividends")
-    assert query(tmp_path, listed).values.tolist() == [[str(EVE), str(EVE), 1, "regular"]]
+def test_a_first_row_without_a_date_is_not_taken_for_yfinances_tickers(tmp_path):
+    with pytest.raises(OptretError, match="date"):
+        read(tmp_path / "a.csv", "date,ticker,close\n,ACME,10\n2021-03-05,ACME,11\n", "stocks")
+
+
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [
+        (None, [("ACME", "02-22", "03-01", 0.5)]),
+        ("ACME,2021-03-01,1", [("ACME", "03-01", "03-01", 1)]),
+        ("ACME,2021-02-26,1", [("ACME", "02-26", "02-26", 1)]),
+        ("ACME,2021-03-02,1", [("ACME", "03-02", "03-02", 1)]),
+        ("ACME,2021-03-08,1", [("ACME", "03-01", "03-01", 0.5), ("ACME", "03-08", "03-08", 1)]),
+        ("OTHER,2021-03-01,1", [("ACME", "03-01", "03-01", 0.5), ("OTHER", "03-01", "03-01", 1)]),
+    ],
+)
+def test_a_stock_files_dividend_counts_unless_the_dividend_source_has_that_payment(tmp_path, listed, expected):
+    build(retail.write(tmp_path, SPLIT, stocks=paying(date(2021, 3, 1))), "dividends")
+    if listed:
+        dividends = f"ticker,ex-date,amount\n{listed}\n"
+        build(retail.write(tmp_path, SPLIT, stocks=paying(date(2021, 3, 1)), dividends=dividends), "dividends")
+    assert payments(tmp_path) == expected
+
+
+def test_a_payment_that_an_earlier_month_has_from_a_stock_file_is_not_counted_again(tmp_path):
+    dividends = "ticker,ex-date,amount\nACME,2021-03-01,1\n"
+    build(retail.write(tmp_path, SPLIT, stocks=paying(date(2021, 2, 26)), dividends=dividends), "dividends")
+    assert payments(tmp_path) == [("ACME", "02-26", "02-26", 0.5)]
+
+
+def paying(ex_date):
+    return crsp().assign(DIVAMT=np.where(np.array(DAYS) == ex_date, 0.5, np.nan), DISTCD=1232, DCLRDT="20210222")
+
+
+def payments(folder):
+    columns = "underlying, strftime(known_date, '%m-%d'), strftime(ex_date, '%m-%d'), amount"
+    return list(query(folder, f"select {columns} from dividends order by all").itertuples(index=False, name=None))
 
 
 def test_a_new_ticker_changes_no_return_and_nothing_before_it(tmp_path, uneventful):

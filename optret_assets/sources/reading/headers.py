@@ -7,7 +7,7 @@ from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 import pyarrow.parquet
 
@@ -20,6 +20,8 @@ DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_NUMERIC_LINES = 4  # in a row; a title may have some
 NUMBER_CELL = re.compile(r'(?:^|[,;\t|])[ "]*-?\d[\d./-]*[ "]*(?=[,;\t|]|$)')
+# yfinance's `download` repeats the ticker under every name but that of the dates.
+TICKER_LINE = re.compile(r'("?Ticker)?[,;|"\s]+(?P<ticker>\^?[A-Z][A-Z\d.-]*)([,;|"\s]+(?P=ticker))*[,;|"\s]*')
 MAX_HEADER_CHARACTERS = 2**16
 MAX_SAMPLE_ROWS = 100_000
 OTHER_ENCODING = 'Save it as UTF-8, or set encoding = "latin-1" or "utf-16" beside `files`.'
@@ -33,10 +35,16 @@ class Header:
     delimiter: str | None = None
     lines_above: int = 0
     encoding: Encoding = "utf-8"
+    has_ticker_line: bool = False
 
     @cached_property
     def keys(self) -> list[str]:
         return [key(name) for name in self.names]
+
+    @property
+    def signs(self) -> list[str]:
+        """What a layout's signature is looked for in. Above a line of tickers, Price may have been left out."""
+        return [*self.keys, *["price"] * self.has_ticker_line]
 
     @property
     def shown(self) -> str:
@@ -58,11 +66,12 @@ def possible_headers(file: DataFile, encoding: Encoding) -> Iterator[Header]:
         return
     numeric_lines = 0
     with _text(file, encoding) as text:
-        for number in range(MAX_TITLE_LINES + 1):
-            line = text.readline(MAX_HEADER_CHARACTERS)
+        lines = (text.readline(MAX_HEADER_CHARACTERS) for _ in range(MAX_TITLE_LINES + 2))
+        for number, (line, below) in enumerate(pairwise(lines)):
             for delimiter in DELIMITERS if line.strip() else "":
                 if delimiter in line or delimiter == ",":
-                    yield Header(tuple(next(csv.reader([line], delimiter=delimiter))), delimiter, number, encoding)
+                    names = tuple(next(csv.reader([line], delimiter=delimiter)))
+                    yield Header(names, delimiter, number, encoding, bool(TICKER_LINE.fullmatch(below)))
             numeric_lines = numeric_lines + 1 if len(NUMBER_CELL.findall(line)) > 1 else 0
             if numeric_lines == MAX_NUMERIC_LINES:
                 return

@@ -127,7 +127,7 @@ class Matcher:
 
     def _best(self, header: Header) -> Reading:
         """Of the layouts that fit, the one that lacks least, and then the one that `columns` speaks of."""
-        layouts = [layout for layout in self.layouts or KNOWN.get(self.source.name, ()) if layout.fits(header.keys)]
+        layouts = [layout for layout in self.layouts or KNOWN.get(self.source.name, ()) if layout.fits(header.signs)]
         if self._is_users_own(header):
             layouts = [layout for layout in layouts if layout.is_binding]
         named = {position for name in self.settings.columns.values() for position in header.positions(name)}

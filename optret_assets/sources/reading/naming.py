@@ -9,7 +9,7 @@ from pathlib import PurePath
 from optret_assets.config import FileSource
 from optret_assets.errors import OptretError
 from optret_assets.sources.reading.files import DataFile
-from optret_assets.sources.reading.headers import rows_below
+from optret_assets.sources.reading.headers import TICKER_LINE, rows_below
 from optret_assets.sources.reading.matching import Reading
 
 TICKER = re.compile(r"\^?[^\W\d_]{1,5}([.-][^\W\d_])?")
@@ -34,9 +34,8 @@ def named_values(file: DataFile, reading: Reading, settings: FileSource) -> dict
 def _ticker(file: DataFile, reading: Reading) -> str:
     """yfinance's `download` has it on the line below the header."""
     with closing(rows_below(file, reading.header, [])) as rows:
-        first = [cell.strip() for cell in next(rows, [])]
-    if first[:1] == ["Ticker"] and len(set(first[1:])) == 1:
-        return first[1]
+        if line := TICKER_LINE.fullmatch(",".join(next(rows, []))):
+            return line["ticker"]
     path = PurePath(unicodedata.normalize("NFC", file.name))
     stem = re.sub(r"(_eod|\.(csv|txt|tsv|parquet|pq|gz)\b).*", "", path.name, flags=re.IGNORECASE)
     words = [word for word in WORDS.findall(stem) if TICKER.fullmatch(word)]

@@ -62,6 +62,7 @@ class Readable:
             "has_latest_name": tickers == "latest" if tickers else self.reading.layout.adjusted_for != "nothing",
             "lists_splits": "split" in fields,
             "is_split_adjusted": self.adjusted_for != "nothing" and not {"split", "split_factor"} & fields,
+            "is_carried": False,
         }
         return {name: flags[name] for name in self.matcher.source.flags}
 
@@ -153,10 +154,11 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
         return db.sql(f"from read_parquet({shared}, union_by_name = true)")
     count = first.spelling.width + (not is_strict)
     columns = ", ".join(f"column{index}: 'varchar'" for index in range(count))
+    skipped = header.lines_above + 2 * header.has_ticker_line
     compression = "gzip" if first.file.suffix == ".gz" else "none"
     return db.sql(
         f"""select * exclude ({FILE_COLUMN}), {"null::varchar as spare, " * is_strict}{FILE_COLUMN}
-        from read_csv({shared}, auto_detect = false, header = false, skip = {header.lines_above},
+        from read_csv({shared}, auto_detect = false, header = false, skip = {skipped},
             columns = {{{columns}}}, delim = getvariable('delimiter'), quote = '"', escape = '"', nullstr = '{NO_CELL}',
             strict_mode = {is_strict}, null_padding = {not is_strict},
             encoding = '{header.encoding}', compression = '{compression}')"""
