@@ -123,9 +123,17 @@ def test_yfinances_download_however_pandas_saves_it(tmp_path, is_reset, saving):
     assert rows.fetchall() == [(date(2021, 3, 5), "BRK-B", 10.5, True)]
 
 
-def test_a_first_row_without_a_date_is_not_taken_for_yfinances_tickers(tmp_path):
-    with pytest.raises(OptretError, match="date"):
-        read(tmp_path / "a.csv", "date,ticker,close\n,ACME,10\n2021-03-05,ACME,11\n", "stocks")
+@pytest.mark.parametrize("ticker", ["XYZ", "xyz", "7203.T"])
+def test_yfinances_three_lines_of_header(tmp_path, ticker):
+    content = f"Price,Close,Volume\nTicker,{ticker},{ticker}\nDate,,\n2021-03-05,10.5,7\n"
+    rows = read(tmp_path / "download.csv", content, "stocks")
+    assert rows.select("date, underlying, close").fetchall() == [(date(2021, 3, 5), ticker, 10.5)]
+
+
+@pytest.mark.parametrize("row", [",ACME,10", ",ACME,", ",ACME", ",10,10"])
+def test_a_first_row_without_a_date_is_not_taken_for_yfinances_tickers(tmp_path, row):
+    with pytest.raises(OptretError, match=r"no date|only 2 of"):
+        read(tmp_path / "a.csv", f"date,ticker,close\n{row}\n2021-03-05,ACME,11\n", "stocks")
 
 
 @pytest.mark.parametrize(

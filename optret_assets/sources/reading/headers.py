@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 
 import pyarrow.parquet
 
@@ -20,8 +20,7 @@ DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_NUMERIC_LINES = 4  # in a row; a title may have some
 NUMBER_CELL = re.compile(r'(?:^|[,;\t|])[ "]*-?\d[\d./-]*[ "]*(?=[,;\t|]|$)')
-# yfinance's `download` repeats the ticker under every name but that of the dates.
-TICKER_LINE = re.compile(r'("?Ticker)?[,;|"\s]+(?P<ticker>\^?[A-Z][A-Z\d.-]*)([,;|"\s]+(?P=ticker))*[,;|"\s]*')
+PLAIN_TICKER = re.compile(r"\^?[A-Z][A-Z\d.-]*")
 MAX_HEADER_CHARACTERS = 2**16
 MAX_SAMPLE_ROWS = 100_000
 OTHER_ENCODING = 'Save it as UTF-8, or set encoding = "latin-1" or "utf-16" beside `files`.'
@@ -71,10 +70,23 @@ def possible_headers(file: DataFile, encoding: Encoding) -> Iterator[Header]:
             for delimiter in DELIMITERS if line.strip() else "":
                 if delimiter in line or delimiter == ",":
                     names = tuple(next(csv.reader([line], delimiter=delimiter)))
-                    yield Header(names, delimiter, number, encoding, bool(TICKER_LINE.fullmatch(below)))
+                    row = next(csv.reader([below], delimiter=delimiter, skipinitialspace=True))
+                    yield Header(names, delimiter, number, encoding, repeated_ticker(names, row) is not None)
             numeric_lines = numeric_lines + 1 if len(NUMBER_CELL.findall(line)) > 1 else 0
             if numeric_lines == MAX_NUMERIC_LINES:
                 return
+
+
+def repeated_ticker(names: Sequence[str], row: Sequence[str]) -> str | None:
+    """yfinance's `download` repeats the ticker under every name but that of the dates. The line begins with Ticker,
+    unless it was saved without the index; then only its shape tells it from a row that lacks its date."""
+    label = "".join(row[:1]).strip()
+    cells = {cell.strip() for name, cell in zip_longest(names[1:], row[1:], fillvalue="") if name.strip()}
+    if label == "Ticker":
+        cells.discard("")
+    elif label or not all(map(PLAIN_TICKER.fullmatch, cells)):
+        return None
+    return cells.pop() if len(cells) == 1 else None
 
 
 def rows_below(file: DataFile, header: Header, wanted: Collection[int]) -> Generator[list[str], None, None]:

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from optret_assets.config import FileSource
 from optret_assets.errors import OptretError
 from optret_assets.sources.reading.files import DataFile
-from optret_assets.sources.reading.headers import TICKER_LINE, rows_below
+from optret_assets.sources.reading.headers import repeated_ticker, rows_below
 from optret_assets.sources.reading.matching import Reading
 
 TICKER = re.compile(r"\^?[^\W\d_]{1,5}([.-][^\W\d_])?")
@@ -34,8 +34,8 @@ def named_values(file: DataFile, reading: Reading, settings: FileSource) -> dict
 def _ticker(file: DataFile, reading: Reading) -> str:
     """yfinance's `download` has it on the line below the header."""
     with closing(rows_below(file, reading.header, [])) as rows:
-        if line := TICKER_LINE.fullmatch(",".join(next(rows, []))):
-            return line["ticker"]
+        if ticker := repeated_ticker(reading.header.names, next(rows, [])):
+            return ticker
     path = PurePath(unicodedata.normalize("NFC", file.name))
     stem = re.sub(r"(_eod|\.(csv|txt|tsv|parquet|pq|gz)\b).*", "", path.name, flags=re.IGNORECASE)
     words = [word for word in WORDS.findall(stem) if TICKER.fullmatch(word)]

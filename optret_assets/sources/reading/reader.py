@@ -154,7 +154,7 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
         return db.sql(f"from read_parquet({shared}, union_by_name = true)")
     count = first.spelling.width + (not is_strict)
     columns = ", ".join(f"column{index}: 'varchar'" for index in range(count))
-    skipped = header.lines_above + 2 * header.has_ticker_line
+    skipped = header.lines_above + 2 * header.has_ticker_line  # with the header above it
     compression = "gzip" if first.file.suffix == ".gz" else "none"
     return db.sql(
         f"""select * exclude ({FILE_COLUMN}), {"null::varchar as spare, " * is_strict}{FILE_COLUMN}
