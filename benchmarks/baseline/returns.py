@@ -67,7 +67,13 @@ def _with_quotes(rows: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     rows["side"] = np.where(rows["is_call"], 1, -1)
     floor = (rows["side"] * (rows["price"].round(6) - rows["new_strike"].round(6))).round(6)
     is_valid = rows["bid"].between(0, rows["ask"]) & (rows["ask"] > 0) & (rows["ask"].round(6) >= floor)
-    return rows.assign(is_usable=is_valid & ~is_frozen)
+    is_sound = is_valid & (rows["bid"] <= rows["price"].where(rows["is_call"], rows["new_strike"])) & ~is_frozen
+    spread = (rows["ask"] - rows["bid"]).round(6)
+    at_formation = spread.groupby(rows["contract"], sort=False).transform("first")
+    is_wide = ((4 * spread - rows["bid"] - rows["ask"]).round(6) > 0) & (
+        (spread * rows["shares"] - 5 * at_formation).round(6) > 0
+    )
+    return rows.assign(is_usable=is_sound & ~is_wide, is_wide=is_sound & is_wide)
 
 
 def _ledger(rows: pd.DataFrame, end: pd.Timestamp) -> pd.DataFrame:
@@ -79,6 +85,8 @@ def _ledger(rows: pd.DataFrame, end: pd.Timestamp) -> pd.DataFrame:
     intrinsic = (rows["side"] * (rows["spot"] - rows["strike"])).clip(lower=0)
     quoted_value = ((rows["bid"] + rows["ask"]) / 2 * rows["shares"]).where(rows["is_usable"])
     value = quoted_value.fillna(model["value"].reindex(rows.index).clip(lower=intrinsic)).fillna(intrinsic)
+    lowest, highest = ((rows[side] * rows["shares"]).where(rows["is_wide"]) for side in ("bid", "ask"))
+    value = value.clip(lowest, highest)
 
     has_other_strike = (rows["quoted_strike"] - rows["new_strike"]).abs() > 0.001
     outlives = rows["next_date"] > rows["expiry"]

@@ -23,6 +23,10 @@ def intrinsic(is_call, spot, strike):
     return max(spot - strike if is_call else strike - spot, 0)
 
 
+def spread(quote):
+    return exact(quote["ask"]) - exact(quote["bid"])
+
+
 def has_greeks(quote):
     return quote["delta"] is not None and quote["iv"] is not None and quote["iv"] >= 0.01
 
@@ -112,17 +116,26 @@ class Reference:
                 return day, "expiry", filled, gain + floor, (gain + floor) / capital
 
             quote = self.quotes[contract_id].get(day)
-            is_usable = (
+            is_sound = (
                 quote is not None
                 and 0 <= quote["bid"] <= quote["ask"]
                 and quote["ask"] > 0
                 and exact(quote["ask"]) >= intrinsic(is_call, exact(prices[day]["close"]), exact(quote["strike"]))
+                and quote["bid"] <= (prices[day]["close"] if is_call else quote["strike"])
                 and (day == start or not self.is_frozen(quote))
             )
+            is_wide = (
+                is_sound
+                and spread(quote) > (exact(quote["bid"]) + exact(quote["ask"])) / 4
+                and spread(quote) * exact(shares(day)) > 5 * spread(entry)
+            )
+            is_usable = is_sound and not is_wide
             is_complete = is_usable and has_greeks(quote)
             iv = quote["iv"] if is_complete else iv
             value, delta = black_scholes(is_call, spot, strike, (expiry - day).days / 365, self.rate, iv)
             value = (quote["bid"] + quote["ask"]) / 2 * shares(day) if is_usable else max(value, floor)
+            if is_wide:
+                value = sorted([quote["bid"] * shares(day), value, quote["ask"] * shares(day)])[1]
             delta = quote["delta"] if is_complete else delta
 
             paid = sum(

@@ -31,6 +31,14 @@ def spoil(quote, previous, spot, rng):
         {"bid": round(quote["bid"] * 0.7, 2), "ask": round(quote["ask"] * 0.7, 2)},
         {"bid": round(quote["bid"] * 3, 2), "ask": round(quote["ask"] * 3, 2)},
     ]
+    absurdities = [
+        {"ask": round(quote["ask"] * rng.choice([1.5, 10]), 2)},
+        {"bid": 0.0, "ask": round(quote["ask"] * rng.choice([0.9, 2]), 2)},
+        {"bid": round(quote["bid"] * 1.2, 2), "ask": 9999},
+        {"bid": 500, "ask": 500.1},
+    ]
+    if luck < 0.13:
+        return quote | rng.choice(absurdities)
     return quote | rng.choice(faults) if luck > 0.85 else quote
 
 

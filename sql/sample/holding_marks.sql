@@ -59,7 +59,11 @@ union all
 select
     position,
     date,
-    coalesce(holding_quotes.value, greatest(spot * model_delta - strike * model_borrowing, intrinsic)) as held_value,
+    -- `least` and `greatest` pass over nulls, so only a wide quote moves the model's value inside its bid and ask.
+    coalesce(
+        holding_quotes.value,
+        least(greatest(spot * model_delta - strike * model_borrowing, intrinsic, wide_bid), wide_ask)
+    ) as held_value,
     model_delta as delta,
     holding_quotes.value is not null as has_quoted_value,
     false as has_quoted_delta,

@@ -1,6 +1,6 @@
 -- Grain: one row per holding day on which the position's contract was quoted. Reads nothing after that day.
--- Prices are per formation-day share. All but `any_mid` are null unless the quote is usable; `iv` and `delta` also
--- need Greeks.
+-- Prices are per formation-day share. `value` and `half_spread` are null unless the quote is usable, and `iv` and
+-- `delta` also need Greeks. `wide_bid` and `wide_ask` are those of a quote that is sound but wide.
 with same_contract as (
     select
         holding_days.position,
@@ -59,6 +59,8 @@ beside_previous as (
         lag(bid) over contract as previous_bid,
         lag(ask) over contract as previous_ask,
         lag(price) over contract as previous_price,
+        exact(ask) - exact(bid) as spread,
+        first_value(exact(ask) - exact(bid)) over contract as formation_spread,
     from matched
     window contract as (partition by position order by date)
 ),
@@ -69,11 +71,16 @@ judged as (
         delta is not null and iv >= 0.01 as has_greeks,
         bid between 0 and ask
         and ask > 0
-        and exact(ask) >= intrinsic_value(is_call, exact(price), exact(strike))
+        and coalesce(exact(ask) >= intrinsic_value(is_call, exact(price), exact(strike)), true)
+        and bid <= if(is_call, price, strike)
         and not (
             is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, price - previous_price)
             and date - previous_date <= 7
-        ) as is_usable,
+        ) as is_sound,
+        -- An ask too large for a decimal has no spread, and is wide.
+        coalesce(4 * spread > exact(bid) + exact(ask) and exact(spread * shares) > 5 * formation_spread, true)
+            as is_wide,
+        is_sound and not is_wide as is_usable,
     from beside_previous
 )
 
@@ -84,6 +91,8 @@ select
     (bid + ask) / 2 * shares as any_mid,
     if(is_usable, (ask - bid) / 2 * shares, null) as half_spread,
     if(is_usable, (bid + ask) / 2 * shares, null) as value,
+    if(is_sound and is_wide, bid * shares, null) as wide_bid,
+    if(is_sound and is_wide, ask * shares, null) as wide_ask,
     if(is_usable and has_greeks, judged.iv, null) as iv,
     if(is_usable and has_greeks, judged.delta, null) as delta,
 from judged
