@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast, get_args
@@ -80,6 +81,7 @@ class Study(Section):
     first_test_month: Month | None = None
     min_train_periods: int = Field(default=60, ge=1)
     validation_periods: int = Field(default=24, ge=1)
+    complete_through: date | None = None
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -146,6 +148,7 @@ class QuoteSource(FileSource):
 
     greeks: Literal["vendor", "computed"] | None = None
     check_stock_prices: bool = True
+    saved_before_open: Annotated[bool | list[str], LISTED] = False
 
 
 class StockSource(FileSource):

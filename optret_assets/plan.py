@@ -13,6 +13,7 @@ from optret_assets.months import first_day, last_day, month_of, months_between, 
 from optret_assets.project import Project
 from optret_assets.sample.calendar import last_trading_day, trading_days, trading_days_between
 from optret_assets.sample.periods import Period, holding_periods
+from optret_assets.sources.arrival import Arrival, arrival
 from optret_assets.sources.manifest import Manifest
 
 WHOLE = "all"  # the one partition of an overall table
@@ -76,7 +77,15 @@ class Plan:
 
     @cached_property
     def data_days(self) -> set[date]:
-        """The trading days that have both quotes and stock prices."""
+        """The trading days that have both quotes and stock prices, unless they are still arriving."""
+        return self._days_with_rows - set(self.arrival.pending)
+
+    @cached_property
+    def arrival(self) -> Arrival:
+        return arrival(self.manifest, self.stock_source, self._days_with_rows, self.settings.study.complete_through)
+
+    @cached_property
+    def _days_with_rows(self) -> set[date]:
         return self.manifest.days("quotes") & self.manifest.days(self.stock_source) & set(trading_days())
 
     @property

@@ -2,24 +2,21 @@
 
 import json
 import time
-from datetime import date
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-
-import pandas as pd
 
 from optret_assets.cli.console import progress, say, warn
 from optret_assets.cli.reading import show_headline
 from optret_assets.config import Premium, Simulation, Size
 from optret_assets.errors import OptretError
 from optret_assets.graph.backfill import plan_for, update
+from optret_assets.lake.catalog import open_catalog
 from optret_assets.lake.pipeline import Pipeline
-from optret_assets.lake.store import Lake
-from optret_assets.plan import WHOLE, Axis, Plan
+from optret_assets.plan import WHOLE, Plan
 from optret_assets.project import SETTINGS_FILE, Project
-from optret_assets.report.notices import SIMULATED, about_arrival, about_splits
-from optret_assets.sample.tables import UNDECLARED_SPLITS
+from optret_assets.report import faults
+from optret_assets.report.notices import SIMULATED, about_arrival
 from optret_assets.sources.revisions import stale_and_why
 from optret_assets.steps import pipeline, selected
 from optret_assets.studies.registry import study_named
@@ -52,19 +49,19 @@ def run(folder: Path, select: list[str]) -> Plan:
         rest = f"{len(others)} more failed; `{listing}` lists what is left, and `optret ui` shows each run."
         raise OptretError(first, rest * bool(others))
     say(f"{built}{source}." if summary.built else "Everything is up to date.")
-    for notice in () if last.study else about_arrival(summary.plan):
-        say(notice)
-    for notice in () if last.study else about_splits(_undeclared_splits(summary.plan)):
-        warn(notice)
+    if not last.study:
+        _tell_of_data(summary.plan, select)
     if not select or "report" in select:
         say(f"Report: {project.report}")
     return summary.plan
 
 
-def _undeclared_splits(plan: Plan) -> list[tuple[date, str, float]]:
-    lake, table = Lake(plan.project.lake), UNDECLARED_SPLITS.name
-    months = [month for month in plan.partitions(Axis.MONTHS) if (found := lake.record(table, month)) and found.rows]
-    return [row for month in months for row in pd.read_parquet(lake.path(table, month)).itertuples(index=False)]
+def _tell_of_data(plan: Plan, select: list[str]) -> None:
+    for notice in about_arrival(plan):
+        say(notice)
+    with open_catalog(plan, selected(plan.project, select), faults.TABLES) as catalog:
+        for notice in (*faults.about_tickers(plan), *faults.about_faults(catalog.db, catalog.built)):
+            warn(notice)
 
 
 def status(folder: Path, as_json: bool, study: str | None = None) -> None:

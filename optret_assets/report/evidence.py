@@ -51,10 +51,10 @@ class Evidence:
         return int(max(self.rows("forecast_scores")["periods"], default=0))
 
     @cached_property
-    def shortfalls(self) -> tuple[bool, bool, list[str]]:
-        """Whether any quotes lack volume, whether any weights are equal, and the stocks that have no prices."""
-        [(lacks_volume, has_equal_weights, unpriced)] = self.db.sql(read_sql("report/shortfalls")).fetchall()
-        return lacks_volume, has_equal_weights, unpriced
+    def shortfalls(self) -> tuple[bool, bool]:
+        """Whether any quotes lack volume, and whether any weights are equal."""
+        [(lacks_volume, has_equal_weights)] = self.db.sql(read_sql("report/shortfalls")).fetchall()
+        return lacks_volume, has_equal_weights
 
     @property
     def weighting(self) -> str:

@@ -1,12 +1,9 @@
 """What a reader must know before trusting a result. The report and the command line say the same."""
 
-from collections.abc import Sequence
-from datetime import date
-
 from optret_assets.evaluation.statistics import MIN_PERIODS, NEWEY_WEST_LAGS, SAFE_PERIODS
+from optret_assets.months import month_of
 from optret_assets.plan import Plan
 from optret_assets.report.formats import listing
-from optret_assets.sample.splits import DECLARE
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 SIMULATED = "All data here is simulated. These results say nothing about real markets."
@@ -31,26 +28,24 @@ def about_data(plan: Plan) -> list[str]:
     return notices
 
 
-def unpriced(underlyings: Sequence[str]) -> str:
-    """For stocks whose options are all dropped."""
-    return (
-        f"There are quotes but no stock prices for {listing(underlyings)}, so they have no positions. "
-        "Check that the stock source has them, under the same names."
-    )
-
-
-def about_splits(splits: Sequence[tuple[date, str, float]]) -> list[str]:
-    """A notice if `undeclared_splits` has rows."""
-    places = [f"{underlying} on {day} (by about {ratio:.3g})" for day, underlying, ratio in splits]
-    found = f"No source declares the splits of {listing(places)}. Those stocks' positions exit on the day before."
-    return [f"{found} {DECLARE}"] * bool(places)
-
-
 def about_arrival(plan: Plan) -> list[str]:
-    """A notice if the last month's data is still arriving."""
-    if not plan.incomplete_month:
-        return []
-    return [f"{plan.incomplete_month} is incomplete: the data ends on {max(plan.data_days)}. More will rebuild it."]
+    """Notices if the newest data is still arriving."""
+    pending, lacking, notices = plan.arrival.pending, plan.arrival.lacking, []
+    is_studied = bool(plan.data_days) and month_of(max(plan.data_days)) == plan.span[1]
+    if pending and is_studied:
+        days = f"{pending[0]} has" if len(pending) == 1 else f"The days from {pending[0]} to {pending[-1]} have"
+        cause = f"there are no quotes or no prices for {listing(lacking)}" if lacking else "most quotes are missing"
+        notices.append(
+            f"{days} not fully arrived: {cause}. Until then no period ends or begins there. Add the missing files or, "
+            f"if no more will come, set complete_through = {pending[-1]} under [study]."
+        )
+    elif lacking and is_studied:
+        notices.append(f"The newest day, {max(plan.data_days)}, has no quotes or no price for {listing(lacking)}.")
+    if plan.incomplete_month:
+        notices.append(
+            f"{plan.incomplete_month} is incomplete: the data ends on {max(plan.data_days)}. More will rebuild it."
+        )
+    return notices
 
 
 def about_noise(plain: float, late: float) -> list[str]:

@@ -10,6 +10,7 @@ from optret_assets.plan import Plan
 from optret_assets.report import exhibits
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exports import to_csv, to_latex
+from optret_assets.report.faults import about_tickers
 from optret_assets.report.notices import about_arrival
 from optret_assets.report.sections import (
     audit,
@@ -39,6 +40,7 @@ def plan_facts(plan: Plan) -> dict[str, object]:
             plan.has_dividends,
         ],
         "dates shown": [plan.first_test_month, sample.windows(plan), sample.gaps(plan), about_arrival(plan)],
+        "tickers shown": about_tickers(plan),
     }
 
 

@@ -23,7 +23,7 @@ TABLE = Table(
 )
 DETAILS = (
     *("scan", "filter_verdicts", "positions", "option_returns", "coverage", "period_factors", "ipca_fits"),
-    *("forecasts", "expected_costs", "indices", "audit_periods", "quotes", "undeclared_splits"),
+    *("forecasts", "expected_costs", "indices", "audit_periods", "quotes", "stocks", "undeclared_splits"),
 )
 
 

@@ -12,8 +12,8 @@ DECLARE = "Declare each in a file under [sources.events] with the columns date, 
 def undeclared_splits(task: Task) -> DuckDBPyRelation:
     """Those of the month."""
     provide_trading_days(task)
-    task.store("sample/priced_days")
-    return task.sql("sample/undeclared_splits").join(task.db.table("trading_days"), "date", "semi")
+    task.store("sample/priced_days", "sample/price_jumps")
+    return task.sql("sample/undeclared_splits")
 
 
 SPLITS_ARE_DECLARED = Suite(
@@ -25,6 +25,12 @@ SPLITS_ARE_DECLARED = Suite(
             "no undeclared split",
             *between("splits", high=0),
             "a stock split although no source says so, and its positions exit on the day before",
+            DECLARE,
+        ),
+        Rule(
+            "no split that the stock source lacks",
+            *between("unlisted", high=0),
+            "a stock's strikes moved as in a split, but its source lists none, so the jump counts as a return",
             DECLARE,
         ),
     ),

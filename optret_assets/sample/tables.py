@@ -49,7 +49,12 @@ UNDECLARED_SPLITS = Table(
     "undeclared_splits",
     "The days on which a stock split although no source says so. Its positions exit on the day before.",
     ("date", "underlying"),
-    (DATE, UNDERLYING, Column("price_ratio", "double", "The previous close over that day's: about 2 for two for one.")),
+    (
+        DATE,
+        UNDERLYING,
+        Column("price_ratio", "double", "The previous close over that day's: about 2 for two for one."),
+        Column("shown_on", "date", "The day whose strikes show the split; null while no quotes tell."),
+    ),
 )
 
 OPTION_RETURNS = Table(

@@ -10,6 +10,7 @@ from optret_assets.lake.database import read_parquet
 from optret_assets.lake.table import quote
 from optret_assets.sources.fields import Source
 from optret_assets.sources.manifest import Entry, Manifest, Slice
+from optret_assets.sources.tickers import summarize_tickers
 
 
 def write_by_month(db: DuckDBPyConnection, source: Source, query: str, folder: Path) -> None:
@@ -29,7 +30,6 @@ def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequen
     """Note in each entry what its file holds. The manifest is written last, so an interrupted scan resumes after it."""
     months: dict[str, dict[str, Slice]] = {entry.file: {} for entry in entries}
     filled: dict[str, list[str]] = {entry.file: [] for entry in entries}
-    lower_case: set[str] = set()
     if parts := sorted(folder.glob("month=*/*.parquet")):
         row, names = ", ".join(map(quote, source.columns)), [field.name for field in source.fields]
         has = {name: f"count({quote(name)}) > 0" for name in names} | {f: f"bool_or({f})" for f in source.flags}
@@ -47,12 +47,7 @@ def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequen
         for name, month, row_hashes, rows_by_day, fields in summary.order("file, month").fetchall():
             months[name][month] = Slice(row_hashes, rows_by_day)
             filled[name] = sorted({*filled[name], *fields})
-        if "underlying" in names:
-            others = rows.filter("underlying != upper(underlying)").select("file").distinct()
-            lower_case = {name for (name,) in others.fetchall()}
-    finished = [
-        replace(e, months=months[e.file], filled=filled[e.file], is_upper_case=e.file not in lower_case)
-        for e in entries
-    ]
+        summarize_tickers(db, source, rows, folder)
+    finished = [replace(entry, months=months[entry.file], filled=filled[entry.file]) for entry in entries]
     Manifest(finished).write(folder)
     return finished

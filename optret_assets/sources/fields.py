@@ -54,6 +54,11 @@ class Source:
         """The names and types of the scanned rows."""
         return {field.name: TYPES[field.kind] for field in self.fields} | dict.fromkeys(self.flags, "boolean")
 
+    @property
+    def tickers(self) -> list[str]:
+        """The fields that name a stock."""
+        return [name for name in ("underlying", "new_name", "company") if name in self.columns]
+
 
 PRICE = {"dollars": 1, "cents": 100}
 FRACTION = {"decimal": 1, "percent": 100}

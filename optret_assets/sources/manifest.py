@@ -2,13 +2,15 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from optret_assets.lake.files import write_text
 from optret_assets.lake.store import FORMAT, check_format
+from optret_assets.sources.roster import Roster
 
 MANIFEST_FILE = "manifest.json"
 # The layouts of entries that are not a file as it was read.
@@ -33,8 +35,7 @@ class Slice:
 class Entry:
     """A scanned file. `stamp` changes with the file, with its settings and with the reader's code.
 
-    `filled` are the fields that have a value in any of its rows, and the flags that hold. `is_upper_case` is said of
-    its tickers.
+    `filled` are the fields that have a value in any of its rows, and the flags that hold.
     """
 
     source: str
@@ -44,7 +45,12 @@ class Entry:
     batch: str
     months: dict[str, Slice]
     filled: list[str] = field(default_factory=list)
-    is_upper_case: bool = True
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> "Entry":
+        values = {each.name: content[each.name] for each in fields(cls) if each.name in content}
+        values["months"] = {month: Slice(**rows) for month, rows in content["months"].items()}
+        return cls(**values)
 
     def folder(self, lake: Path) -> Path:
         """Where the rows of this file's batch lie, in a folder per month."""
@@ -57,6 +63,7 @@ class Manifest:
 
     entries: list[Entry] = field(default_factory=list)
     corrections: str = ""
+    roster: Roster = field(default_factory=Roster)
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -67,13 +74,8 @@ class Manifest:
         except (FileNotFoundError, ValueError):
             return cls()
         check_format(content["format"], path)
-        return cls(
-            [
-                Entry(**entry | {"months": {month: Slice(**rows) for month, rows in entry["months"].items()}})
-                for entry in content["entries"]
-            ],
-            content.get("corrections", ""),
-        )
+        entries = [Entry.from_json(entry) for entry in content["entries"]]
+        return cls(entries, content.get("corrections", ""), Roster(**content.get("roster", {})))
 
     def write(self, folder: Path) -> None:
         write_text(folder / MANIFEST_FILE, json.dumps({"format": FORMAT, **asdict(self)}))
@@ -104,11 +106,6 @@ class Manifest:
     def days(self, source: str) -> set[date]:
         slices = (rows for entry in self.entries if entry.source == source for rows in entry.months.values())
         return {date.fromisoformat(day) for day in {day for rows in slices for day in rows.rows_by_day}}
-
-    @cached_property
-    def is_upper_case(self) -> bool:
-        """Whether all the quotes' tickers are. Those of the other sources are then read so too."""
-        return all(entry.is_upper_case for entry in self.of("quotes"))
 
     @cached_property
     def _by_month(self) -> dict[str, dict[str, list[Entry]]]:

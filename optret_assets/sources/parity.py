@@ -1,9 +1,10 @@
-"""The check that stock prices are those at which the options traded, and were not adjusted afterwards."""
+"""The checks that stock prices are those at which the options traded, on the same day and not adjusted afterwards."""
 
 import pandas as pd
 
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
 from optret_assets.lake.task import Task
+from optret_assets.sources.layouts.chains import OPTIONMETRICS
 from optret_assets.sources.layouts.stocks import NEVER_ADJUSTED
 
 # In a whole market, a few stocks always have stale quotes or a halt. An adjusted file shows in many.
@@ -15,24 +16,62 @@ UNADJUSTED = (
     'closes that were never adjusted, set it to "nothing". To trust the prices as they are, set check_stock_prices = '
     "false under [sources.quotes]."
 )
+SAVED_BEFORE_OPEN = (
+    "If they were saved before the open, set saved_before_open = true under [sources.quotes], or to a list of the "
+    "tickers that were. optret then dates them on the trading day before."
+)
 
 
 def _gaps(task: Task) -> pd.DataFrame:
     plan = task.plan
     layouts = {entry.layout for entry in plan.manifest.holding(plan.stock_source, task.partition)}
-    if layouts <= NEVER_ADJUSTED or not plan.settings.sources.quotes.check_stock_prices:
-        return pd.DataFrame({"is_far": [0], "is_below": [0], PLACE: [""]})
-    task.store("sources/stock_price_gaps")
-    stray = {"stray_share": STRAY_SHARE, "is_own_source": plan.stock_source == "stocks"}
-    gaps: pd.DataFrame = task.sql("sources/adjusted_stocks", **stray).df()
-    return gaps
+    may_be_adjusted = not layouts <= NEVER_ADJUSTED
+    quote_files = plan.manifest.holding("quotes", task.partition)
+    may_be_misdated = any(entry.layout != OPTIONMETRICS.name for entry in quote_files)
+    found = [pd.DataFrame({"has_old_quotes": [0], "has_old_closes": [0], "is_far": [0], "is_below": [0], PLACE: [""]})]
+    if plan.settings.sources.quotes.check_stock_prices and (may_be_adjusted or may_be_misdated):
+        task.define("sources/parity_pairs", "sources/nearest_pairs")
+        task.store("sources/stock_price_gaps")
+        found.append(task.sql("sources/misdated_stocks", stray_share=STRAY_SHARE).df())
+        if may_be_adjusted:
+            is_own_source = plan.stock_source == "stocks"
+            found.append(task.sql("sources/adjusted_stocks", stray_share=STRAY_SHARE, is_own_source=is_own_source).df())
+    return pd.concat(found, ignore_index=True)
 
+
+CLOSES_AGREE = Suite(
+    "closes_agree_with_options",
+    "No day's close and options contradict each other. Failing this stops nothing: the wrong one is not used.",
+    lambda task: task.sql("sources/rejected_places").df(),
+    (
+        Rule(
+            "no price is rejected",
+            *between("days", high=0),
+            "a stock's close and its options contradict each other, and the one that leapt was rejected",
+            "To use another value, correct the row in the source or in corrections.toml.",
+        ),
+    ),
+    is_blocking=False,
+)
 
 STOCK_PRICES = Suite(
     "stock_prices",
     "The stock prices agree with those that the calls and puts imply.",
     _gaps,
     (
+        Rule(
+            "quotes are of their day",
+            *between("has_old_quotes", high=0),
+            "quotes are a day older than their date: the prices that they imply are the previous day's closes",
+            SAVED_BEFORE_OPEN,
+        ),
+        Rule(
+            "closes are of their day",
+            *between("has_old_closes", high=0),
+            "the stock prices are a day older than the quotes beside them: the options imply the next day's close",
+            "If those prices are each day's previous close, name the right column or add [sources.stocks]. If they "
+            "or the quotes have the wrong dates, correct those.",
+        ),
         Rule(
             "not adjusted for splits",
             *between("is_far", high=0),

@@ -1,6 +1,7 @@
 """The scanned rows of a source, as a step reads them."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day
 from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day, trading_days_between
-from optret_assets.sources.fields import QUOTES, Source
+from optret_assets.sources.fields import Source
 from optret_assets.sources.manifest import Entry
 
 REPEATED = "rows dropped: repeated"
@@ -22,7 +23,8 @@ REPEATED = "rows dropped: repeated"
 def raw_rows(plan: Plan, source: Source, months: Iterable[str]) -> dict[str, object]:
     """For `Step.uses`: a hash of the source's rows in those months, whichever files they are in."""
     hashes = sum(plan.manifest.row_hashes(source.name, month) for month in months)
-    return {f"rows of [sources.{source.name}]": hashes, "the case of the tickers": plan.manifest.is_upper_case}
+    spellings = plan.manifest.roster.spellings_hash(source.name)
+    return {f"rows of [sources.{source.name}]": hashes, f"the spelling of tickers in {source.name}": spellings}
 
 
 def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
@@ -34,12 +36,15 @@ def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
 def source_rows(
     db: DuckDBPyConnection, plan: Plan, source: Source, entries: Sequence[tuple[Entry, str]]
 ) -> DuckDBPyRelation:
-    """The scanned rows, with tickers in the quotes' letter case."""
+    """The scanned rows, with tickers as the quotes spell them."""
     rows = scanned_rows(db, plan.project.lake, source, entries)
-    names = [name for name in ("underlying", "new_name") if name in source.columns]
-    if not names or source is QUOTES or not plan.manifest.is_upper_case:
+    if not (respelled := plan.manifest.roster.respelled(source.name)):
         return rows
-    return rows.select(f"* replace ({', '.join(f'upper({name}) as {name}' for name in names)})")
+    spellings = f"spellings_{source.name}"
+    db.execute(f"drop table if exists {spellings}")
+    db.from_arrow(pa.table({"given": list(respelled), "staged": list(respelled.values())})).to_table(spellings)
+    columns = [f"coalesce((select staged from {spellings} where given = {c}), {c}) as {c}" for c in source.tickers]
+    return rows.select(f"* replace ({', '.join(columns)})")
 
 
 def scanned_rows(
@@ -67,9 +72,10 @@ def scanned_rows(
     return rows.select(*map(quote, columns))
 
 
-def provide_trading_days(task: Task) -> None:
-    """Make the table `trading_days`, for the task's month."""
-    days = trading_days_between(first_day(task.partition), last_day(task.partition))
+def provide_trading_days(task: Task, first: date | None = None) -> None:
+    """Make the table `trading_days`, for the task's month or from an earlier day on."""
+    days = trading_days_between(first or first_day(task.partition), last_day(task.partition))
+    task.db.execute("drop table if exists trading_days")
     task.provide("trading_days", pa.table({"date": days, "previous_date": [last_trading_day(day, 1) for day in days]}))
 
 

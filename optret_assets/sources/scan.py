@@ -21,6 +21,7 @@ from optret_assets.sources.corrections import CORRECTIONS_FILE, Correction, read
 from optret_assets.sources.listing import SourceFile, list_files
 from optret_assets.sources.manifest import PASSED_OVER, Entry, Manifest
 from optret_assets.sources.reading.reader import Readable, batches, read
+from optret_assets.sources.tickers import gather_roster
 
 
 def scan(project: Project, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Plan:
@@ -63,7 +64,8 @@ def _scanned(
             done += len(batch)
             on_progress(done + len(others), len(unread))
         entries = corrected(db, project.lake, Manifest([known[file.stamp] for file in files]), corrections)
-        return Manifest([*entries, *carried(db, project.lake, entries, project.settings.sources)], _hash(corrections))
+        entries += list(carried(db, project.lake, entries, project.settings.sources))
+        return Manifest(entries, _hash(corrections), gather_roster(db, project.lake, entries))
 
 
 def _hash(corrections: list[Correction]) -> str:

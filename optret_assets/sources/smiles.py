@@ -1,6 +1,6 @@
 """The volatility surface from quotes alone, for sources that come without one.
 
-Calls' points come from calls and puts' from puts. Deltas are European, on the stock less its declared dividends.
+Calls' points come from calls and puts' from puts. Deltas are European, on the stock less its coming dividends.
 """
 
 from statistics import NormalDist
@@ -11,6 +11,7 @@ from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 
 from optret_assets.lake.task import Task
+from optret_assets.sources.dividends_ahead import provide_coming_dividends
 
 # Each maturity, and the days that a chain's longest expiry must have for it to be given. Volatility is flat past
 # that expiry. Term structures level off, so five months reach a year, while three months reach no further.
@@ -23,8 +24,9 @@ MIN_QUOTES_FOR_SHAPE = 2
 
 
 def computed_surface(task: Task) -> DuckDBPyRelation:
-    """The month's rows of `surface`, from `quotes`, `stocks`, `zero_rates`, `dividends` and `periods`."""
+    """The month's rows of `surface`, from `quotes`, `stocks`, `zero_rates`, `dividends`, `events` and `periods`."""
     task.provide("smile_maturities", pa.table({"days": pa.array(MATURITIES, pa.int32())}))
+    provide_coming_dividends(task, task.db.view("stocks"))
     task.define("sources/smile_quotes")
     task.store("sources/smile_expiries")
     task.store("sources/smile_forwards")

@@ -1,5 +1,6 @@
 """Staging the scan, the quotes and the dividends."""
 
+from collections.abc import Iterable
 from datetime import date
 from functools import cache
 
@@ -15,6 +16,7 @@ from optret_assets.months import first_day, months_between, shift
 from optret_assets.plan import Axis, Plan
 from optret_assets.sample.calendar import FIRST_DAY, last_trading_day, third_friday, trading_days
 from optret_assets.sources import fields
+from optret_assets.sources.dividends_ahead import provide_coming_dividends
 from optret_assets.sources.events import provide_named
 from optret_assets.sources.implied import implied_greeks_in_sql
 from optret_assets.sources.manifest import PASSED_OVER, Manifest
@@ -55,20 +57,30 @@ def manifest_rows(manifest: Manifest) -> pd.DataFrame:
 
 def stage_quotes(task: Task) -> DuckDBPyRelation:
     """Drop closed days and repeats, name each contract, and compute the Greeks that are not the vendor's."""
-    provide_named(task, fields.QUOTES, option_months(task.plan, task.partition))
     provide_trading_days(task)
-    _provide_expiries(task)
-    task.define("sources/incoming_quotes")
+    provide_incoming_quotes(task, option_months(task.plan, task.partition))
     task.store("sources/repeated_quotes")
     task.define("sources/distinct_quotes")
     incoming, repeated = count_rows(task.db, "incoming_quotes"), task.db.table("repeated_quotes")
     task.notes["rows dropped: exchange closed"] = count_rows(task.db, "raw_quotes") - incoming
     task.notes[REPEATED] = len(repeated) - len(repeated.select("* exclude (file)").distinct())
-    if task.db.sql("select 1 from raw_quotes where not vendor_greeks limit 1").fetchall():
+    to_compute = (
+        task.db.view("stocks").filter("rejected = 'close'"),
+        task.db.view("raw_quotes").filter("not vendor_greeks"),
+    )
+    if any(rows.limit(1).fetchall() for rows in to_compute):
+        provide_coming_dividends(task, task.db.view("stocks"))
         with implied_greeks_in_sql(task.db):
             task.sql("sources/computed_greeks").to_table("solved_quotes")
         return task.db.table("solved_quotes")
     return task.db.view("distinct_quotes").select("* exclude (vendor_greeks)")
+
+
+def provide_incoming_quotes(task: Task, months: Iterable[str]) -> None:
+    """Make `raw_quotes` and `incoming_quotes` views. The step needs the table `trading_days`."""
+    provide_named(task, fields.QUOTES, months)
+    _provide_expiries(task)
+    task.define("sources/incoming_quotes")
 
 
 def stage_dividends(task: Task) -> DuckDBPyRelation:

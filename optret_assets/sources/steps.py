@@ -12,6 +12,7 @@ from optret_assets.lake.task import Task
 from optret_assets.months import shift
 from optret_assets.plan import WHOLE, Axis, Plan
 from optret_assets.sources import events, fields, parity, prices, rates, staging, suites, surface, tables, whole
+from optret_assets.sources.dividends_ahead import recent_splits
 from optret_assets.sources.fields import NOTICE_MONTHS, Source
 from optret_assets.sources.raw import raw_rows
 
@@ -44,7 +45,7 @@ def _own_month(source: Source) -> Uses:
 
 
 def _quote_rows(plan: Plan, month: str) -> dict[str, object]:
-    rows = raw_rows(plan, fields.QUOTES, staging.option_months(plan, month))
+    rows = raw_rows(plan, fields.QUOTES, staging.option_months(plan, month)) | recent_splits(plan, month)
     return {**rows, "check_stock_prices": plan.settings.sources.quotes.check_stock_prices}
 
 
@@ -85,7 +86,7 @@ def daily(sources: Sources) -> tuple[Step, ...]:
             build=prices.stage_stocks,
             inputs=(SCANNED, EVENTS, VIX, *links),
             uses=prices.stock_inputs,
-            suites=(suites.STOCK_KEYS,),
+            suites=(suites.STOCK_KEYS, parity.CLOSES_AGREE),
         ),
         _step(tables.ZERO_RATES, build=rates.stage_zero_rates, uses=rates.rate_inputs),
         _step(tables.RATES, build=lambda task: task.sql("sources/rates"), inputs=(Input("zero_rates"),)),

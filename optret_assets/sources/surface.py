@@ -7,6 +7,7 @@ from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
 from optret_assets.sample.dates import formation_dates
 from optret_assets.sources import fields, tables
+from optret_assets.sources.dividends_ahead import recent_splits
 from optret_assets.sources.events import provide_named
 from optret_assets.sources.raw import distinct_rows, provide_trading_days, raw_rows
 from optret_assets.sources.smiles import computed_surface
@@ -18,7 +19,8 @@ PLAUSIBLE = {"iv": (0.02, 5.0), "strike": (0.2, 5.0)}
 
 def surface_inputs(plan: Plan, month: str) -> dict[str, object]:
     """For `Step.uses`."""
-    return raw_rows(plan, fields.SURFACE, option_months(plan, month)) | formation_dates(plan, month)
+    rows = raw_rows(plan, fields.SURFACE, option_months(plan, month))
+    return rows | formation_dates(plan, month) | recent_splits(plan, month)
 
 
 def stage_surface(task: Task) -> DuckDBPyRelation:

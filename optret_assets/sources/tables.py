@@ -56,7 +56,7 @@ STOCKS = Table(
     (
         DATE,
         UNDERLYING,
-        Column("close", "double", "Dollars, not adjusted for splits or dividends."),
+        Column("close", "double", "Dollars, not adjusted; the options' price if the source's was rejected."),
         Column("high", "double", "Dollars."),
         Column("low", "double", "Dollars."),
         Column("volume", "double", "Shares traded."),
@@ -72,6 +72,12 @@ STOCKS = Table(
         ),
         Column("lists_splits", "boolean", "Whether its file has a column that would show a split."),
         TICKER,
+        Column(
+            "rejected",
+            "varchar",
+            "Where the source's close and the options contradict each other, which was not used: close or quotes.",
+        ),
+        Column("rejected_price", "double", "That close, or the price that those quotes imply."),
     ),
 )
 

@@ -14,7 +14,7 @@ from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
 from optret_assets.months import month_of, months_between
 from optret_assets.plan import Plan
-from optret_assets.report import notices
+from optret_assets.report import faults, notices
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import listing
 from optret_assets.sample.calendar import trading_days_between
@@ -55,8 +55,9 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
     yield f"Missing trading days: {listing(missing) or 'none'}."
     yield from _uncovered(plan)
     yield f"Underlyings ({len(names):,}): {listing(list(names['underlying']))}."
-    if unpriced := list(names.loc[~names["is_priced"], "underlying"]):
-        yield notices.unpriced(unpriced)
+    yield from faults.about_tickers(plan)
+    if plan.arrival.pending:
+        yield from notices.about_arrival(plan)
     filled = {(entry.source, name) for entry in plan.manifest.entries for name in entry.filled}
     has: set[Need] = {need for need, places in FILLED_BY.items() if filled.intersection(places)}
     if (names["is_sp500"] & names["is_priced"]).any() and (names["has_vix"].any() or ("vix", "close") in filled):

@@ -77,9 +77,9 @@ def project(tmp_path_factory):
     stock(market, "new strike", [100, 101, 98, 98, 98, 98], [(5, 0.5), (5.6, 0.5)])
     market.quotes += mids(*FLAT, days=WEEK[1:], underlying="new strike", contract_id="new strike", strike=97)
 
-    for name, price_after, scale, factor in (("declared", 50, 2, 2), ("undeclared", 50, 2, 1), ("crash", 50, 1, 1)):
-        market.stocks += closes(100, 100, underlying=name)
-        later = closes(*[price_after] * 4, underlying=name, days=WEEK[1:])
+    for name, scale, factor in (("declared", 2, 2), ("undeclared", 2, None), ("crash", 1, None)):
+        market.stocks += [row | {"split_factor": factor and 1} for row in closes(100, 100, underlying=name)]
+        later = closes(*[50] * 4, underlying=name, days=WEEK[1:])
         market.stocks += [row | {"split_factor": factor} for row in later]
         for day in (FRIDAY, *WEEK):
             market.quotes += chain(name, [50, 100, 110], day, scale if day >= TUESDAY else 1)

@@ -254,7 +254,7 @@ def test_a_crash_is_no_split_although_the_file_keeps_only_strikes_near_the_money
     assert found("split", after_split(chain(closes(), strikes=near), 1.5)) == 1
     skipping = chain(crashed.drop(EVENT))
     assert found("skipping", skipping, stocks=traded(close=crashed, split=0)) == 0
-    assert found("unknown", skipping, stocks=traded(close=crashed)) == 1
+    assert found("unknown", skipping, stocks=traded(close=crashed)) == 0
 
 
 def test_a_run_names_an_undeclared_split_and_a_ratio_of_one_overrules_it(tmp_path):

@@ -26,7 +26,7 @@ def _build(task):
     return computed_surface(task)
 
 
-INPUTS = (Input("quotes"), Input("stocks"), Input("zero_rates"), Input("dividends", (-12, 0)))
+INPUTS = (Input("quotes"), Input("stocks"), Input("zero_rates"), Input("dividends", (-12, 0)), Input("events"))
 STEP = Step(SURFACE, "sources", Axis.MONTHS, _build, (), INPUTS)
 
 
@@ -35,8 +35,9 @@ def rate(days):
 
 
 def forward(days, dividend=0.0):
-    """The dividend goes ex after 40 days."""
-    return (SPOT - (days >= 40) * dividend * np.exp(-rate(40) * 40 / 365)) * np.exp(rate(days) * days / 365)
+    """The dividend goes ex after 40 days, and every 52 weeks from then."""
+    paid = sum((days >= ex) * dividend * np.exp(-rate(ex) * ex / 365) for ex in (40, 404, 768))
+    return (SPOT - paid) * np.exp(rate(days) * days / 365)
 
 
 def true_iv(strike, days, is_call, dividend=0.0):

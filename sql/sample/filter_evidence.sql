@@ -6,7 +6,7 @@ with recent as (
         periods.due_date,
         quotes.* exclude (is_standard),
         quotes.is_standard and stocks.in_universe is not false as is_standard,
-        stocks.close as spot,
+        if(stocks.rejected = 'quotes', null, stocks.close) as spot,
         stocks.ticker,
     from quotes
     inner join periods

@@ -20,12 +20,25 @@ per_first_share as (
         underlying,
         date,
         price,
+        rejected,
         changes_terms,
         delisting_value is not null as is_delisting,
         split_factor / first_factor as shares,
         price * (split_factor / first_factor) as spot,
         dividend * (split_factor / first_factor) as dividend,
     from stock_days
+),
+
+-- A close that triples or falls by two thirds, and is back the next day, is a slip that no options were there to show.
+without_slips as (
+    select *
+    from per_first_share
+    window stock_in_period as (partition by formation_date, underlying order by date)
+    qualify (
+        spot / lag(spot) over stock_in_period not between 1 / 3 and 3
+        and lead(spot) over stock_in_period / lag(spot) over stock_in_period between 0.8 and 1.25
+        and dividend = 0
+    ) is not true
 ),
 
 looking_ahead as (
@@ -35,7 +48,7 @@ looking_ahead as (
         lead(spot) over stock_in_period as next_spot,
         lead(dividend) over stock_in_period as next_dividend,
         lead(changes_terms) over stock_in_period as next_changes_terms,
-    from per_first_share
+    from without_slips
     window stock_in_period as (partition by formation_date, underlying order by date)
 )
 

@@ -8,6 +8,7 @@ with same_contract as (
         holding_days.is_call,
         holding_days.price,
         holding_days.shares,
+        holding_days.rejected,
         quotes.bid,
         quotes.ask,
         quotes.iv,
@@ -28,6 +29,7 @@ after_split as (
         holding_days.is_call,
         holding_days.price,
         holding_days.shares,
+        holding_days.rejected,
         quotes.bid,
         quotes.ask,
         quotes.iv,
@@ -71,6 +73,7 @@ judged as (
         delta is not null and iv >= 0.01 as has_greeks,
         bid between 0 and ask
         and ask > 0
+        and coalesce(rejected != 'quotes', true)
         and coalesce(exact(ask) >= intrinsic_value(is_call, exact(price), exact(strike)), true)
         and bid <= if(is_call, price, strike)
         and not (

@@ -1,34 +1,30 @@
 -- Grain: one row per contract and trading day. Reads that day's prices and the dividends known by then.
+-- A vendor's Greeks may rest on a close that was rejected, so that day's are computed too.
 with priced_days as (
     select
         underlying,
         date,
-        close,
+        if(rejected = 'quotes', null, stocks.close) as close,
+        coalesce(rejected = 'close', false) as has_new_close,
     from stocks
 ),
 
--- A special dividend lowers the strike as much as the stock, so it leaves the option's value alone.
-coming_dividends as (
+schedules as (
     select
-        priced_days.underlying,
-        priced_days.date,
-        list((dividends.ex_date - priced_days.date) / 365 order by dividends.ex_date, dividends.amount) as years,
-        list(dividends.amount order by dividends.ex_date, dividends.amount) as amounts,
-    from priced_days
-    inner join dividends
-        on
-            priced_days.underlying = dividends.underlying
-            and priced_days.date >= dividends.known_date
-            and priced_days.date < dividends.ex_date
-    where dividends.kind = 'regular'
-    group by priced_days.underlying, priced_days.date
+        underlying,
+        date,
+        list(days / 365 order by days, amount) as years,
+        list(amount order by days, amount) as amounts,
+    from coming_dividends
+    group by underlying, date
 ),
 
 solved as (
     select
         quotes.*,
+        quotes.vendor_greeks and priced_days.has_new_close is not true as keeps_greeks,
         case
-            when not quotes.vendor_greeks and quotes.bid between 0 and quotes.ask
+            when not keeps_greeks and quotes.bid between 0 and quotes.ask
                 then implied_greeks(
                     (quotes.bid + quotes.ask) / 2,
                     priced_days.close,
@@ -36,13 +32,13 @@ solved as (
                     (quotes.expiry - quotes.date) / 365,
                     zero_rates.rate,
                     quotes.is_call,
-                    coalesce(coming_dividends.years, []),
-                    coalesce(coming_dividends.amounts, [])
+                    coalesce(schedules.years, []),
+                    coalesce(schedules.amounts, [])
                 )
         end as computed,
     from distinct_quotes as quotes
     left join priced_days using (underlying, date)
-    left join coming_dividends using (underlying, date)
+    left join schedules using (underlying, date)
     left join zero_rates on quotes.date = zero_rates.date and zero_rates.days = rate_days(quotes.expiry - quotes.date)
 )
 
@@ -61,9 +57,9 @@ select
     is_monthly,
     has_volume,
     has_open_interest,
-    coalesce(iv, computed['iv']) as iv,
-    coalesce(delta, computed['delta']) as delta,
-    coalesce(gamma, computed['gamma']) as gamma,
-    coalesce(vega, computed['vega']) as vega,
-    coalesce(theta, computed['theta']) as theta,
+    if(keeps_greeks, solved.iv, computed['iv']) as iv,
+    if(keeps_greeks, solved.delta, computed['delta']) as delta,
+    if(keeps_greeks, solved.gamma, computed['gamma']) as gamma,
+    if(keeps_greeks, solved.vega, computed['vega']) as vega,
+    if(keeps_greeks, solved.theta, computed['theta']) as theta,
 from solved

@@ -36,10 +36,10 @@ delistings as (
 )
 
 select
-    distinct_stocks.*,
+    checked_stocks.*,
     linked.security,
     coalesce(linked.in_universe, false) as in_universe,
-from distinct_stocks
+from checked_stocks
 left join linked using (underlying, date)
 anti join delistings using (underlying, date)
 union all by name

@@ -23,22 +23,6 @@ horizons as (
     cross join smile_maturities
 ),
 
--- As for the computed Greeks: a special dividend lowers the strike as much as the stock, so it is left out.
-coming_dividends as (
-    select
-        priced_days.date,
-        priced_days.underlying,
-        dividends.ex_date - priced_days.date as days,
-        dividends.amount,
-    from priced_days
-    inner join dividends
-        on
-            priced_days.underlying = dividends.underlying
-            and priced_days.date >= dividends.known_date
-            and priced_days.date < dividends.ex_date
-    where dividends.kind = 'regular'
-),
-
 escrows as (
     select
         horizons.date,
@@ -48,7 +32,7 @@ escrows as (
     from horizons
     inner join coming_dividends as coming
         on horizons.date = coming.date and horizons.underlying = coming.underlying and horizons.days >= coming.days
-    inner join zero_rates on coming.date = zero_rates.date and coming.days = zero_rates.days
+    inner join zero_rates on coming.date = zero_rates.date and rate_days(coming.days) = zero_rates.days
     group by horizons.date, horizons.underlying, horizons.days
 )
 

@@ -16,7 +16,8 @@ from optret_assets.lake.task import Task
 from optret_assets.plan import OPTION_LOOK_BACK_MONTHS, Plan
 from optret_assets.sample.calendar import last_trading_day
 from optret_assets.sample.dates import before_formation
-from optret_assets.sources.steps import KNOWN_DIVIDENDS
+from optret_assets.sources.dividends_ahead import provide_coming_dividends, recent_splits
+from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS
 
 YEAR = 252  # trading days among which iv_rank ranks
 MOST_DAYS_IN_A_MONTH = 23
@@ -49,6 +50,7 @@ def _underlying(task: Task) -> DuckDBPyRelation:
     task.define("standard_quotes")
     task.store("characteristics/held_stocks", "month_ends", "month_end_quotes", "month_end_pairs")
     task.define("month_of_activity", "volatility_spreads", "call_put_spread", "term_slope")
+    provide_coming_dividends(task, task.db.sql("from stocks where date in (select formation_date from windows)"))
     task.store("borrowing_costs", has_dividends=task.plan.has_dividends)
     return task.sql("underlying_characteristics")
 
@@ -107,16 +109,21 @@ UNDERLYING_FAMILY = Family(
     PER_STOCK,
     underlying_entries.UNDERLYING,
     _underlying,
-    CODE,
+    (*CODE, "sources"),
     inputs=(
         Input("positions"),
         Input("stocks"),
         Input("zero_rates"),
         KNOWN_DIVIDENDS,
+        EVENTS,
         looking_back("quotes", 2),
         looking_back("option_activity", 2),
         looking_back("stock_history", 1),
     ),
-    uses=lambda plan, month: {**formation_windows(plan, month), "[sources.dividends]": plan.has_dividends},
+    uses=lambda plan, month: {
+        **formation_windows(plan, month),
+        **recent_splits(plan, month),
+        "[sources.dividends]": plan.has_dividends,
+    },
 )
 FAMILIES = (CONTRACT_FAMILY, BUCKET_FAMILY, UNDERLYING_FAMILY)

@@ -56,7 +56,7 @@ UNDERLYING = (
         "Frictions",
         CARRY,
         f"Median of (G * (call mid - put mid - S) + K + D) / S over the {PAIRS} at the expiry nearest 30 days. G is "
-        "what a dollar grows to by expiry, and D the cash dividends declared to go ex by then.",
+        "what a dollar grows to by expiry, and D the cash dividends declared or projected to go ex by then.",
         months=0,
     ),
     _entry(
@@ -130,7 +130,7 @@ UNDERLYING = (
         CARRY,
         f"Implied daily fee for borrowing the stock: the median of (1 - (X / S) ^ (1 / days)) / df over the {PAIRS} "
         "and 15 to 90 calendar days left. X is the call mid, less the put mid, plus the present values of the strike "
-        "and of the cash dividends declared to go ex by expiry; df discounts by one day.",
+        "and of the cash dividends declared or projected to go ex by expiry; df discounts by one day.",
         months=0,
     ),
     _entry(

@@ -4,7 +4,7 @@ import pandas as pd
 
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Curves
-from optret_assets.report import notices, published
+from optret_assets.report import faults, notices, published
 from optret_assets.report.evidence import Evidence, prominent_first
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
 from optret_assets.report.formats import count, number, percent, share
@@ -31,10 +31,9 @@ def warnings(evidence: Evidence) -> list[str]:
     found = (
         notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
     )
-    lacks_volume, has_equal_weights, unpriced = evidence.shortfalls
+    lacks_volume, has_equal_weights = evidence.shortfalls
     found += [notices.NO_VOLUME] * lacks_volume + [notices.EQUAL_WEIGHTS] * has_equal_weights
-    found += [notices.unpriced(unpriced)] * bool(unpriced)
-    found += notices.about_splits(evidence.db.sql("from undeclared_splits order by all").fetchall())
+    found += faults.about_tickers(evidence.plan) + faults.about_faults(evidence.db)
     scores, spreads = evidence.rows("forecast_scores"), evidence.rows("portfolio_scores", portfolio="H-L")
     if len(spreads) and (constant := ", ".join(scores.loc[scores["rank_ic"].isna(), "model"])):
         found.append(f"The forecasts of {constant} never vary within a period, so those deciles only follow the ids.")

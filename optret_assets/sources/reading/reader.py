@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.config import StockSource
+from optret_assets.config import QuoteSource, StockSource
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import literally
@@ -18,6 +18,7 @@ from optret_assets.sources.reading.failures import explain
 from optret_assets.sources.reading.files import DataFile, on_disk
 from optret_assets.sources.reading.matching import Matcher, Reading
 from optret_assets.sources.reading.naming import named_values
+from optret_assets.sources.reading.redating import dated_a_day_earlier
 from optret_assets.sources.reading.spelling import Spelling, spelling_of
 
 CODE = ("sources", "sources/layouts", "sources/reading", "macros")  # all that decides what a file's rows are
@@ -123,6 +124,9 @@ def _read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store
         if first.adjusted_for != "nothing" and source.name in ("stocks", "dividends"):
             db.execute(f"create or replace table adjusted as {parsed}")
             parsed = read_sql(f"sources/reading/unadjusted_{source.name}")
+        settings = first.matcher.settings
+        if isinstance(settings, QuoteSource) and (early := settings.saved_before_open):
+            parsed = dated_a_day_earlier(db, parsed, None if early is True else early)
         store(parsed, folder)
 
 

@@ -101,7 +101,7 @@ def market(seed):
                         "underlying": name,
                         "security": name.lower(),
                         "close": spot,
-                        "split_factor": 1 if name == "HIDDEN" else factor,
+                        "split_factor": None if name == "HIDDEN" else factor,
                         "ret": None if day == listed or (name, day) == ("HIDDEN", split_day) else 0.0,
                         "volume": rng.randrange(10**6) if has_volume else None,
                         "shares": None if name == "BARE" else 1e7 * factor,

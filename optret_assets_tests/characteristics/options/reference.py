@@ -256,6 +256,14 @@ class Reference:
         long = max(key for key in ivs if key[1] == short[1])
         return ivs[long] - ivs[short] if long != short else nan
 
+    def projected(self, name, day):
+        """No stock here has a year of dividends, and only three of them make a monthly payer of a plausible yield."""
+        known = [d for d in self.dividends if (d.underlying, d.kind) == (name, "regular") and d.known_date <= day]
+        if len(known) < 3:
+            return []
+        last = max(known, key=lambda d: d.ex_date)
+        return [(last.amount, (last.ex_date - day).days + round(364 * n / 12)) for n in range(1, 37)]
+
     def frictions(self, name, day):
         spot, pairs = self.close[name, day], [pair for pair in self.near_pairs(name, day) if pair[0].days]
         front = min((call.days for call, _ in pairs), key=lambda days: (abs(days - 30), days), default=None)
@@ -266,6 +274,7 @@ class Reference:
                 for d in self.dividends
                 if d.underlying == name and d.kind != "spinoff" and d.known_date <= day < d.ex_date <= call.expiry
             ]
+            due += [(amount, days) for amount, days in self.projected(name, day) if days <= call.days]
             rate = zero_rate(day, call.days)
             growth = exp(rate * call.days / 365)
             synthetic = call.mid - put.mid + (call.strike + sum(amount for amount, _ in due)) / growth

@@ -16,22 +16,40 @@ maturities as (
     from pairs
 ),
 
+payments as (
+    select
+        underlying,
+        date as formation_date,
+        days,
+        amount,
+    from coming_dividends
+    union all
+    select
+        valued_days.underlying,
+        valued_days.date as formation_date,
+        dividends.ex_date - valued_days.date as days,
+        dividends.amount,
+    from valued_days
+    inner join dividends
+        on
+            valued_days.underlying = dividends.underlying
+            and valued_days.date between dividends.known_date and dividends.ex_date - 1
+    where dividends.kind = 'special'
+),
+
 payouts as (
     select
         maturities.*,
-        fixed_point_sum(dividends.amount) as cash,
-        fixed_point_sum(dividends.amount * exp(-zero_rates.rate * zero_rates.days / 365)) as present_cash,
+        fixed_point_sum(payments.amount) as cash,
+        fixed_point_sum(payments.amount * exp(-zero_rates.rate * zero_rates.days / 365)) as present_cash,
     from maturities
-    inner join dividends
+    inner join payments
         on
-            maturities.underlying = dividends.underlying
-            and maturities.formation_date >= dividends.known_date
-            and dividends.ex_date - maturities.formation_date between 1 and maturities.days
+            maturities.underlying = payments.underlying
+            and maturities.formation_date = payments.formation_date
+            and maturities.days >= payments.days
     inner join zero_rates
-        on
-            maturities.formation_date = zero_rates.date
-            and rate_days(dividends.ex_date - maturities.formation_date) = zero_rates.days
-    where dividends.kind != 'spinoff'
+        on maturities.formation_date = zero_rates.date and rate_days(payments.days) = zero_rates.days
     group by maturities.formation_date, maturities.underlying, maturities.days
 ),
 

@@ -1,0 +1,64 @@
+"""Whether the newest days of data have fully arrived. One that has not is left out, and so closes no period."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from statistics import median
+
+from optret_assets.sample.calendar import last_trading_day
+from optret_assets.sources.manifest import Manifest
+
+# A stock is expected for so many trading days after its last quote, and most of those expected must have the day.
+EXPECTED_DAYS = 25
+# A stock that is in no file of the last two days is more likely late than gone. A whole market always loses a few.
+LATE_DAYS, LATE_SHARE = 2, 0.05
+# A day's files are cut short if they have under a third of the quotes of the five days before.
+SHORT_SHARE, USUAL_DAYS, MIN_USUAL_QUOTES = 1 / 3, 5, 30
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """`pending` are the days that have not fully arrived, in order.
+
+    `lacking` are the stocks that were expected on the first of them, or if there is none on the newest day, and lack
+    its quotes or its price.
+    """
+
+    pending: list[date]
+    lacking: list[str]
+
+
+def arrival(manifest: Manifest, stock_source: str, days: Collection[date], complete_through: date | None) -> Arrival:
+    """Go back from the newest of `days` until one has arrived. A later day that has vouches for all before it."""
+    quoted, priced = manifest.roster.last_days("quotes"), manifest.roster.last_days(stock_source)
+    last_days = {
+        name: (date.fromisoformat(last), date.fromisoformat(priced[name]))
+        for name, last in sorted(quoted.items())
+        if name in priced and name not in manifest.roster.gone
+    }
+    earlier, found = sorted(days), Arrival([], [])
+    while len(earlier) > 1 and (complete_through is None or earlier[-1] > complete_through):
+        day = earlier.pop()
+        since, late_since = last_trading_day(day, EXPECTED_DAYS), last_trading_day(day, LATE_DAYS)
+        expected = {name: lasts for name, lasts in last_days.items() if min(lasts) >= since}
+        lacking = [name for name, lasts in expected.items() if min(lasts) < day]
+        late = [name for name, lasts in expected.items() if late_since <= max(lasts) < day]
+        has_arrived = (
+            len(lacking) <= len(expected) / 2
+            and len(late) <= LATE_SHARE * len(expected)
+            and not _is_cut_short(manifest, day, earlier[-USUAL_DAYS:])
+        )
+        if has_arrived:
+            return found if found.pending else Arrival([], [n for n in lacking if min(expected[n]) >= late_since])
+        found = Arrival([day, *found.pending], lacking)
+    return found
+
+
+def _is_cut_short(manifest: Manifest, day: date, earlier: list[date]) -> bool:
+    quotes: Counter[str] = Counter()
+    for month in {str(each)[:7] for each in (day, *earlier)}:
+        for entry in manifest.holding("quotes", month):
+            quotes.update(entry.months[month].rows_by_day)
+    usual = median(quotes[str(each)] for each in earlier)
+    return usual >= MIN_USUAL_QUOTES and quotes[str(day)] < SHORT_SHARE * usual

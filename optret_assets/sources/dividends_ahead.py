@@ -1,0 +1,37 @@
+"""The dividends that an option's price allows for: those declared, and those projected from earlier ones."""
+
+from datetime import date
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from optret_assets.lake.task import Task
+from optret_assets.months import shift
+from optret_assets.plan import Plan
+from optret_assets.sources.fields import NOTICE_MONTHS
+
+SPLITS = pa.schema({"underlying": pa.string(), "date": pa.date32(), "ratio": pa.float64()})
+
+
+def recent_splits(plan: Plan, month: str) -> dict[str, object]:
+    """For `Step.uses`. The step also needs the inputs `events` and `dividends`."""
+    return {"splits in [sources.stocks]": _factor_splits(plan, month)}
+
+
+def provide_coming_dividends(task: Task, valued_days: DuckDBPyRelation) -> None:
+    """Make the table `coming_dividends`, for rows of `underlying`, `date` and `close`."""
+    rows = [dict(zip(SPLITS.names, split, strict=True)) for split in _factor_splits(task.plan, task.partition)]
+    task.provide("factor_splits", pa.Table.from_pylist(rows, SPLITS))
+    valued_days.create_view("valued_days")
+    task.define("sources/splits")
+    task.store("sources/coming_dividends")
+
+
+def _factor_splits(plan: Plan, month: str) -> list[tuple[str, date, float]]:
+    """Those that a cumulative factor shows, as far back as a dividend that is projected may lie."""
+    first, roster = shift(month, -NOTICE_MONTHS - 1), plan.manifest.roster
+    return [
+        (roster.spelling("stocks", name), date.fromisoformat(day), ratio)
+        for name, day, ratio in roster.splits
+        if first <= day[:7] <= month
+    ]

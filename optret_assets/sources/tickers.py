@@ -1,0 +1,47 @@
+"""Gathering the roster. Each batch keeps a summary of its tickers, so that no scan reads the old rows again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import read_parquet
+from optret_assets.sources.fields import SOURCES, Source
+from optret_assets.sources.manifest import Entry
+from optret_assets.sources.roster import Roster
+
+SUMMARY_FILE = "tickers.parquet"
+SUMMARIZED = {"close": "double", "split_factor": "double", "delisting_value": "double", "new_name": "varchar"}
+
+
+def summarize_tickers(db: DuckDBPyConnection, source: Source, rows: DuckDBPyRelation, folder: Path) -> None:
+    """Write the summary of a batch's rows, if they name stocks."""
+    if not source.tickers:
+        return
+    columns = [name if name in source.columns else f"null::{kind} as {name}" for name, kind in SUMMARIZED.items()]
+    named = [rows.select(f"file, known_date, {name} as ticker, {', '.join(columns)}") for name in source.tickers]
+    (named[0].union(named[1]) if named[1:] else named[0]).create_view("named_rows")
+    db.sql(read_sql("sources/batch_tickers")).to_parquet(str(folder / SUMMARY_FILE))
+
+
+def gather_roster(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry]) -> Roster:
+    """From the summaries of those files and months that are still in use."""
+    live = [
+        {"filename": str(entry.folder(lake) / SUMMARY_FILE), "source": entry.source, "file": entry.file, "month": month}
+        for entry in entries
+        for month in entry.months
+        if SOURCES[entry.source].tickers
+    ]
+    if not live:
+        return Roster()
+    summaries = read_parquet(db, sorted({Path(row["filename"]) for row in live}), filename=True)
+    summaries.join(db.from_arrow(pa.Table.from_pylist(live)), "filename, file, month").to_table("live_tickers")
+    days: dict[str, dict[str, list[str]]] = {}
+    ended: dict[str, list[str]] = {}
+    for source, ticker, first, last, has_ended in db.sql(read_sql("sources/roster")).fetchall():
+        days.setdefault(source, {})[ticker] = [first, last]
+        if has_ended:
+            ended.setdefault(source, []).append(ticker)
+    return Roster(days, ended, db.sql(read_sql("sources/factor_changes")).fetchall())

@@ -1,0 +1,6 @@
+-- Grain: one row, for the `closes_agree_with_options` suite.
+select
+    count(*) as days,
+    string_agg(format('the {} of {} on {}', rejected, underlying, date), '; ' order by date, underlying) as place,
+from candidate
+where rejected is not null
