@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
@@ -125,6 +125,13 @@ class SampleRules(Section):
         return {name: own[name] for name in PAPER_RULES if getattr(self, name) != own[name] and name not in stricter}
 
 
+# The keys that only some sources can use, and those sources.
+TABLES_WITH_KEY = {
+    "underlying": [f"sources.{name}" for name in ("quotes", "stocks", "dividends", "events", "surface", "news")],
+    "tickers": [f"sources.{name}" for name in ("stocks", "dividends", "events")],
+}
+
+
 class FileSource(Section):
     """Files of one kind, and what their header does not say. `more` are further files, with settings of their own."""
 
@@ -142,6 +149,21 @@ class FileSource(Section):
     def groups(self) -> list[Self]:
         return [self, *(group for more in self.more for group in more.groups)]
 
+    def refuse_idle_keys(self, name: str) -> None:
+        """Raise for a key that has no effect in the table of that name, like sources.quotes."""
+        for key, tables in TABLES_WITH_KEY.items():
+            if getattr(self, key) and name not in tables:
+                raise ValueError(f"`{key}` has no effect under [{name}]; {_belongs_under(tables)}")
+        if self.underlying and "underlying" in self.columns:
+            raise ValueError(
+                f"`underlying` has no effect under [{name}], where `columns` names the ticker's column; it belongs "
+                f"with the files that have none, under [[{name}.more]]"
+            )
+
+
+def _belongs_under(tables: list[str]) -> str:
+    return f"it belongs under {' or '.join(f'[{table}]' for table in tables)}"
+
 
 class QuoteSource(FileSource):
     """Option chains. Unless `greeks` says otherwise, only OptionMetrics' own Greeks are kept."""
@@ -149,6 +171,14 @@ class QuoteSource(FileSource):
     greeks: Literal["vendor", "computed"] | None = None
     check_stock_prices: bool = True
     saved_before_open: Annotated[bool | list[str], LISTED] = False
+
+    @model_validator(mode="after")
+    def _checked_as_one(self) -> Self:
+        if any("check_stock_prices" in group.model_fields_set for group in self.more):
+            raise ValueError(
+                "`check_stock_prices` has no effect under `more`; it belongs under [sources.quotes] itself"
+            )
+        return self
 
 
 class StockSource(FileSource):
@@ -167,6 +197,10 @@ class RateSource(FileSource):
     def _one_kind(self) -> Self:
         if (self.constant is None) == (not self.files) or (self.more and not all(rates.files for rates in self.groups)):
             raise ValueError("give either `constant` or `files`")
+        if self.constant is not None and (idle := self.model_dump(exclude={"constant"}, exclude_defaults=True)):
+            raise ValueError(
+                f"`{min(idle)}` has no effect beside `constant`, a yearly decimal; it belongs with `files`"
+            )
         return self
 
 
@@ -288,6 +322,7 @@ class Compute(Section):
 
     workers: int | None = Field(default=None, ge=1, le=256)
     memory_gb: float | None = Field(default=None, ge=0.5)
+    query_seconds: float = Field(default=60, gt=0, le=86_400)
     cluster: str | None = Field(default=None, min_length=1)
 
 
@@ -342,6 +377,19 @@ class Settings(Section):
         """Whether there is a main graph."""
         return bool(self.sources.quotes.files)
 
+    @property
+    def file_patterns(self) -> list[str]:
+        """Every file, folder and pattern that a source or a study reads."""
+        sections = [section for _, section in _sections(self)]
+        return [path for section in sections for key in ("files", "unlabelled") for path in getattr(section, key, ())]
+
+    @model_validator(mode="after")
+    def _effective(self) -> Self:
+        for name, section in _sections(self):
+            if isinstance(section, FileSource):
+                section.refuse_idle_keys(name)
+        return self
+
     @model_validator(mode="before")
     @classmethod
     def _studies_alone(cls, file: Any) -> Any:
@@ -370,6 +418,18 @@ class Settings(Section):
         return self
 
 
+def _sections(value: object, name: str = "") -> Iterator[tuple[str, Section]]:
+    """Each table within the value, with its name. One under `more` has the name of its source."""
+    if isinstance(value, Section):
+        yield name, value
+    if isinstance(value, list):
+        for item in value:
+            yield from _sections(item, name.removesuffix(".more"))
+    elif isinstance(value, Section | dict):
+        for key, item in dict(value).items():
+            yield from _sections(item, f"{name}.{key}".lstrip("."))
+
+
 # The defaults, for showing the graph and its tables where there is no project.
 NO_PROJECT = Settings(sources=Sources(quotes=QuoteSource(files=["*.csv"]), rates=RateSource(constant=0.0)))
 
@@ -395,6 +455,8 @@ def _describe(mistake: Mapping[str, Any]) -> str:
         known = list(_section(keys[:-1]).model_fields)
         close = get_close_matches(keys[-1], known, n=1)
         hint = f"did you mean {close[0]}?" if close else f"known there: {', '.join(known)}"
+        if tables := _tables_with(keys[-1]):
+            hint = f"{_belongs_under(tables)}; {hint}"
         return f"unknown setting {name} ({hint})"
     if mistake["type"] == "missing":
         if name == "sources.rates":
@@ -405,6 +467,17 @@ def _describe(mistake: Mapping[str, Any]) -> str:
         reason = f"it should be a table, [{name}]"
     given = "" if isinstance(mistake["input"], dict) else f" = {mistake['input']!r}"
     return f"{name}{given} is not valid: {reason}" if name else reason
+
+
+def _tables_with(key: str) -> list[str]:
+    """The tables of the main graph in which the key has an effect."""
+    if key in TABLES_WITH_KEY:
+        return TABLES_WITH_KEY[key]
+    if key in FileSource.model_fields:
+        return ["sources.NAME"]
+    tables = [[name] for name in Settings.model_fields if name not in ("experiments", "studies")]
+    tables += [["experiments", "NAME"], *(["sources", name] for name in Sources.model_fields)]
+    return [".".join(table) for table in tables if key in _section(table).model_fields]
 
 
 def _section(keys: list[str]) -> type[Section]:

@@ -1,10 +1,13 @@
 import pytest
 
-from optret_assets.config import read_settings
+from optret_assets.config import TABLES_WITH_KEY, read_settings
 from optret_assets.errors import OptretError
+from optret_assets.models.names import lead
+from optret_assets.sources.fields import SOURCES as KINDS
 
 QUOTES = '[sources.quotes]\nfiles = "a.csv"\n'
-SOURCES = QUOTES + "[sources.rates]\nconstant = 0\n"
+RATES = "[sources.rates]\nconstant = 0\n"
+SOURCES = QUOTES + RATES
 EVERY_MODEL = ["ridge", "lasso", "enet", "pcr", "pls", "gbr", "rf", "dart", "ffn", "xgb"]
 
 
@@ -60,11 +63,35 @@ def test_defaults_are_the_papers(tmp_path):
         (SOURCES + "[costs]\neffective_spread = 25", "costs.effective_spread = 25 is not valid"),
         (SOURCES + "[costs]\nborrow_fee = 0.5", "so 0.005 for 0.5%"),
         (SOURCES + "[study", "not valid TOML"),
+        (QUOTES + "tickers = 'latest'\n" + RATES, r"`tickers` has no effect under \[sources.quotes\].*sources.stocks"),
+        (SOURCES + "[[sources.quotes.more]]\nfiles = 'b'\ntickers = 'latest'", r"`tickers` .* \[sources.quotes\]"),
+        (QUOTES + "[sources.rates]\nfiles = 'r'\nunderlying = 'KO'", r"no effect under \[sources.rates\].*quotes"),
+        (QUOTES + "underlying = 'KO'\ncolumns = { underlying = 's' }\n" + RATES, r"\[\[sources.quotes.more\]\]"),
+        (SOURCES + "[[sources.quotes.more]]\nfiles = 'b'\ncheck_stock_prices = false", r"quotes\] itself"),
+        (SOURCES + "units = { rate = 'percent' }", "`units` has no effect beside `constant`.*with `files`"),
+        (SOURCES + "date_format = '%Y'", "`date_format` has no effect beside `constant`"),
+        (SOURCES + "[sources.dividends]\nfiles = 'd'\nadjusted_for = 'splits'", r"belongs under \[sources.stocks\]"),
+        (SOURCES + "[models]\nhorizon = 'week'", r"belongs under \[study\]"),
+        (SOURCES + "[studies.vix]\nsettlements = 's'\nprices = { files = 'p', tickers = 'latest' }", "vix.prices"),
+        (SOURCES + "[studies.iv-panel]\nunits = { iv = 'percent' }", "`units` has no effect here without `files`"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):
     with pytest.raises(OptretError, match=message):
         read(tmp_path, text)
+
+
+def test_a_key_is_allowed_under_exactly_the_sources_whose_reader_uses_it():
+    for key, column in (("underlying", "underlying"), ("tickers", "has_latest_name")):
+        assert set(TABLES_WITH_KEY[key]) == {f"sources.{name}" for name in KINDS if column in KINDS[name].columns}
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [(["pls", "rf"], "rf"), (EVERY_MODEL[:5], "l_en"), (EVERY_MODEL, "n_en"), (["first"], "first")],
+)
+def test_adding_an_estimator_keeps_the_lead(names, expected):
+    assert (lead(names), lead([*names, "mine"])) == (expected, expected)
 
 
 def test_a_preset_only_changes_defaults(tmp_path):

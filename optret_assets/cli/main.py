@@ -121,7 +121,9 @@ def sql(query: Annotated[str, typer.Argument(help="DuckDB SQL.")], project: Fold
 @app.command()
 def forecast(
     project: Folder = HERE,
-    model: Annotated[str | None, typer.Option(help="Default: n_en, or else the last configured model.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Default: n_en, or else the last built-in model of `names`.")
+    ] = None,
     top: Annotated[int, typer.Option(min=1, max=100_000, help="Contracts in each list.")] = 10,
     net: Annotated[bool, typer.Option("--net", help="List by net forecast, and only where it is positive.")] = False,
     min_open_interest: Annotated[int, typer.Option(min=0, help="List none with fewer contracts open.")] = 0,

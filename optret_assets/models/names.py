@@ -37,11 +37,13 @@ def with_ensembles(names: list[str]) -> list[str]:
 
 
 def lead(names: list[str]) -> str:
-    """The model that speaks for a project: the paper's best if it exists, or else the last of the names.
+    """The model that speaks for a project: the paper's best if it exists, or else the last built-in one of the names.
 
-    An ensemble stands for its members.
+    An ensemble stands for its members. A project's own estimator leads only where no built-in model is fitted, and
+    then the first does, so that adding one never changes the lead.
     """
     formed = ensembles(names)
     if "n_en" in formed:
         return "n_en"
-    return "l_en" if names[-1] in formed.get("l_en", ()) else names[-1]
+    chosen = next((name for name in reversed(names) if name in BUILT_IN), names[0])
+    return "l_en" if chosen in formed.get("l_en", ()) else chosen

@@ -57,6 +57,8 @@ class IvPanelSettings(Section):
     def _consistent(self) -> Self:
         if self.simulated and (self.files or self.unlabelled):
             raise ValueError("give `simulated` or files, but not both")
+        if not (self.files or self.unlabelled) and (idle := self.model_fields_set.intersection(DESCRIBING)):
+            raise ValueError(f"`{min(idle)}` has no effect here without `files`; for quotes it belongs under [sources]")
         if len(self.realized_days) != len(REALIZED_DAYS) or self.realized_days != sorted(self.realized_days):
             raise ValueError(f"realized_days has eight windows, the shortest first, like {list(REALIZED_DAYS)}")
         if absent := [name for name in self.predict_with or () if name not in self.models]:
