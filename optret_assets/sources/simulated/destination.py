@@ -6,15 +6,20 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from optret_assets.errors import OptretError
+from optret_assets.sources.simulated.settings import keeping_edits
 
 SETTINGS_FILE = "optret.toml"
 TRUTH_FILE = "truth.parquet"
 SOURCE_FOLDER = "source"
 INVENTORY_FILE = "simulated.json"
 """In the source folder: the name and size of each file that the simulator wrote there."""
+STUDY_KEY = "[study]"
+"""In the inventory: that table of the settings, as the simulator proposed it."""
 STAGING_FOLDER = ".simulating"
+MACOS_FILES = ("._", ".DS_Store")
 
 USE_ANOTHER_FOLDER = "Simulate into another folder, or move it away first."
 
@@ -42,21 +47,28 @@ def staged_project(folder: Path, needed_bytes: int) -> Iterator[Path]:
 
 def _is_simulated(settings: Path) -> bool:
     try:
-        return isinstance(tomllib.loads(settings.read_text(encoding="utf-8")).get("simulation"), dict)
+        return isinstance(tomllib.loads(settings.read_text(encoding="utf-8-sig")).get("simulation"), dict)
     except (FileNotFoundError, ValueError):
         return False
 
 
 def _sizes(source: Path) -> dict[str, int]:
-    return {path.name: path.lstat().st_size for path in sorted(source.iterdir()) if path.name != INVENTORY_FILE}
+    paths = [path for path in sorted(source.iterdir()) if not path.name.startswith(MACOS_FILES)]
+    return {path.name: path.lstat().st_size for path in paths if path.name != INVENTORY_FILE}
+
+
+def _inventory(source: Path) -> dict[str, Any]:
+    try:
+        inventory = json.loads((source / INVENTORY_FILE).read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):
+        return {}
+    return inventory if isinstance(inventory, dict) else {}
 
 
 def _foreign_sources(source: Path) -> list[str]:
-    try:
-        written = json.loads((source / INVENTORY_FILE).read_text(encoding="utf-8")).items()
-    except (FileNotFoundError, ValueError, AttributeError):
+    if not (written := _inventory(source)):
         return sorted(path.name for path in source.iterdir())
-    return [name for name, size in _sizes(source).items() if (name, size) not in written]
+    return [name for name, size in _sizes(source).items() if written.get(name) != size]
 
 
 def _refuse_foreign_files(folder: Path) -> None:
@@ -87,10 +99,15 @@ def _require_space(folder: Path, needed_bytes: int) -> None:
 
 def _publish(staging: Path, folder: Path) -> None:
     new_source, source = staging / SOURCE_FOLDER, folder / SOURCE_FOLDER
-    inventory = json.dumps(_sizes(new_source), indent=2)
+    new_settings, settings = staging / SETTINGS_FILE, folder / SETTINGS_FILE
+    proposed = new_settings.read_text(encoding="utf-8")
+    inventory = json.dumps(_sizes(new_source) | {STUDY_KEY: tomllib.loads(proposed)["study"]}, indent=2)
     (new_source / INVENTORY_FILE).write_text(inventory + "\n", encoding="utf-8")
+    if settings.exists():
+        edited = settings.read_text(encoding="utf-8-sig")
+        new_settings.write_text(keeping_edits(edited, proposed, _inventory(source).get(STUDY_KEY)), encoding="utf-8")
     # The settings go first, so that simulated data never stands in a project without its label.
-    (staging / SETTINGS_FILE).replace(folder / SETTINGS_FILE)
+    new_settings.replace(settings)
     if source.exists():
         source.rename(staging / "replaced")
     (staging / TRUTH_FILE).replace(folder / TRUTH_FILE)

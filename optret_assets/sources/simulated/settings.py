@@ -1,7 +1,11 @@
 """The `optret.toml` that describes a simulated market."""
 
+from collections.abc import Mapping
+
+import tomlkit
+
 from optret_assets.config import Premium
-from optret_assets.sources.simulated.shape import MarketShape
+from optret_assets.sources.simulated.shape import SHAPES, MarketShape
 
 # By their names under [sources].
 SOURCE_FILES = {
@@ -28,7 +32,7 @@ def settings_text(shape: MarketShape, seed: int, premium: Premium, noise: float)
     )
     return f"""\
 # This project's data is simulated. Nothing built from it is evidence about real markets.
-# `optret simulate` wrote this file, and replaces it when it runs here again.
+# `optret simulate` wrote this file. When it runs here again, it keeps your edits outside [simulation].
 
 # How the data was made. Editing these values does not change the data.
 [simulation]
@@ -52,3 +56,22 @@ constant = 0.0
 [models]
 effort = "quick"
 """
+
+
+def keeping_edits(edited: str, new: str, written_study: Mapping[str, object] | None) -> str:
+    """The user's file with the new market's [simulation], and with those of its windows that the user left alone.
+
+    `written_study` is [study] as the simulator last wrote it. Where that is not known, the market's size tells.
+    """
+    document, wanted = tomlkit.parse(edited), tomlkit.parse(new).unwrap()
+    own = document.unwrap()
+    if written_study is None:
+        shape = next((shape for shape in SHAPES.values() if shape.size == own["simulation"].get("size")), None)
+        written_study = tomlkit.parse(settings_text(shape, 0, "none", 0)).unwrap()["study"] if shape else {}
+    study = own["study"] if isinstance(own.get("study"), dict) else {}
+    for key, value in wanted["study"].items():
+        if key in study and study[key] == written_study.get(key):
+            document["study"][key] = value
+    for key, value in wanted["simulation"].items():
+        document["simulation"][key] = value
+    return document.as_string()

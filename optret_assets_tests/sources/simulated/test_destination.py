@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 from datetime import date
@@ -5,8 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from optret_assets.config import Simulation, read_settings
 from optret_assets.errors import OptretError
-from optret_assets.sources.simulated import MarketShape, simulate, simulate_market
+from optret_assets.sources.simulated import SHAPES, MarketShape, simulate, simulate_market
+from optret_assets.sources.simulated.settings import settings_text
+from optret_assets_tests.harness import edit
 
 SHAPE = MarketShape(
     stocks=2,
@@ -35,6 +39,27 @@ def test_simulating_again_replaces_its_own_files_and_no_others(tmp_path):
     write(tmp_path / "used", later)
 
     assert contents(tmp_path / "used") == contents(tmp_path / "fresh") | {"notes.txt": b"mine"}
+
+
+@pytest.mark.parametrize("is_from_0_4", [False, True])
+def test_simulating_again_keeps_edits_and_moves_only_the_untouched_windows(tmp_path, is_from_0_4):
+    settings = tmp_path / "optret.toml"
+    write(tmp_path)
+    if is_from_0_4:  # whose inventory has only the files
+        settings.write_text(settings_text(SHAPES["demo"], 0, "none", 0))
+        edit(tmp_path / "source/simulated.json", '"[study]"', '"other"')
+    text = re.sub(r"validation_periods = \d+", "validation_periods = 17  # mine", settings.read_text())
+    text = text.replace('effort = "quick"', 'names = ["pls"]') + "\n[costs]\nborrow_fee = 0.003\n"
+    settings.write_text(text)
+
+    later = replace(SHAPE, first_month=date(2016, 1, 1), first_test_month=date(2016, 2, 1), validation_periods=3)
+    simulate_market(tmp_path, later, seed=42, premium="paper", noise=0.5)
+
+    found = read_settings(settings)
+    assert found.simulation == Simulation(size="tiny", seed=42, premium="paper", noise=0.5)
+    assert (found.study.first_test_month, found.study.validation_periods) == ("2016-02", 17)
+    assert (found.models.names, found.models.effort, found.costs.borrow_fee) == (["pls"], "standard", 0.003)
+    assert "# mine" in settings.read_text()
 
 
 @pytest.mark.parametrize(
