@@ -11,3 +11,7 @@ class OptretError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"
+
+
+class TimeLimitError(OptretError):
+    """A user's query was stopped. It would most likely run as long in every other partition."""

@@ -42,6 +42,10 @@ class Project:
         return self.folder / "lake"
 
     @property
+    def issued(self) -> Path:
+        return self.folder / "issued"
+
+    @property
     def dagster_home(self) -> Path:
         return self.folder / ".dagster"
 

@@ -12,7 +12,9 @@ from optret_assets.config import Premium, Simulation, Size
 from optret_assets.errors import OptretError
 from optret_assets.graph.backfill import plan_for, update
 from optret_assets.lake.catalog import open_catalog
+from optret_assets.lake.issued import issued_damage
 from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.store import Lake
 from optret_assets.plan import WHOLE, Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.report import faults
@@ -36,6 +38,7 @@ def run(folder: Path, select: list[str]) -> Plan:
     """Scan, then build what is stale. Of several failures the earliest is explained and the rest are counted."""
     started = time.monotonic()
     project = Project.open(folder)
+    _mention_oversights(project)
     with progress() as report:
         summary = update(project, select, report, warn)
     built = f"Built {summary.built:,} partition{'s' * (summary.built != 1)} in {time.monotonic() - started:.0f} s"
@@ -67,6 +70,7 @@ def _tell_of_data(plan: Plan, select: list[str]) -> None:
 def status(folder: Path, as_json: bool, study: str | None = None) -> None:
     """Scan, then list what is stale and why: of the main graph, or of one study and what it reads."""
     project = Project.open(folder)
+    _mention_oversights(project)
     steps = selected(project, [study_named(study).report]) if study else pipeline(project)
     plan = _scan(project, steps)
     stale = stale_and_why(plan, steps)
@@ -114,6 +118,16 @@ def ui(folder: Path, port: int) -> None:
         say(SIMULATED)
     say(f"Starting the Dagster UI at http://{HOST}:{port}. Stop it with Ctrl-C.")
     serve(plan.project, port)
+
+
+def _mention_oversights(project: Project) -> None:
+    """What stops no build, and what no build mends."""
+    models = project.settings.models
+    for name in models.estimators:
+        if name not in models.names:
+            warn(f"The estimator {name} is registered but not fitted. To fit it, add it to `names` under [models].")
+    if damage := issued_damage(project, Lake(project.lake)):
+        warn(str(damage))
 
 
 def _scan(project: Project, steps: Pipeline) -> Plan:

@@ -26,7 +26,9 @@ from optret_assets.steps import everything
 def diff(folder: Path, table: str | None) -> None:
     """Show what the latest repair changed, or every changed value of one table."""
     with opened(folder) as catalog:
-        changes, steps = Changes(catalog), {step.name: step for step in catalog.pipeline if not step.view}
+        steps = {step.name: step for step in catalog.pipeline if not step.view}
+        catalog.require(*(name for name in steps if name in catalog.damaged))
+        changes = Changes(catalog)
         if table and table not in steps:
             raise OptretError(f"No stored table is named {table}.", f"These changed: {', '.join(changes.before)}.")
         if catalog.plan.project.is_simulated:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import dagster as dg
@@ -64,14 +64,31 @@ def prepare_home(project: Project) -> None:
 
 @contextmanager
 def recording() -> Iterator[None]:
-    """Explain a failure to write the run history."""
+    """Explain a failure to read or write the run history."""
     try:
         yield
-    except (sqlalchemy.exc.OperationalError, sqlite3.OperationalError) as error:
+    except (sqlalchemy.exc.DatabaseError, sqlite3.DatabaseError) as error:
+        home, cause = Path(os.environ["DAGSTER_HOME"]).resolve(), getattr(error, "orig", error)
+        if damaged := [path for path in sorted(home.rglob("[!.]*.db")) if _is_damaged(path)]:
+            raise OptretError(
+                f"The run history is damaged: {damaged[0]} cannot be read.",
+                f"Stop `optret ui` if it is running, delete the folder {home}, and run again. It holds only the "
+                "history that the UI shows; every table and every issued forecast is kept.",
+            ) from None
+        if not isinstance(cause, sqlite3.OperationalError):
+            raise
         raise OptretError(
-            f"The run history in .dagster could not be written: {getattr(error, 'orig', error)}.",
+            f"The run history in .dagster could not be written: {cause}.",
             "Check that the disk has room, then run again; finished partitions are kept.",
         ) from None
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            return bool(db.execute("pragma quick_check(1)").fetchall() != [("ok",)])
+    except sqlite3.DatabaseError as error:
+        return not isinstance(error, sqlite3.OperationalError)  # which is a lock or a full disk
 
 
 def open_instance() -> dg.DagsterInstance:

@@ -1,5 +1,6 @@
 """Building one partition: read its inputs, run its step, check the rows, publish them."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,7 +11,7 @@ import duckdb
 import pandas as pd
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, TimeLimitError
 from optret_assets.lake.code import digest
 from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
@@ -28,6 +29,7 @@ from optret_assets.lake.views import attach
 from optret_assets.plan import Plan
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 24
+UNREADABLE = ("Failed to read file", "TProtocolException", "Out of buffer")  # DuckDB's words for damaged Parquet
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Builder:
         self.lake = Lake(plan.project.lake)
         self.machine = Machine.detect(plan.settings.compute)
         self._freshness = Freshness(plan, pipeline)
+        self._timed_out: dict[str, TimeLimitError] = {}
 
     @cached_property
     def _db(self) -> DuckDBPyConnection:
@@ -71,15 +74,17 @@ class Builder:
         return self._freshness.stale()
 
     def build(self, node: Node) -> Built:
-        with _explained(node), self.lake.building(*node):
+        with _explained(node, self.lake), self.lake.building(*node):
             return self._build_locked(node)
 
     def build_if_stale(self, node: Node) -> Built | None:
         """Another run may have built it while this one waited for the lock."""
-        with _explained(node), self.lake.building(*node):
+        with _explained(node, self.lake), self.lake.building(*node):
             return None if self.is_fresh(node) else self._build_locked(node)
 
     def _build_locked(self, node: Node) -> Built:
+        if node.table in self._timed_out:
+            raise self._timed_out[node.table]
         self._require_fresh_inputs(node)
         with self._room_for(node) as threads, blank_slate(self._db) as db:
             basis = self._freshness.basis(node)
@@ -88,7 +93,11 @@ class Builder:
                 task = Task(self.plan, node.partition, db, threads, inputs, scratch)
                 if node.partition == self.plan.incomplete_month:
                     task.notes["incomplete"] = f"The data ends on {max(self.plan.data_days)}."
-                return self._build(task, node, basis)
+                try:
+                    return self._build(task, node, basis)
+                except TimeLimitError as error:
+                    self._timed_out[node.table] = error
+                    raise
 
     def _require_fresh_inputs(self, node: Node) -> None:
         if node.partition not in self.plan.partitions(self.pipeline[node.table].axis):
@@ -158,7 +167,8 @@ class Builder:
         if step.archive:
             step.archive(self.plan, candidate)
         earlier = self.lake.record(*node)
-        if not step.study and (not earlier or earlier.fingerprint != fingerprint):
+        is_changed = earlier.fingerprint != fingerprint if earlier else not self.lake.is_damaged(*node)
+        if is_changed and not step.study:
             repair.keep(node, self.plan.state)
         self.lake.publish(db, candidate, *node, record)
         if step.file and not step.study:  # the report, which follows all else
@@ -177,7 +187,7 @@ class Builder:
 
 
 @contextmanager
-def _explained(node: Node) -> Iterator[None]:
+def _explained(node: Node, lake: Lake) -> Iterator[None]:
     try:
         yield
     except duckdb.OutOfMemoryException as error:
@@ -189,6 +199,15 @@ def _explained(node: Node) -> Iterator[None]:
         raise OptretError(
             f"{node} could not be built: {_last_words(error)}.",
             "Check that the project's folder is writable and its disk has room, then run again.",
+        ) from error
+    except duckdb.Error as error:
+        if not any(words in str(error) for words in UNREADABLE):
+            raise
+        # A failing disk changes bytes without touching the file's times, so the notes of earlier checks are void.
+        shutil.rmtree(lake.verified, ignore_errors=True)
+        raise OptretError(
+            f"{node} could not read its inputs: {_last_words(error)}.",
+            "Run again: that checks every file of the lake, and builds the damaged ones anew.",
         ) from error
 
 

@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import blank_slate, connect, read_parquet
 from optret_assets.lake.freshness import Freshness, name_some
-from optret_assets.lake.issued import ISSUED, issued_folder
+from optret_assets.lake.issued import ISSUED, attach_issued, issued_damage, issued_files
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.pipeline import Node, Pipeline
+from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
 from optret_assets.lake.task import Task
 from optret_assets.lake.views import attach
@@ -23,22 +25,32 @@ CATALOG_WORDS = ("show", "describe", "pragma", "information_schema", "duckdb_", 
 
 @dataclass(frozen=True)
 class Catalog:
-    """`db` has a view for each table in `built`, over its published partitions within the plan."""
+    """`db` has a view for each table in `built`, over its published partitions within the plan.
+
+    A table with a damaged file has no view, since its other rows would pass for all. `damaged` has its error.
+    """
 
     plan: Plan
     pipeline: Pipeline
     db: DuckDBPyConnection
     built: list[str]
+    damaged: dict[str, OptretError]
+
+    @property
+    def lake(self) -> Lake:
+        return Lake(self.plan.project.lake, read_only=True)
 
     def require(self, *tables: str) -> None:
         for table in tables:
+            if table in self.damaged:
+                raise self.damaged[table]
             if table not in self.built:
                 raise OptretError(f"{table} has not been built.", f"Build it with `{self.pipeline[table].command}`.")
 
     @contextmanager
     def task(self, *nodes: Node) -> Iterator[Task]:
         """A task in the first node's partition that sees what the steps of all of them read, as far as it is built."""
-        lake = Lake(self.plan.project.lake)
+        lake = self.lake
         with blank_slate(self.db) as db:
             for node in nodes:
                 for source in self.pipeline[node.table].inputs:
@@ -50,7 +62,7 @@ class Catalog:
     def stale(self, tables: Iterable[str]) -> str | None:
         """A sentence that names the partitions of those tables which are out of date, if there are any."""
         names = set(tables)
-        freshness = Freshness(self.plan, self.pipeline)
+        freshness = Freshness(self.plan, self.pipeline, read_only=True)
         nodes = [node for node in self.pipeline.nodes(self.plan) if node.table in names]
         if not (stale := [node for node in nodes if freshness.state(node).reason]):
             return None
@@ -60,7 +72,7 @@ class Catalog:
 
     def is_simulated(self, table: str) -> bool:
         """Whether its published rows are, whatever the settings have become since."""
-        lake, keys = Lake(self.plan.project.lake), self.plan.partitions(self.pipeline[table].axis)
+        lake, keys = self.lake, self.plan.partitions(self.pipeline[table].axis)
         return any(record.simulated for key in keys if (record := lake.record(table, key)))
 
 
@@ -76,19 +88,46 @@ def open_catalog(plan: Plan, pipeline: Pipeline, only: Collection[str] | None = 
 
     Opening a table takes time, so `only` may name those that are needed.
     """
-    lake, built = Lake(plan.project.lake), []
     with connect(Machine.detect(plan.settings.compute).alone()) as db:
+        catalog = Catalog(plan, pipeline, db, [], {})
         for step in pipeline:
-            stored = [step.name, *(source.table for source in step.inputs if step.view)]
-            keys = [key for key in plan.partitions(step.axis) if all(lake.record(table, key) for table in stored)]
-            if keys:
-                built.append(step.name)
-            if keys and (only is None or step.name.lower() in only):
-                attach(db, lake, pipeline, step.name, keys, may_be_stale=True)
+            _open_table(catalog, step, is_needed=only is None or step.name.lower() in only)
         if plan.project.is_simulated and plan.project.truth.is_file():
-            read_parquet(db, [plan.project.truth]).create_view("truth")
-            built.append("truth")
-        if files := sorted(issued_folder(plan.project).glob("*/*.parquet")):
-            read_parquet(db, files).create_view(ISSUED)
-            built.append(ISSUED)
-        yield Catalog(plan, pipeline, db, built)
+            _open_truth(catalog)
+        if issued_files(plan.project):
+            _open_issued(catalog, is_needed=only is None or ISSUED in only)
+        yield catalog
+
+
+def _open_table(catalog: Catalog, step: Step, *, is_needed: bool) -> None:
+    lake, partitions = catalog.lake, catalog.plan.partitions(step.axis)
+    stored = [step.name, *(source.table for source in step.inputs if step.view)]
+    keys = [key for key in partitions if all(lake.record(table, key) for table in stored)]
+    others = sorted(set(partitions) - set(keys))
+    if damaged := [str(Node(table, key)) for table in stored for key in others if lake.is_damaged(table, key)]:
+        remedy = f"`{step.command}` builds that again."
+        catalog.damaged[step.name] = OptretError(f"Damaged in the lake: {name_some(damaged)}.", remedy)
+    elif keys:
+        catalog.built.append(step.name)
+        if is_needed:
+            attach(catalog.db, lake, catalog.pipeline, step.name, keys, may_be_stale=True)
+
+
+def _open_truth(catalog: Catalog) -> None:
+    path = catalog.plan.project.truth
+    try:
+        read_parquet(catalog.db, [path]).create_view("truth")
+    except duckdb.Error:
+        remedy = "`optret simulate` writes it again, given the values under [simulation]."
+        catalog.damaged["truth"] = OptretError(f"{path} is truncated or damaged.", remedy)
+    else:
+        catalog.built.append("truth")
+
+
+def _open_issued(catalog: Catalog, *, is_needed: bool) -> None:
+    if is_needed and (damage := issued_damage(catalog.plan.project, catalog.lake)):
+        catalog.damaged[ISSUED] = damage
+        return
+    catalog.built.append(ISSUED)
+    if is_needed:
+        attach_issued(catalog.db, catalog.plan.project)

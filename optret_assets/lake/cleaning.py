@@ -26,7 +26,7 @@ def surplus(plan: Plan, pipeline: Pipeline) -> list[Surplus]:
     """Only what optret wrote, and only under the lake."""
     lake, wanted = Lake(plan.project.lake), set(pipeline.nodes(plan))
     tables = {node.table for node in wanted}
-    stored = [Node(path.parent.name, path.stem) for path in sorted(lake.folder.glob("[!.]*/*.parquet"))]
+    stored = [Node(path.parent.name, path.stem) for path in sorted(lake.folder.glob("[!.]*/[!.]*.parquet"))]
     unwanted: dict[str, list[Path]] = {}
     is_known = plan.manifest.entries or not plan.settings.has_quotes  # before a scan, no month would be wanted
     for node in (node for node in stored if is_known and node not in wanted and lake.record(*node)):

@@ -31,10 +31,10 @@ class State:
 class Freshness:
     """Compares each partition's record with what it would be built from now."""
 
-    def __init__(self, plan: Plan, pipeline: Pipeline) -> None:
+    def __init__(self, plan: Plan, pipeline: Pipeline, *, read_only: bool = False) -> None:
         self.plan = plan
         self.pipeline = pipeline
-        self._lake = Lake(plan.project.lake)
+        self._lake = Lake(plan.project.lake, read_only)
         self._states: dict[Node, State] = {}
         self._code = cache(lambda table: digest([code_version(pipeline[table].code), pipeline[table].table]))
         self._upstream = cache(lambda node: pipeline.upstream(plan, node))
@@ -75,6 +75,8 @@ class Freshness:
             return State(record, str(obstacle), obstacle=obstacle)
         waits_for = tuple(source for source in sources if self.state(source).reason)
         file = self.pipeline[node.table].file
+        if record is None and self._lake.is_damaged(*node):
+            return State(record, "damaged", waits_for)
         if record is None or (file and not file(self.plan.project).is_file()):
             return State(record, "not built", waits_for)
         if changed := [name for name in basis | record.basis if basis.get(name) != record.basis.get(name)]:

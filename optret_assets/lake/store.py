@@ -1,6 +1,6 @@
 """The lake: one Parquet file per table and partition, with its record in the file's own footer.
 
-Rows and record are published by one rename, so they cannot disagree.
+Rows, record and checksum are published by one rename, so they cannot disagree.
 """
 
 import json
@@ -17,6 +17,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from filelock import FileLock, Timeout
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal, verified
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import replacing
 
@@ -55,9 +56,10 @@ def check_format(found: int, path: Path) -> None:
 
 @dataclass(frozen=True)
 class Lake:
-    """The published partitions under one folder."""
+    """The published partitions under one folder. If `read_only`, checking a file leaves no note of it."""
 
     folder: Path
+    read_only: bool = False
 
     def path(self, table: str, partition: str) -> Path:
         return self.folder / f"{table}/{partition}.parquet"
@@ -66,6 +68,11 @@ class Lake:
     def work(self) -> Path:
         """For what is not published: locks, and the checkpoints of unfinished builds."""
         return self.folder / ".work"
+
+    @cached_property
+    def verified(self) -> Path:
+        """For the notes of which files have passed their checksums."""
+        return self.work / "verified"
 
     @cached_property
     def _update_lock(self) -> FileLock:
@@ -103,26 +110,38 @@ class Lake:
 
     def record(self, table: str, partition: str) -> Record | None:
         """The partition's record; None if its file is absent or damaged, so that it is built again."""
-        path = self.path(table, partition)
         try:
-            status = path.stat()
-            return _read_record(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-        except (OSError, KeyError, pyarrow.ArrowInvalid):
+            stat = self.path(table, partition).stat()
+            return _read_record(self, table, partition, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        except (OSError, KeyError, TypeError, ValueError, pyarrow.ArrowException):
             return None
+
+    def is_damaged(self, table: str, partition: str) -> bool:
+        return self.record(table, partition) is None and self.path(table, partition).exists()
 
     def publish(
         self, db: DuckDBPyConnection, rows: DuckDBPyRelation, table: str, partition: str, record: Record
     ) -> None:
         rows.create_view("published")
+        footer = f"{{{RECORD_KEY}: $record, {CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}"
         with replacing(self.path(table, partition)) as scratch:
             db.execute(
-                f"copy published to $path (format parquet, compression zstd, kv_metadata {{{RECORD_KEY}: $record}})",
+                f"copy published to $path (format parquet, compression zstd, kv_metadata {footer})",
                 {"path": str(scratch), "record": json.dumps(asdict(record))},
             )
+            seal(scratch)
+        self.passes_checksum(table, partition)  # while the file is in memory, so that no later command has to read it
+
+    def passes_checksum(self, table: str, partition: str) -> bool:
+        path, note = self.path(table, partition), self.verified / f"{table}/{partition}"
+        return verified([path], lambda: passes_checksum(path), note, read_only=self.read_only)
 
 
 @lru_cache(maxsize=2**16)
-def _read_record(path: Path, version: tuple[int, ...]) -> Record:
+def _read_record(lake: Lake, table: str, partition: str, version: tuple[int, ...]) -> Record | None:
+    if not lake.passes_checksum(table, partition):
+        return None
+    path = lake.path(table, partition)
     with pyarrow.OSFile(str(path)) as file:  # given a path, pyarrow would first work out its file system
         fields = json.loads((pyarrow.parquet.read_metadata(file).metadata or {})[RECORD_KEY.encode()])
     check_format(fields["format"], path)

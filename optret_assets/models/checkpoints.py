@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from optret_assets.lake.files import replacing
+from optret_assets.lake.checksums import read_sealed, write_sealed
 from optret_assets.models.estimator import Trial
 
 
@@ -28,17 +28,15 @@ class Checkpoints:
     folder: Path | None
 
     def recall(self, rung: int, number: int) -> Trial | None:
-        if not self.folder:
+        """None for a trial that has to be fitted: its file is absent or damaged."""
+        content = read_sealed(self.folder / f"{rung}-{number}") if self.folder else None
+        if content is None:
             return None
-        try:
-            header, _, fitted = (self.folder / f"{rung}-{number}").read_bytes().partition(b"\n")
-        except FileNotFoundError:
-            return None
+        header, _, fitted = content.partition(b"\n")
         parameters, validation_mse, curve = json.loads(header)
         return Trial(parameters, validation_mse, fitted or None, tuple(curve), rung)
 
     def keep(self, number: int, trial: Trial) -> None:
         if self.folder:
             header = to_json([trial.parameters, trial.validation_mse, trial.curve])
-            with replacing(self.folder / f"{trial.rung}-{number}") as scratch:
-                scratch.write_bytes(header.encode() + b"\n" + (trial.fitted or b""))
+            write_sealed(self.folder / f"{trial.rung}-{number}", header.encode() + b"\n" + (trial.fitted or b""))

@@ -4,13 +4,43 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
+from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal, verified
 from optret_assets.lake.database import read_parquet
+from optret_assets.lake.store import Lake
 from optret_assets.lake.table import quote
 from optret_assets.sources.fields import Source
-from optret_assets.sources.manifest import Entry, Manifest, Slice
+from optret_assets.sources.manifest import MANIFEST_FILE, Entry, Manifest, Slice
 from optret_assets.sources.tickers import summarize_tickers
+
+
+def is_intact(lake: Path, folder: Path) -> bool:
+    """Whether the batch was finished, and still has every row that it was written with."""
+    parts = _parts(folder)
+
+    def check() -> bool:
+        entries = Manifest.read(folder).entries
+        if not entries or not all(map(passes_checksum, parts)):
+            return False
+        written = sum(month.rows for entry in entries for month in entry.months.values())
+        return written == sum(int(pyarrow.parquet.read_metadata(part).num_rows) for part in parts)
+
+    try:
+        return verified([folder / MANIFEST_FILE, *parts], check, Lake(lake).verified / "raw" / folder.name)
+    except (OSError, ValueError, pyarrow.ArrowException):
+        return False
+
+
+def finished_entries(lake: Path, folder: Path) -> list[Entry]:
+    """Those of the batch; none if it has to be written again."""
+    return Manifest.read(folder).entries if is_intact(lake, folder) else []
+
+
+def _parts(folder: Path) -> list[Path]:
+    return sorted(folder.glob("month=*/[!.]*.parquet"))
 
 
 def write_by_month(db: DuckDBPyConnection, source: Source, query: str, folder: Path) -> None:
@@ -20,17 +50,22 @@ def write_by_month(db: DuckDBPyConnection, source: Source, query: str, folder: P
         copy (
             with dated as (select *, {source.dated_by} as known_date from ({query}))
             select *, strftime(known_date, '%Y-%m') as month from dated
-        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore)
+        ) to $folder (
+            format parquet, compression zstd, partition_by (month), overwrite_or_ignore,
+            kv_metadata {{{CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}
+        )
         """,
         {"folder": str(folder)},
     )
+    for part in _parts(folder):
+        seal(part)
 
 
 def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequence[Entry]) -> list[Entry]:
     """Note in each entry what its file holds. The manifest is written last, so an interrupted scan resumes after it."""
     months: dict[str, dict[str, Slice]] = {entry.file: {} for entry in entries}
     filled: dict[str, list[str]] = {entry.file: [] for entry in entries}
-    if parts := sorted(folder.glob("month=*/*.parquet")):
+    if parts := _parts(folder):
         row, names = ", ".join(map(quote, source.columns)), [field.name for field in source.fields]
         has = {name: f"count({quote(name)}) > 0" for name in names} | {f: f"bool_or({f})" for f in source.flags}
         present = ", ".join(f"if({condition}, '{name}', null)" for name, condition in has.items())

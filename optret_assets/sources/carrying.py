@@ -8,9 +8,9 @@ from duckdb import DuckDBPyConnection
 
 from optret_assets.config import Sources
 from optret_assets.lake.code import digest, read_sql
-from optret_assets.sources.batches import finish, write_by_month
+from optret_assets.sources.batches import finish, finished_entries, write_by_month
 from optret_assets.sources.fields import DIVIDENDS, EVENTS, STOCKS, Source
-from optret_assets.sources.manifest import CARRIED, Entry, Manifest
+from optret_assets.sources.manifest import CARRIED, Entry
 from optret_assets.sources.raw import scanned_rows
 
 
@@ -30,7 +30,7 @@ def carried(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry], source
 
 def _copy(db: DuckDBPyConnection, lake: Path, source: Source, entries: list[Entry], batch: str) -> list[Entry]:
     folder = lake / "raw" / batch
-    if finished := Manifest.read(folder).entries:
+    if finished := finished_entries(lake, folder):
         return finished
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()

@@ -11,7 +11,7 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.table import quote
 from optret_assets.months import month_of
-from optret_assets.sources.batches import finish, write_by_month
+from optret_assets.sources.batches import finish, finished_entries, write_by_month
 from optret_assets.sources.corrections import Correction
 from optret_assets.sources.fields import SOURCES, Source
 from optret_assets.sources.manifest import CORRECTED, Entry, Manifest
@@ -68,7 +68,7 @@ def _copy(
 ) -> list[Entry]:
     batch = digest([month, [entry.stamp for entry in entries], [(c.where, c.values) for c in corrections]])
     folder = lake / "raw" / batch
-    if finished := Manifest.read(folder).entries:
+    if finished := finished_entries(lake, folder):
         return finished
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from optret_assets.lake.files import write_text
+from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal
+from optret_assets.lake.files import replacing
 from optret_assets.lake.store import FORMAT, check_format
 from optret_assets.sources.roster import Roster
 
@@ -67,18 +68,23 @@ class Manifest:
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        """The manifest in `folder`; empty if there is none."""
+        """The manifest in `folder`; empty if there is none or it is damaged, so that the next scan writes it."""
         path = folder / MANIFEST_FILE
         try:
+            if not passes_checksum(path):
+                return cls()
             content = json.loads(path.read_text(encoding="utf-8"))
-        except (FileNotFoundError, ValueError):
+            check_format(content["format"], path)
+            entries = [Entry.from_json(entry) for entry in content["entries"]]
+            return cls(entries, content.get("corrections", ""), Roster(**content.get("roster", {})))
+        except (FileNotFoundError, AttributeError, KeyError, TypeError, ValueError):
             return cls()
-        check_format(content["format"], path)
-        entries = [Entry.from_json(entry) for entry in content["entries"]]
-        return cls(entries, content.get("corrections", ""), Roster(**content.get("roster", {})))
 
     def write(self, folder: Path) -> None:
-        write_text(folder / MANIFEST_FILE, json.dumps({"format": FORMAT, **asdict(self)}))
+        content = {"format": FORMAT, **asdict(self), CHECKSUM_KEY: BLANK_CHECKSUM}
+        with replacing(folder / MANIFEST_FILE) as scratch:
+            scratch.write_text(json.dumps(content), encoding="utf-8")
+            seal(scratch)
 
     @property
     def files(self) -> list[Entry]:
@@ -90,7 +96,7 @@ class Manifest:
         return [entry for entry in self.entries if entry.source == source and entry.months]
 
     def unused_batches(self, lake: Path) -> list[Path]:
-        return sorted(set((lake / "raw").glob("*")) - {entry.folder(lake) for entry in self.entries})
+        return sorted(set((lake / "raw").glob("[!.]*")) - {entry.folder(lake) for entry in self.entries})
 
     def months(self, source: str) -> set[str]:
         return set(self._by_month[source])

@@ -57,11 +57,11 @@ def scanned_rows(
     current: dict[tuple[str, str], list[str]] = {}
     for entry, month in entries:
         current.setdefault((entry.batch, month), []).append(entry.file)
-    parts = {key: sorted((lake / "raw" / key[0] / f"month={key[1]}").glob("*.parquet")) for key in current}
+    parts = {key: sorted((lake / "raw" / key[0] / f"month={key[1]}").glob("[!.]*.parquet")) for key in current}
     if not all(parts.values()):
         raise OptretError(
             f"Scanned rows are missing from {lake / 'raw'}; a source file may have changed during this run.",
-            "Run again. If they are still missing, delete that folder first.",
+            "Run again, which reads them anew.",
         )
     if entries:
         live = [(str(path), file) for key, files in current.items() for path in parts[key] for file in files]

@@ -14,7 +14,7 @@ from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.project import Project
-from optret_assets.sources.batches import finish, write_by_month
+from optret_assets.sources.batches import finish, finished_entries, is_intact, write_by_month
 from optret_assets.sources.carrying import carried
 from optret_assets.sources.correcting import corrected
 from optret_assets.sources.corrections import CORRECTIONS_FILE, Correction, read_corrections
@@ -31,9 +31,9 @@ def scan(project: Project, on_progress: Callable[[int, int], None] = lambda done
     with Lake(project.lake).scanning():
         before = manifest = Manifest.read(project.lake)
         folders = {entry.folder(project.lake) for entry in before.entries}
-        if _differences(before, files, corrections) or not all(folder.is_dir() for folder in folders):
+        if _differences(before, files, corrections) or not all(is_intact(project.lake, f) for f in folders):
             # Each batch's own manifest has its files as they were read, before any correction.
-            known = {entry.stamp: entry for folder in folders for entry in Manifest.read(folder).entries}
+            known = {entry.stamp: entry for folder in folders for entry in finished_entries(project.lake, folder)}
             manifest = _scanned(project, files, known, corrections, on_progress)
         plan = Plan(project, manifest)
         _require_data(plan)
@@ -119,7 +119,7 @@ def _pass_over(lake: Path, files: list[SourceFile]) -> list[Entry]:
 def _read(db: DuckDBPyConnection, lake: Path, files: list[Readable], stamps: list[str]) -> list[Entry]:
     source, layout, batch = files[0].matcher.source, files[0].reading.layout.name, digest(stamps)
     folder = lake / "raw" / batch
-    if finished := Manifest.read(folder).entries:
+    if finished := finished_entries(lake, folder):
         return finished
     read(db, files, folder, partial(write_by_month, db, source))
     entries = [

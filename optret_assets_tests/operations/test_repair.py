@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+from datetime import datetime
 
 import pandas as pd
 import pytest
@@ -108,7 +109,7 @@ def test_a_month_still_arriving_is_marked_and_built_again_with_the_rest(desk):
     assert "incomplete" not in in_process(desk, "status")
 
 
-def test_diff_follows_a_fix_to_the_headline_and_the_first_forecasts_stay(desk, built_desk):
+def test_diff_follows_a_fix_to_the_headline_and_the_first_forecasts_stay(desk, built_desk, monkeypatch):
     assert "no earlier version" in in_process(desk, "diff")
     scale_quotes(desk / "quotes/2021-04-09.csv", 1.1, rows=[0])
     build(desk, "positions")
@@ -134,17 +135,18 @@ def test_diff_follows_a_fix_to_the_headline_and_the_first_forecasts_stay(desk, b
     issued = query(desk, "from issued_forecasts order by all")
     assert not first.equals(now)
     pd.testing.assert_frame_equal(issued[first.columns], first, check_exact=True)
-    assert list(issued.groupby("formation_date").is_live.all()) == [False, False, False, True]
+    assert list(issued.groupby("formation_date").is_live.any()) == [False] * 4  # issued years after 2021
 
     for day in ("2021-04-22", "2021-04-23"):
         shutil.move(desk / f"later/{day}.csv", desk / "quotes")
+    monkeypatch.setattr("optret_assets.lake.issued.utc_now", lambda: datetime(2021, 4, 24, 12))
     build(desk, "forecasts")
     shown = " ".join(in_process(desk, "diff").split())
     assert "quotes: 72 added" in shown
     assert "2021-04-09.csv" not in shown
     later = query(desk, "from issued_forecasts order by all")
     pd.testing.assert_frame_equal(later[: len(issued)], issued, check_exact=True)
-    assert list(later.groupby("formation_date").is_live.all())[-2:] == [True, True]
+    assert list(later.groupby("formation_date").is_live.all())[-2:] == [False, True]
 
 
 def test_diff_shows_a_month_that_was_removed_and_that_the_headline_lags(desk):

@@ -1,10 +1,15 @@
 import os
 from datetime import date
+from pathlib import Path
 
+import duckdb
 import pytest
 
 from optret_assets.errors import OptretError
 from optret_assets.sources import scan
+from optret_assets.sources.fields import QUOTES
+from optret_assets.sources.raw import scanned_rows
+from optret_assets_tests.damage import HARMS
 from optret_assets_tests.harness import build, edit, plan_of, published, query, stale
 from optret_assets_tests.markets import QUOTE, Market, write_csv
 
@@ -81,6 +86,21 @@ def test_a_pattern_that_matches_nothing_is_an_error(folder):
     (folder / "stocks.csv").unlink()
     with pytest.raises(OptretError, match=r'No file matches "stocks.csv".*\[sources.stocks\]'):
         plan_of(folder)
+
+
+@pytest.mark.parametrize("harm", [*HARMS, Path.unlink])
+@pytest.mark.parametrize("pattern", ["raw/*/month=2021-02/*.parquet", "raw/*/manifest.json", "manifest.json"])
+def test_damaged_scan_results_are_made_again(tmp_path, pattern, harm):
+    Market([{"date": day, "bid": 4.25} for day in MONTH_ENDS], days=MONTH_ENDS).write(tmp_path)
+    (tmp_path / "corrections.toml").write_text("[[quotes]]\nwhere = { date = 2021-02-26 }\nset = { ask = 7.5 }")
+    before = plan_of(tmp_path).manifest
+    for path in list((tmp_path / "lake").glob(pattern)):
+        harm(path)
+        path.with_name(f"._{path.name}").write_bytes(b"macOS")
+    assert plan_of(tmp_path).manifest == before
+    entries = [(entry, "2021-02") for entry in before.holding("quotes", "2021-02")]
+    rows = scanned_rows(duckdb.connect(), tmp_path / "lake", QUOTES, entries)
+    assert rows.filter("underlying = 'ACME'").select("bid, ask").fetchall() == [(4.25, 7.5)]
 
 
 def test_deleted_scan_results_are_made_again(folder, files_read):

@@ -1,5 +1,6 @@
 """Training: Adam on the mean absolute error in dollars. The epoch that is best on the validation pairs is kept."""
 
+import io
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.files import replacing
+from optret_assets.lake.checksums import read_sealed, write_sealed
 from optret_assets.models.network.ffn import repeatable
 from optret_assets.studies.premiums.formula import Array
 from optret_assets.studies.premiums.inputs import Problem, informative
@@ -53,8 +54,8 @@ def fit(
         network = Network.scaled_to(problem.inputs[names], target, problem.is_bounded).to(device)
         optimizer = torch.optim.Adam(network.parameters(), fused=True)
         state: dict[str, Any] = {"curve": [], "best": 0, "weights": b""}
-        if checkpoint and checkpoint.is_file():
-            state = torch.load(checkpoint, map_location=device, weights_only=True)
+        if checkpoint and (saved := read_sealed(checkpoint)):
+            state = torch.load(io.BytesIO(saved), map_location=device, weights_only=True)
             network.load_state_dict(state["network"])
             optimizer.load_state_dict(state["optimizer"])
         for epoch in range(len(state["curve"]), schedule.epochs):
@@ -77,6 +78,7 @@ def fit(
                 state |= {"best": epoch + 1, "weights": network.saved()}
             state["curve"].append((total / len(inputs), error))
             if checkpoint and epoch + 1 < schedule.epochs:
-                with replacing(checkpoint) as scratch:
-                    torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, scratch)
+                buffer = io.BytesIO()
+                torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, buffer)
+                write_sealed(checkpoint, buffer.getvalue())
     return Fit(names, state["curve"], state["best"], state["weights"])
