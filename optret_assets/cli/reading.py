@@ -11,8 +11,10 @@ import duckdb
 from optret_assets.cli.console import say, show, warn, write_csv
 from optret_assets.errors import OptretError
 from optret_assets.lake.catalog import Catalog, open_catalog, words_in
+from optret_assets.lake.statements import lock_output_settings, targets
 from optret_assets.plan import Plan
 from optret_assets.project import Project
+from optret_assets.protection import require_unprotected
 from optret_assets.report import notices
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.sections import summary
@@ -28,14 +30,14 @@ def sql(folder: Path, query: str) -> None:
         words = set(re.findall(r"\w+", query.lower()))
         named = [step.name for step in catalog.pipeline if step.name.lower() in words]
         try:
-            rows = catalog.db.sql(query)
+            rows = _execute(catalog, query)
             if rows is not None and sys.stdout.isatty():
                 rows.show()
             elif rows is not None:
                 write_csv(rows)
         except duckdb.Error as error:
             if isinstance(error, duckdb.CatalogException):
-                catalog.require(*named)
+                catalog.require(*(name for name in catalog.damaged if name.lower() in words), *named)
             tables = ", ".join(catalog.built) or "none yet"
             raise OptretError(f"{str(error).strip()}\n", f"Correct the query. The built tables: {tables}.") from None
         warn_if_stale(catalog, named)
@@ -45,6 +47,20 @@ def sql(folder: Path, query: str) -> None:
             warn(notices.SIMULATED)
         elif simulated:
             warn(f"Simulated data: {', '.join(simulated)}. These results say nothing about real markets.")
+
+
+def _execute(catalog: Catalog, query: str) -> duckdb.DuckDBPyRelation | None:
+    """The last statement's rows. Each is checked just before it runs, since its path may depend on those before."""
+    db = catalog.db
+    lock_output_settings(db)
+    statements = db.extract_statements(query)
+    for statement in statements:
+        for path, is_folder in targets(db, statement):
+            require_unprotected(catalog.plan.project, path, is_folder=is_folder)
+        if statement is statements[-1]:
+            return db.sql(statement.query)
+        db.execute(statement.query)
+    return None
 
 
 def show_headline(plan: Plan) -> None:

@@ -16,6 +16,7 @@ from optret_assets.lake.pipeline import Node
 from optret_assets.models.names import lead, with_ensembles
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
+from optret_assets.protection import require_unprotected
 from optret_assets.report import notices
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Sheet
@@ -29,6 +30,8 @@ def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, outp
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise OptretError(f"{output} is neither CSV nor Parquet.", "End its name in .csv or .parquet.")
     with opened(folder, ["forecasts", "audit_scores"]) as catalog:
+        if output:
+            require_unprotected(catalog.plan.project, output.expanduser())
         catalog.require("forecasts", "positions")
         is_stale, plan = warn_if_stale(catalog, ["forecasts"]), catalog.plan
         period, model = _newest(catalog, model)
@@ -62,7 +65,8 @@ def _newest(catalog: Catalog, model: str | None) -> tuple[Period, str]:
     )
     [(day, built)] = catalog.db.sql(query).fetchall() or [(None, [])]
     names = catalog.plan.settings.models.names
-    model = model or next((name for name in (lead(names), "n_en", *reversed(names)) if name in built), lead(names))
+    if not model:
+        model = "n_en" if "n_en" in built else lead([name for name in names if name in built] or names)
     if model not in built:
         raise OptretError(
             f"There are no forecasts by a model named {model}.",
