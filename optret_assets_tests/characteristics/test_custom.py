@@ -9,9 +9,11 @@ import pytest
 
 from optret_assets.characteristics.custom.known import CUTS
 from optret_assets.errors import OptretError
+from optret_assets.lake.builder import Builder
+from optret_assets.lake.pipeline import Node
 from optret_assets.project import Project
 from optret_assets.steps import pipeline
-from optret_assets_tests.harness import ROOT, build, edit, query, stale
+from optret_assets_tests.harness import ROOT, build, edit, plan_of, query, stale
 from optret_assets_tests.markets import FRIDAY, NEXT_FRIDAY, Market, closes, mids
 
 
@@ -123,6 +125,34 @@ def test_a_file_as_an_editor_on_windows_saves_it(market):
     text = "\ufeff\r\n--Months = 1\r\nSELECT Underlying, MAX(ask) > 5 AS dear FROM Quotes GROUP BY ALL;\r\n"
     build(define(market, "Dear", text, months=None), "characteristics")
     assert query(market, "from characteristics").Dear.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "with recursive r(n) as (select 1 union all select 1 - n from r) select 'ACME' as underlying, max(n) from r",
+        "select 'ACME' as underlying, max(hash(range, $formation_date)) from range(1000000000000000); -- for ever",
+    ],
+)
+def test_an_endless_query_is_run_only_by_a_build_and_stopped_once(tmp_path, monkeypatch, text):
+    days = (date(2021, 2, 26), FRIDAY)
+    Market(mids((5, 0.5), (5, 0.5), days=days), closes(100, 100, days=days), days=days).write(tmp_path)
+    define(tmp_path, "endless", text)
+    assert stale(tmp_path)["custom_endless 2021-02"] == "not built"
+    build(tmp_path, "positions")
+
+    edit(tmp_path / "optret.toml", "[study]", "[compute]\nquery_seconds = 0.5\n[study]")
+    plan = plan_of(tmp_path)
+    builder = Builder(plan, pipeline(plan.project))
+    for month in ("2021-02", "2021-03"):
+        with pytest.raises(OptretError, match=r"characteristics/endless.sql was stopped after 0.5 seconds"):
+            builder.build(Node("custom_endless", month))
+        monkeypatch.setattr("optret_assets.characteristics.custom.steps.run_query", None)
+
+
+def test_a_query_with_endless_rows_is_refused(market):
+    with pytest.raises(OptretError, match=r"mine.sql returns 10,000,000 rows or more"):
+        build(define(market, "mine", "select 7 as underlying, 1 from range(1000000000000000)"), "custom_mine")
 
 
 def test_two_rows_for_one_stock_are_refused(market):

@@ -30,17 +30,17 @@ ANY_DAY = date(2000, 1, 31)
 
 
 def custom_families(project: Project, steps: Mapping[str, Step]) -> list[Family]:
-    """Each query is tried on empty tables, which finds its mistakes and its level before anything is built."""
+    """Each query is planned but not run, which finds its mistakes and its level before anything is built."""
     files = read_files(project.folder, {*RESERVED, *(entry.name.lower() for entry in BUILT_IN.entries)})
     if not files:
         return []
-    machine, steps = Machine.detect(project.settings.compute), {**steps, "characteristics": joined(BUILT_IN)}
+    compute, steps = project.settings.compute, {**steps, "characteristics": joined(BUILT_IN)}
     families = []
-    with connect(machine) as db:
+    with connect(Machine.detect(compute)) as db:
         for file in files:
             empty = [(name, db.sql(steps[name].table.empty).to_arrow_table()) for name in _tables_named(file)]
-            key = run_query(file, ANY_DAY, [("windows", WINDOWS.empty_table()), *empty], machine, None).column_names[0]
-            families.append(_family(file, key))
+            planned = run_query(file, ANY_DAY, [("windows", WINDOWS.empty_table()), *empty], compute, None, limit=0)
+            families.append(_family(file, planned.column_names[0]))
     return families
 
 
@@ -79,11 +79,10 @@ def _build(file: CustomFile, key: str, task: Task) -> DuckDBPyRelation:
     provide_windows(task, file.months)
     if "characteristics" in _tables_named(file):
         task.db.sql(joined(BUILT_IN).view or "").create_view("characteristics")
-    machine = Machine.detect(task.plan.settings.compute)
     task.db.execute(f"create table results (formation_date date, {key} varchar, {quote(file.name)} double)")
     for period in task.plan.formed_in(task.partition):
         day = period.formation_date
-        rows = run_query(file, day, _known_tables(file, task, day), machine, task.plan.project.lake)
+        rows = run_query(file, day, _known_tables(file, task, day), task.plan.settings.compute, task.plan.project.lake)
         _require_unique(file, rows, day)
         task.db.from_arrow(rows.add_column(0, "formation_date", pa.repeat(day, len(rows)))).insert_into("results")
     held = task.db.view("positions").filter(f"strftime(formation_date, '%Y-%m') = '{task.partition}'")
