@@ -13,9 +13,11 @@ from optret_assets.lake.table import quote
 from optret_assets.months import month_of
 from optret_assets.sources.batches import finish, finished_entries, write_by_month
 from optret_assets.sources.corrections import Correction
-from optret_assets.sources.fields import SOURCES, Source
+from optret_assets.sources.fields import GREEKS, QUOTES, SOURCES, Source
 from optret_assets.sources.manifest import CORRECTED, Entry, Manifest
 from optret_assets.sources.raw import scanned_rows
+
+PRICING_FIELDS = ("bid", "ask", "spot", "strike", "expiry", "is_call")  # what a quote's Greeks were implied from
 
 
 def corrected(db: DuckDBPyConnection, lake: Path, read: Manifest, corrections: Sequence[Correction]) -> list[Entry]:
@@ -83,8 +85,23 @@ def _copy(
         assignments = ", ".join(f"{quote(field)} = ?" for field in correction.values)
         change = f"update correcting set {assignments}" if assignments else "delete from correcting"
         db.execute(f"{change} where list_contains(matches, {number})", list(correction.values.values()))
+    if source is QUOTES:
+        _drop_outdated_greeks(db, corrections)
     mark = f" ({month} corrected)"
     db.execute("update correcting set file = file || ?", [mark])
     # A new date may move a row to another month.
     write_by_month(db, source, "select * exclude (matches, known_date) from correcting", folder)
     return finish(db, source, folder, [Entry(source.name, e.file + mark, CORRECTED, batch, batch, {}) for e in entries])
+
+
+def _drop_outdated_greeks(db: DuckDBPyConnection, corrections: list[Correction]) -> None:
+    """Have a repriced quote's Greeks computed, unless a correction of that row says what they are."""
+
+    def changing(fields: Sequence[str]) -> list[int]:
+        return [number for number, correction in enumerate(corrections) if correction.values.keys() & set(fields)]
+
+    db.execute(
+        f"update correcting set vendor_greeks = false, {', '.join(f'{name} = null' for name in GREEKS)} "
+        "where list_has_any(matches, ?::int[]) and not list_has_any(matches, ?::int[])",
+        [changing(PRICING_FIELDS), changing(GREEKS)],
+    )

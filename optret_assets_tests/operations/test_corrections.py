@@ -2,7 +2,8 @@ import pytest
 
 from optret_assets.errors import OptretError
 from optret_assets_tests.harness import build, edit, in_process, plan_of, published, query, stale
-from optret_assets_tests.markets import MONDAY, Market, closes, mids
+from optret_assets_tests.markets import APRIL, MONDAY, TUESDAY, Market, closes, mids
+from optret_assets_tests.sample.reference import black_scholes
 
 TERMS = "underlying = 'AAA', expiry = 2021-06-18, is_call = true, strike = 90"
 
@@ -34,6 +35,19 @@ def test_corrections_touch_their_months_and_no_file_and_can_be_undone(desk, buil
     (desk / "corrections.toml").unlink()
     build(desk, "quotes")
     assert published(desk) == published(built_desk)
+
+
+def test_a_corrected_price_gets_its_own_greeks_unless_they_are_given(tmp_path):
+    Market(mids(*[(5, 0.5)] * 3), closes(100, 100, 100)).write(tmp_path)
+    mid, delta = black_scholes(True, 100, 100, (APRIL - MONDAY).days / 365, 0, 0.6)
+    (tmp_path / "corrections.toml").write_text(
+        f"[[quotes]]\nwhere = {{ date = {MONDAY} }}\nset = {{ bid = {mid - 0.1}, ask = {mid + 0.1} }}\n"
+        f"[[quotes]]\nwhere = {{ date = {TUESDAY} }}\nset = {{ ask = 5.5, iv = 0.4 }}"
+    )
+    build(tmp_path, "quotes")
+    found = query(tmp_path, "from quotes where underlying = 'ACME' order by date")
+    assert list(found.iv) == pytest.approx([0.35, 0.6, 0.4], abs=0.002)
+    assert list(found.delta) == pytest.approx([0.5, delta, 0.5], abs=0.002)
 
 
 def test_a_corrected_date_moves_its_row_to_that_month(tmp_path):
