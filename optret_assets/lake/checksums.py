@@ -13,6 +13,7 @@ from optret_assets.lake.files import replacing
 
 CHECKSUM_KEY = "checksum"
 BLANK_CHECKSUM = "optret-crc32:00000000"  # a writer puts this near the file's end, and `seal` fills in the digits
+COPY_OPTION = f"kv_metadata {{{CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}"  # has DuckDB put it in a Parquet file's footer
 CHECKSUM = re.compile(rb"optret-crc32:([0-9a-f]{8})")
 DIGITS = 8
 TAIL_BYTES = 2**18

@@ -8,28 +8,31 @@ import pyarrow
 import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
-from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal, verified
+from optret_assets.lake.checksums import COPY_OPTION, passes_checksum, seal, verified
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.store import Lake
 from optret_assets.lake.table import quote
-from optret_assets.sources.fields import Source
+from optret_assets.sources.fields import SOURCES, Source
 from optret_assets.sources.manifest import MANIFEST_FILE, Entry, Manifest, Slice
-from optret_assets.sources.tickers import summarize_tickers
+from optret_assets.sources.tickers import SUMMARY_FILE, summarize_tickers
 
 
 def is_intact(lake: Path, folder: Path) -> bool:
     """Whether the batch was finished, and still has every row that it was written with."""
     parts = _parts(folder)
+    files = [folder / MANIFEST_FILE, *folder.glob(SUMMARY_FILE), *parts]
 
     def check() -> bool:
         entries = Manifest.read(folder).entries
-        if not entries or not all(map(passes_checksum, parts)):
+        if not entries or not all(map(passes_checksum, files)):
             return False
+        if parts and SOURCES[entries[0].source].tickers:
+            pyarrow.parquet.read_metadata(folder / SUMMARY_FILE)  # raises if it is absent or cut short
         written = sum(month.rows for entry in entries for month in entry.months.values())
         return written == sum(int(pyarrow.parquet.read_metadata(part).num_rows) for part in parts)
 
     try:
-        return verified([folder / MANIFEST_FILE, *parts], check, Lake(lake).verified / "raw" / folder.name)
+        return verified(files, check, Lake(lake).verified / "raw" / folder.name)
     except (OSError, ValueError, pyarrow.ArrowException):
         return False
 
@@ -50,10 +53,7 @@ def write_by_month(db: DuckDBPyConnection, source: Source, query: str, folder: P
         copy (
             with dated as (select *, {source.dated_by} as known_date from ({query}))
             select *, strftime(known_date, '%Y-%m') as month from dated
-        ) to $folder (
-            format parquet, compression zstd, partition_by (month), overwrite_or_ignore,
-            kv_metadata {{{CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}
-        )
+        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore, {COPY_OPTION})
         """,
         {"folder": str(folder)},
     )

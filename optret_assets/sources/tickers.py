@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from optret_assets.lake.checksums import COPY_OPTION, seal
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import read_parquet
 from optret_assets.sources.fields import SOURCES, Source
@@ -23,7 +24,9 @@ def summarize_tickers(db: DuckDBPyConnection, source: Source, rows: DuckDBPyRela
     columns = [name if name in source.columns else f"null::{kind} as {name}" for name, kind in SUMMARIZED.items()]
     named = [rows.select(f"file, known_date, {name} as ticker, {', '.join(columns)}") for name in source.tickers]
     (named[0].union(named[1]) if named[1:] else named[0]).create_view("named_rows")
-    db.sql(read_sql("sources/batch_tickers")).to_parquet(str(folder / SUMMARY_FILE))
+    db.sql(read_sql("sources/batch_tickers")).create_view("batch_tickers")
+    db.execute(f"copy batch_tickers to $path (format parquet, {COPY_OPTION})", {"path": str(folder / SUMMARY_FILE)})
+    seal(folder / SUMMARY_FILE)
 
 
 def gather_roster(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry]) -> Roster:

@@ -9,6 +9,7 @@ from optret_assets.errors import OptretError
 from optret_assets.sources import scan
 from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.raw import scanned_rows
+from optret_assets.sources.tickers import gather_roster
 from optret_assets_tests.damage import HARMS
 from optret_assets_tests.harness import build, edit, plan_of, published, query, stale
 from optret_assets_tests.markets import QUOTE, Market, write_csv
@@ -89,7 +90,9 @@ def test_a_pattern_that_matches_nothing_is_an_error(folder):
 
 
 @pytest.mark.parametrize("harm", [*HARMS, Path.unlink])
-@pytest.mark.parametrize("pattern", ["raw/*/month=2021-02/*.parquet", "raw/*/manifest.json", "manifest.json"])
+@pytest.mark.parametrize(
+    "pattern", ["raw/*/month=2021-02/*.parquet", "raw/*/tickers.parquet", "raw/*/manifest.json", "manifest.json"]
+)
 def test_damaged_scan_results_are_made_again(tmp_path, pattern, harm):
     Market([{"date": day, "bid": 4.25} for day in MONTH_ENDS], days=MONTH_ENDS).write(tmp_path)
     (tmp_path / "corrections.toml").write_text("[[quotes]]\nwhere = { date = 2021-02-26 }\nset = { ask = 7.5 }")
@@ -98,6 +101,7 @@ def test_damaged_scan_results_are_made_again(tmp_path, pattern, harm):
         harm(path)
         path.with_name(f"._{path.name}").write_bytes(b"macOS")
     assert plan_of(tmp_path).manifest == before
+    assert gather_roster(duckdb.connect(), tmp_path / "lake", before.entries) == before.roster
     entries = [(entry, "2021-02") for entry in before.holding("quotes", "2021-02")]
     rows = scanned_rows(duckdb.connect(), tmp_path / "lake", QUOTES, entries)
     assert rows.filter("underlying = 'ACME'").select("bid, ask").fetchall() == [(4.25, 7.5)]
