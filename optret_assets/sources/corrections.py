@@ -16,7 +16,9 @@ A_DATE = ((date,), "a date without quotes, like 2020-03-31")
 EXPECTED: dict[Kind, tuple[tuple[type, ...], str]] = {
     "date": A_DATE,
     "open_date": A_DATE,
+    "moment": A_DATE,
     "text": ((str,), "text in quotes"),
+    "root": ((str,), "text in quotes"),
     "id": ((str, int), "text in quotes"),
     "number": ((float, int), "a number without quotes"),
     "ratio": ((float, int), "a number without quotes"),

@@ -7,12 +7,14 @@ from typing import Literal
 from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
 
 # Each kind has a macro, `as_<kind>`, in sql/sources/reading.
-Kind = Literal["date", "open_date", "text", "id", "number", "count", "ratio", "side", "distribution"]
+Kind = Literal["date", "open_date", "moment", "text", "id", "root", "number", "count", "ratio", "side", "distribution"]
 TYPES: dict[Kind, str] = {
     "date": "date",
     "open_date": "date",
+    "moment": "date",
     "text": "varchar",
     "id": "varchar",
+    "root": "varchar",
     "number": "double",
     "count": "bigint",
     "ratio": "double",
@@ -25,13 +27,15 @@ TYPES: dict[Kind, str] = {
 class Field:
     """`need` says whether a file must have the column, and whether every row must have a value in it.
 
-    `units` maps each unit's name to the divisor that converts it; the first is optret's own.
+    `units` maps each unit's name to the divisor that converts it; the first is optret's own. `aliases` are further
+    names of its column, in any layout.
     """
 
     name: str
     kind: Kind
     need: Literal["value", "column", "nothing"] = "nothing"
     units: Mapping[str, float] = field(default_factory=dict)
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,11 @@ PRICE = {"dollars": 1, "cents": 100}
 FRACTION = {"decimal": 1, "percent": 100}
 GREEKS = ("iv", "delta", "gamma", "vega", "theta")
 NOTICE_MONTHS = 12  # a distribution declared earlier than this counts as declared then
+ROOT_NAMES = ("option_root", "root_symbol", "contract_root", "trading_class")
+LAST_TRADE_NAMES = (
+    *("last_trade_time", "last_trade_datetime", "last_trade_timestamp", "last_trade_day", "last_trade_at"),
+    *("last_traded_date", "last_traded_time", "last_traded_at", "last_traded", "last_trade"),
+)
 
 QUOTES = Source(
     "quotes",
@@ -71,13 +80,14 @@ QUOTES = Source(
         Field("date", "date", "value"),
         Field("underlying", "id", "value"),
         Field("contract_id", "id"),
-        Field("root", "text"),
+        Field("root", "root", aliases=ROOT_NAMES),
         Field("expiry", "date", "value"),
         Field("is_call", "side", "value"),
         Field("strike", "number", "value", {**PRICE, "thousandths": 1000}),
         Field("bid", "number", "column", PRICE),
         Field("ask", "number", "column", PRICE),
         Field("volume", "count"),
+        Field("last_trade_date", "moment", aliases=LAST_TRADE_NAMES),
         Field("open_interest", "count"),
         Field("spot", "number", units=PRICE),
         Field("iv", "number", units=FRACTION),

@@ -69,7 +69,9 @@ def scanned_rows(
         db.from_arrow(pa.table(list(zip(*live, strict=True)), ["filename", "file"])).to_table(f"live_{source.name}")
         scanned = read_parquet(db, [path for paths in parts.values() for path in paths], filename=True)
         rows = scanned.join(db.table(f"live_{source.name}"), "filename, file", how="semi")
-    return rows.select(*map(quote, columns))
+    # Rows that an earlier release scanned lack the newer fields until the next scan.
+    present = {name: quote(name) if name in rows.columns else f"null::{kind}" for name, kind in columns.items()}
+    return rows.select(", ".join(f"{value} as {quote(name)}" for name, value in present.items()))
 
 
 def provide_trading_days(task: Task, first: date | None = None) -> None:

@@ -101,7 +101,7 @@ OPTIONS = (
         code=(*CODE, "pricing"),
         inputs=(SCANNED, EVENTS, Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
         uses=_quote_rows,
-        suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_UNITS, parity.STOCK_PRICES),
+        suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_DAYS, suites.QUOTE_UNITS, parity.STOCK_PRICES),
     ),
     _step(
         tables.SURFACE,

@@ -5,7 +5,7 @@ A month may hold millions of quotes, so SQL reduces all of them to a small frame
 
 import pandas as pd
 
-from optret_assets.lake.expectations import Rule, Suite, between
+from optret_assets.lake.expectations import PLACE, Rule, Suite, between
 from optret_assets.lake.task import Task
 from optret_assets.sources.tables import QUOTES
 
@@ -68,6 +68,30 @@ QUOTE_KEYS = _keys(
 )
 STOCK_KEYS = _keys("stocks", "stock and day")
 DIVIDEND_KEYS = _keys("dividends", "distribution")
+
+
+def _late_snapshots(task: Task) -> pd.DataFrame:
+    if not any("last_trade_date" in entry.filled for entry in task.plan.manifest.holding("quotes", task.partition)):
+        return pd.DataFrame({"late_share": [0], PLACE: [""]})
+    stocks: pd.DataFrame = task.sql("sources/late_snapshots").df()
+    return stocks
+
+
+QUOTE_DAYS = Suite(
+    "days",
+    "Where the files have the day of each contract's last trade, the quotes are of the day that they are dated.",
+    _late_snapshots,
+    (
+        Rule(
+            "saved on their own day",
+            *between("late_share", high=0.75),
+            "a stock's quotes were saved before the day's open: they show the trades of the trading day before, and "
+            "none of their own day",
+            "They hold that earlier day's prices, so give them its date, in the files' names or in their column of "
+            "dates. Save new quotes after the close.",
+        ),
+    ),
+)
 
 
 def _units(name: str, column: str, cause: str, remedy: str) -> Rule:

@@ -12,11 +12,12 @@ from optret_assets.sources.fields import DIVIDENDS, QUOTES, RATES, STOCKS, Sourc
 from optret_assets.sources.layouts.layout import key
 from optret_assets.sources.reading.files import DataFile
 from optret_assets.sources.reading.headers import Header, rows_below
+from optret_assets.sources.reading.symbols import symbol_columns
 
 SAMPLE_ROWS = 2000
 LEAST_LIKENESS = 0.85
-DAY = "quote_date trade_date data_date snapshot_date as_of_date as_of obs_date day dt timestamp datetime"
-TICKER = "ticker underlying_symbol underlying_ticker act_symbol stock und sym tic symbol root name"
+DAY = "quote_date trade_date data_date snapshot_date as_of_date as_of obs_date session_date day dt timestamp datetime"
+TICKER = "ticker underlying_symbol underlying_ticker act_symbol stock und sym tic symbol name"
 # By source, each field that is proposed and the names that files commonly give it, likeliest first.
 ALIASES: dict[str, dict[str, str]] = {
     QUOTES.name: {
@@ -31,7 +32,9 @@ ALIASES: dict[str, dict[str, str]] = {
         "und_px underlying_px stock_px s",
         "volume": "trade_volume option_volume total_volume traded vol",
         "open_interest": "oi open_int",
+        "last_trade_date": "last_trade_dt last_trade_ts last_sale_time last_sale_date",
         "contract_id": "option_symbol contract_symbol option_id contract osi occ",
+        "root": "",
         "iv": "implied_volatility implied_vol impl_volatility impl_vol ivol sigma",
         **dict.fromkeys(("delta", "gamma", "vega", "theta"), ""),
     },
@@ -78,11 +81,17 @@ def guess(file: DataFile, header: Header, source: Source) -> Guess:
     with closing(rows_below(file, header, positions)) as rows:
         sample = [row for row in islice(rows, SAMPLE_ROWS) if len(row) >= len(positions)]
     cells = [[row[index].strip() for row in sample if row[index].strip()] for index in positions]
-    found = _by_name(header, ALIASES[source.name])
+    found = _by_name(header, source)
+    if "underlying" not in found and "root" in found:
+        found["underlying"] = found.pop("root")
     for field, shape in SHAPES.items():
         fitting = [i for i in positions if cells[i] and all(re.fullmatch(shape, cell) for cell in cells[i])]
         if field in _needed(source) and field not in found and len(free := set(fitting) - {*found.values()}) == 1:
             found[field] = free.pop()
+    if source is QUOTES and (symbols := symbol_columns(sample)):
+        found.setdefault("underlying", symbols[0])  # the reader takes the ticker out of a symbol
+        if symbols[0] not in found.values():
+            found.setdefault("root", symbols[0])
     # `vol` is volume in some files, and volatility in others.
     if source is QUOTES and "volume" in found and any(n % 1 for n in _numbers(cells[found["volume"]])):
         found.setdefault("iv", found.pop("volume"))
@@ -101,12 +110,13 @@ def _needed(source: Source) -> list[str]:
     return [field.name for field in source.fields if field.need != "nothing"]
 
 
-def _by_name(header: Header, aliases: dict[str, str]) -> dict[str, int]:
+def _by_name(header: Header, source: Source) -> dict[str, int]:
     """The best pairs of a field and a column are settled first, and each is used once."""
+    aliases, in_any_layout = ALIASES[source.name], {field.name: field.aliases for field in source.fields}
     pairs = sorted(
         (-SequenceMatcher(None, key(alias), name).ratio(), rank, field, index)
         for field, others in aliases.items()
-        for rank, alias in enumerate([field, *others.split()])
+        for rank, alias in enumerate([field, *in_any_layout[field], *others.split()])
         for index, name in enumerate(header.keys)
     )
     found: dict[str, int] = {}
@@ -124,15 +134,17 @@ def _numbers(cells: list[str]) -> list[float]:
 
 def _units(numbers: Callable[[str], list[float]]) -> dict[str, str]:
     usual = {field: median(numbers(field) or [0]) for field in ("strike", "spot", "bid", "iv", "delta")}
-    moneyness = usual["strike"] / usual["spot"] if usual["spot"] else usual["strike"] / 50 * (usual["strike"] > 10_000)
-    strike = "thousandths" if moneyness > 300 or (moneyness and not usual["spot"]) else "cents" * (moneyness > 30)
-    is_in_cents = 0 < usual["spot"] < usual["bid"]
-    units = {
-        "strike": strike,
-        "bid": "cents" * is_in_cents,
-        "ask": "cents" * is_in_cents,
-        "iv": "percent" * (usual["iv"] > 5),
-        "delta": "percent" * (usual["delta"] > 1),
-        "rate": "percent" * (max(numbers("rate"), default=0) > 0.15),
-    }
-    return {field: unit for field, unit in units.items() if unit}
+    strike, spot, units = usual["strike"], usual["spot"], {}
+    if strike > (300 * spot or 10_000):
+        units["strike"] = "thousandths"
+    elif strike > 30 * spot > 0:
+        units["strike"] = "cents"
+    if 0 < spot < usual["bid"]:
+        units |= {"bid": "cents", "ask": "cents"}
+    if usual["iv"] > 5:
+        units["iv"] = "percent"
+    if usual["delta"] > 1:
+        units["delta"] = "percent"
+    if max(numbers("rate"), default=0) > 0.15:
+        units["rate"] = "percent"
+    return units

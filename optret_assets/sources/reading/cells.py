@@ -101,7 +101,7 @@ class Cells:
             if self.reading.header.keys[position] in self.reading.layout.letter_codes:
                 cell = f"without_letter_code({cell})"
             cell = WITH_POINT[self.spelling.decimal_mark].format(cell)
-        if kind in ("id", "text") and is_optional:
+        if kind in ("id", "text", "root") and is_optional:
             cell = f"unless_missing({cell})"
         value = f"as_{kind}({cell}, '{kind} {position}')"
         if stored in READY.get(kind, ()):

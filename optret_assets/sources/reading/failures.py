@@ -15,6 +15,7 @@ A_NUMBER = ("a number", "Mend the cell, or leave it empty.")
 EXPECTED = {
     "date": A_DATE,
     "open_date": A_DATE,
+    "moment": A_DATE,
     "month": ("a month", "Write it like 202401."),
     "number": A_NUMBER,
     "count": ("a whole number", "Mend the cell, or leave it empty."),

@@ -197,7 +197,8 @@ def _origins(
     found = {}
     for field_ in fields:
         offered = each(columns.get(field_.name, field_.name))
-        names = [str(chosen[field_.name])] if field_.name in chosen else [*offered, *[field_.name] * bool(offered)]
+        usual = [*offered, field_.name, *field_.aliases] if offered else []
+        names = [str(chosen[field_.name])] if field_.name in chosen else usual
         if origin := next(filter(None, (_locate(header, name, field_) for name in names)), None):
             found[field_.name] = origin
     return found

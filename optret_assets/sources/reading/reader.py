@@ -13,6 +13,7 @@ from optret_assets.config import QuoteSource, StockSource
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import literally
+from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.reading.cells import FILE_COLUMN, Cells
 from optret_assets.sources.reading.failures import explain
 from optret_assets.sources.reading.files import DataFile, on_disk
@@ -20,6 +21,7 @@ from optret_assets.sources.reading.matching import Matcher, Reading
 from optret_assets.sources.reading.naming import named_values
 from optret_assets.sources.reading.redating import dated_a_day_earlier
 from optret_assets.sources.reading.spelling import Spelling, spelling_of
+from optret_assets.sources.reading.symbols import SYMBOL, with_roots
 
 CODE = ("sources", "sources/layouts", "sources/reading", "macros")  # all that decides what a file's rows are
 # A batch bounds the reader's memory, and the work that is lost when one of its files is bad.
@@ -45,6 +47,8 @@ class Readable:
     def of(cls, file: DataFile, matcher: Matcher, reading: Reading) -> "Readable":
         matcher.require_complete(reading, file)
         settings = matcher.settings
+        if matcher.source is QUOTES:
+            reading = with_roots(file, reading)
         return cls(file, matcher, reading, spelling_of(file, reading, settings), named_values(file, reading, settings))
 
     @property
@@ -72,7 +76,8 @@ def batches(files: Sequence[Readable]) -> Iterator[list[Readable]]:
     """Group the files that one query can read."""
     groups: dict[object, list[Readable]] = {}
     for one in files:
-        groups.setdefault((id(one.matcher), one.reading.header, one.spelling, one.file.suffix), []).append(one)
+        root = one.reading.parts[0].get("root")
+        groups.setdefault((id(one.matcher), one.reading.header, root, one.spelling, one.file.suffix), []).append(one)
     for group in groups.values():
         batch: list[Readable] = []
         for one in group:
@@ -133,6 +138,7 @@ def _read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store
 def _load_macros(db: DuckDBPyConnection) -> None:
     """Once for a connection. No other query needs them, so they are not among those of `sql/macros`."""
     if db.sql("select getvariable('has_parsers')").fetchall() != [(True,)]:
+        db.execute("set variable symbol = ?", [SYMBOL.pattern])
         for kind in ("text", "number", "date", "vendor"):
             db.execute(read_sql(f"sources/reading/{kind}_macros"))
         db.execute("set variable has_parsers = true")

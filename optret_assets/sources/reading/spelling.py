@@ -35,7 +35,7 @@ def spelling_of(file: DataFile, reading: Reading, settings: FileSource) -> Spell
     """Reads on only until the rows have settled both questions."""
     header = reading.header
     texts = text_columns(file, header)
-    dates = set() if settings.date_format else reading.positions("date", "open_date") & texts
+    dates = set() if settings.date_format else reading.positions("date", "open_date", "moment") & texts
     numbers = set() if settings.decimal_mark else reading.positions("number", "count", "ratio") & texts
     orders: set[DateOrder | None] = set()
     marks: set[str | None] = set()

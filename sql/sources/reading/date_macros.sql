@@ -53,6 +53,19 @@ coalesce(
     blank_or_unreadable(cell, field)
 );
 
+-- The day in New York of a time in any zone, or of seconds or their thousandths since 1970. The first case is for
+-- speed. A column named like `last_trade` may hold a price or a time of day instead, and those tell no day.
+create temp macro as_moment(cell, field) as
+case
+    when regexp_matches(cell, '^[12]\d{3}-\d\d-\d\d[ T](0[5-9]|[12]\d):[\d:.]+(Z|\+00(:?00)?)?$')
+        then coalesce(try_cast(left(cell, 10) as date), unreadable(field, cell))
+    when regexp_matches(cell, ':\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$') and cell not like '%00:00:00%'
+        then coalesce(timezone('America/New_York', try_cast(cell as timestamptz))::date, as_date(cell, field))
+    when regexp_full_match(cell, '\s*\d{10}(\d{3})*(\.\d*)?\s*')
+        then timezone('America/New_York', to_timestamp(left(trim(cell), 10)::bigint))::date
+    when not regexp_full_match(cell, '[\s$]*(\d{0,4}([.,]\d*)?|\d\d?:\d\d.*|000[01]-.*)\s*') then as_date(cell, field)
+end;
+
 create temp macro as_month(cell, field) as
 case
     when regexp_full_match(as_id(cell, field), '\d{4}-?(0[1-9]|1[0-2])')

@@ -11,12 +11,19 @@ create temp macro symbol_expiry(symbol) as try_strptime(symbol[-15:-10], '%y%m%d
 
 create temp macro symbol_is_call(symbol) as symbol[-9] = 'C';
 
+-- The usual spelling comes first, for speed. The variable `symbol` is a pattern for every spelling.
+create temp macro root_in_symbol(symbol) as
+case
+    when regexp_matches(symbol, '^[A-Z]+\d? *\d{6}[CP]\d{8}$') then rtrim(symbol[:-16])
+    when length(symbol) > 8 then nullif(upper(regexp_extract(symbol, getvariable('symbol'), 1)), '')
+end;
+
+-- A column of roots may hold whole symbols instead.
+create temp macro as_root(cell, field) as coalesce(root_in_symbol(cell), as_text(cell));
+
 -- A column of symbols may hold the bare root instead, or one of the five-letter symbols that were used until 2010.
 create temp macro symbol_root(symbol) as
-case
-    when regexp_matches(symbol, '(?i)\d{6}[CP]\d{8}$') then trim(upper(symbol[:-16]))
-    when length(symbol) <= 6 then upper(symbol)
-end;
+coalesce(root_in_symbol(symbol), case when length(symbol) <= 6 then upper(symbol) end);
 
 -- A digit after the root marks an adjusted or a mini contract.
 create temp macro symbol_ticker(symbol) as rtrim(symbol_root(symbol), '0123456789');
