@@ -118,6 +118,8 @@ STOCKS = Source(
         Field("split_factor", "number"),
         Field("shares", "number", units={"shares": 1, "thousands": 1e-3, "millions": 1e-6}),
         Field("delisting_value", "number", units=PRICE),
+        Field("delisting_return", "number", units=FRACTION),
+        Field("permno", "id"),
         Field("sic", "count"),
         Field("split", "ratio"),
         Field("dividend", "number", units=PRICE),

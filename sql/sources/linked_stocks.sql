@@ -21,12 +21,12 @@ delistings as (
         linked.underlying,
         delisted.date,
         arg_max(linked.security, linked.date) as security,
-        arg_max(linked.close * (1 + delisted.ret), linked.date) as delisting_value,
+        arg_max(coalesce(linked.close * (1 + delisted.ret), delisted.close), linked.date) as delisting_value,
     from incoming_crsp as delisted
     inner join linked on delisted.security = linked.security and delisted.date > linked.date
     where
         delisted.is_delisting
-        and delisted.ret is not null
+        and coalesce(delisted.ret, delisted.close) is not null
         and delisted.date in (select trading_days.date from trading_days)
         and linked.date = (
             select max(priced.date) from incoming_crsp as priced

@@ -36,10 +36,8 @@ CRSP_DSF = Layout(
         "split": (Formula("1 + nullif({facshr:number}, -1)"), Formula("1 + nullif({facpr:number}, -1)")),
         "shares": "shrout",
         "sic": "siccd",
-        "delisting_value": (
-            Formula("coalesce(nullif({dlamt:number}, 0), after_return({prc:number}, {dlret:number}))"),
-            Formula("after_return({prc:number}, {dlret:number})"),
-        ),
+        "delisting_value": Formula("nullif({dlamt:number}, 0)"),
+        "delisting_return": Formula("crsp_return({dlret:number})"),
         "dividend": "divamt",
         "dividend_kind": CRSP_DISTRIBUTION,
         "dividend_declared": "dclrdt",
@@ -47,6 +45,9 @@ CRSP_DSF = Layout(
     units={"shares": "thousands"},
     letter_codes=("ret", "dlret", "siccd"),
 )
+
+# A delisting has a row of its own, after the last price. Where holders were paid out, its price is zero.
+CRSP_DELISTINGS = ("upper({dlydelflg:text}) = 'Y'", "upper({dlyprcflg:text}) in ('DA', 'DP')", "{dlyprc:number} = 0")
 
 CRSP_DSF_V2 = Layout(
     "CRSP dsf_v2",
@@ -66,7 +67,12 @@ CRSP_DSF_V2 = Layout(
         "split": "dlyfacprc",
         "shares": "shrout",
         "sic": "siccd",
-        "delisting_value": Formula("if(upper({dlydelflg:text}) = 'Y', nullif({dlyprc:number}, 0), null)"),
+        "delisting_value": tuple(
+            Formula(f"if({sign}, nullif({{dlyprc:number}}, 0), null)") for sign in CRSP_DELISTINGS
+        ),
+        "delisting_return": tuple(
+            Formula(f"if({sign}, crsp_return({{dlyret:number}}), null)") for sign in CRSP_DELISTINGS
+        ),
         "dividend": (
             Formula("coalesce({dlyorddivamt:number}, 0) + coalesce({dlynonorddivamt:number}, 0)"),
             "dlyorddivamt",

@@ -14,4 +14,6 @@ select
 from raw_stocks
 where
     (dividend > 0 or dividend_kind = 'spinoff')
-    and (delisting_value is null or coalesce(dividend_kind, 'regular') = 'regular')
+    and (coalesce(delisting_value, delisting_return) is null or coalesce(dividend_kind, 'regular') = 'regular')
+    -- A return from the last price includes all that was paid.
+    and (delisting_return is null or delisting_value is not null or close != 0)

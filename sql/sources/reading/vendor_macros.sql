@@ -38,7 +38,7 @@ create temp macro french(percent) as nullif(percent, -999);
 create temp macro without_letter_code(cell) as if(regexp_full_match(cell, '\s*\.?[A-Z]\s*'), '', cell);
 
 -- CRSP's codes for a missing return lie below -1.
-create temp macro after_return(price, ret) as case when ret >= -1 then abs(price) * (1 + ret) end;
+create temp macro crsp_return(ret) as case when ret >= -1 then ret end;
 
 -- Of CRSP's four digits, the first is 1 for a dividend and 5 for a split; a third of 7 marks a special dividend.
 -- Those from 6000 on are notices, which pay as little as a projection does.
