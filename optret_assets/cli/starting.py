@@ -86,7 +86,8 @@ def _is_complete(kinds: list[Kind]) -> bool:
             if lines or guessed.unmatched:
                 say(f"No known layout fits {listing([file.name for file in kind.files], 3)}. As {kind.source}:")
                 tell(f"  {line}" for line in lines)
-                tell([f"  Not used: {', '.join(guessed.unused)}."] * bool(guessed.unused))
+                if guessed.unused:
+                    say(f"  Not used: {', '.join(guessed.unused)}.")
             if guessed.unmatched:
                 say(f"  Could not match: {', '.join(guessed.unmatched)}.")
                 is_complete = False

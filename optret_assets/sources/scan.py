@@ -18,6 +18,7 @@ from optret_assets.sources.batches import finish, write_by_month
 from optret_assets.sources.carrying import carried
 from optret_assets.sources.correcting import corrected
 from optret_assets.sources.corrections import CORRECTIONS_FILE, Correction, read_corrections
+from optret_assets.sources.dating import require_sound_dates
 from optret_assets.sources.listing import SourceFile, list_files
 from optret_assets.sources.manifest import PASSED_OVER, Entry, Manifest
 from optret_assets.sources.reading.reader import Readable, batches, read
@@ -129,6 +130,7 @@ def _read(db: DuckDBPyConnection, lake: Path, files: list[Readable], stamps: lis
 
 
 def _require_data(plan: Plan) -> None:
+    require_sound_dates(plan)
     if not plan.data_days:
         raise OptretError(
             "No trading day has both option quotes and stock prices.",

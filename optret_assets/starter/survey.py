@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from optret_assets.characteristics.catalogue import BUILT_IN
@@ -17,7 +18,7 @@ from optret_assets.plan import Plan
 from optret_assets.report import faults, notices
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import listing
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.sample.calendar import trading_days, trading_days_between
 from optret_assets.sources import fields
 from optret_assets.sources.manifest import PASSED_OVER
 from optret_assets.sources.raw import source_rows
@@ -53,18 +54,25 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
     missing = [day for day in trading_days_between(first, last) if day not in plan.data_days]
     yield f"\nDates: {first} to {last}, with quotes and stock prices on {len(plan.data_days):,} of the trading days."
     yield f"Missing trading days: {listing(missing) or 'none'}."
+    quoted_days = plan.manifest.days("quotes").intersection(trading_days())
+    if unpriced_days := sorted(quoted_days - plan.data_days):
+        yield f"Days with quotes but no stock prices, which give no positions or hedges: {listing(unpriced_days)}."
     yield from _uncovered(plan)
     yield f"Underlyings ({len(names):,}): {listing(list(names['underlying']))}."
     yield from faults.about_tickers(plan)
     if plan.arrival.pending:
         yield from notices.about_arrival(plan)
+    gaps = names[names["is_priced"] & (names["unpriced_days"] > 0)]
+    if stocks := [f"{row.underlying} ({row.unpriced_days:,} of {row.days:,})" for row in gaps.itertuples()]:
+        yield f"Stocks that have quotes but no price on days on which others have both: {listing(stocks)}."
     filled = {(entry.source, name) for entry in plan.manifest.entries for name in entry.filled}
     has: set[Need] = {need for need, places in FILLED_BY.items() if filled.intersection(places)}
     if (names["is_sp500"] & names["is_priced"]).any() and (names["has_vix"].any() or ("vix", "close") in filled):
         has.add("index options")
-    yield from [notices.NO_VOLUME] * ("option volume" not in has) + [notices.EQUAL_WEIGHTS] * (
-        "open interest" not in has
-    )
+    if "option volume" not in has:
+        yield notices.NO_VOLUME
+    if "open interest" not in has:
+        yield notices.EQUAL_WEIGHTS
     yield from notices.about_data(plan)
     yield _characteristics(has, months=len(months_between(f"{first:%Y-%m}", f"{last:%Y-%m}")))
 
@@ -74,7 +82,8 @@ def _underlyings(db: DuckDBPyConnection, plan: Plan) -> pd.DataFrame:
         months = [(entry, month) for entry in plan.manifest.of(source.name) for month in entry.months]
         rows = source_rows(db, plan, source, months)
         price = "close" if source is fields.STOCKS else "spot"
-        rows.aggregate(f"underlying, count({price}) > 0 as has_price", "underlying").to_table(view)
+        rows.aggregate(f"underlying, date, count({price}) > 0 as has_price", "underlying, date").to_table(view)
+    db.register("data_days", pa.table({"date": sorted(plan.data_days)}))
     names: pd.DataFrame = db.sql(read_sql("starter/underlyings")).df()
     return names
 
@@ -100,8 +109,9 @@ def _characteristics(has: set[Need], months: int) -> Sheet:
     by_need = defaultdict(list)
     for entry in BUILT_IN.entries:
         lacking = [source for need, source in SUPPLIED_BY.items() if need in entry.inputs and need not in has]
-        [need, *_] = *lacking, *["a longer history"] * (entry.months > months), ""
-        by_need[need].append(entry.name)
+        if entry.months > months:
+            lacking.append("a longer history")
+        by_need[lacking[0] if lacking else ""].append(entry.name)
     supported = by_need.pop("", [])
     rows = [("nothing more", supported), *sorted(by_need.items(), key=lambda item: -len(item[1]))]
     table = [(need.replace("`", ""), len(names), listing(names, 6)) for need, names in rows]
