@@ -15,6 +15,7 @@ from optret_assets.sources import events, fields, parity, prices, rates, staging
 from optret_assets.sources.dividends_ahead import recent_splits
 from optret_assets.sources.fields import NOTICE_MONTHS, Source
 from optret_assets.sources.raw import raw_rows
+from optret_assets.sources.units import QUOTE_UNITS
 
 GROUP = "sources"
 CODE = ("sources", "macros")
@@ -101,7 +102,7 @@ OPTIONS = (
         code=(*CODE, "pricing"),
         inputs=(SCANNED, EVENTS, Input("stocks"), Input("zero_rates"), KNOWN_DIVIDENDS),
         uses=_quote_rows,
-        suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_DAYS, suites.QUOTE_UNITS, parity.STOCK_PRICES),
+        suites=(suites.QUOTE_SCHEMA, suites.QUOTE_KEYS, suites.QUOTE_DAYS, QUOTE_UNITS, parity.STOCK_PRICES),
     ),
     _step(
         tables.SURFACE,

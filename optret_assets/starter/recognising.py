@@ -1,8 +1,9 @@
 """Which source each of the user's files belongs to."""
 
 import re
+from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from optret_assets.config import FileSource, QuoteSource
@@ -20,6 +21,7 @@ ORDER = (
     *("crsp", "vix", "stocks", "dividends", "events", "rates", "factors"),
 )
 LEAST_QUOTE_COLUMNS = 7
+SAMPLED_FILES = 5
 VIX = re.compile(r"(?<![a-z])vix(cls)?(?![a-z\d])", re.IGNORECASE)
 
 
@@ -73,6 +75,8 @@ class Sorter:
             if kind.source == "rates" and (daily := [file for file in kind.files if file not in self._monthly_rates]):
                 self.left_out |= {file.name: "Other files have daily rates." for file in self._monthly_rates}
                 kind.files = daily
+            if kind.guessed:
+                kind.guessed = _with_usual_units(kind.guessed, kind.files)
         if not any(kind.source == "crsp_links" for kind in self.kinds):
             for kind in [kind for kind in self.kinds if kind.source == "crsp"]:
                 self.kinds.remove(kind)
@@ -117,7 +121,7 @@ class Sorter:
         return True
 
     def _guess(self, file: DataFile) -> Kind | None:
-        header = max(possible_headers(file, "utf-8"), key=_words, default=None)
+        header = _likeliest_header(file)
         if header and header not in self._guesses:
             best = max((guess(file, header, SOURCES[source]) for source in ALIASES), key=lambda found: found.merit)
             if best.unmatched and len(header.names) >= LEAST_QUOTE_COLUMNS:
@@ -126,6 +130,18 @@ class Sorter:
             self._guesses[header] = Kind(best.source.name, best) if is_plausible else None
             self.kinds += filter(None, [self._guesses[header]])
         return self._guesses[header] if header else None
+
+
+def _with_usual_units(first: Guess, files: list[DataFile]) -> Guess:
+    """A unit is proposed for all the files, so most of a few must show it. One odd file is refused later, by name."""
+    some = files[:: max(1, len(files) // SAMPLED_FILES)]
+    guesses = [guess(file, header, first.source) for file in some if (header := _likeliest_header(file))]
+    votes = Counter(unit for found in guesses for unit in found.units.items())
+    return replace(first, units=dict(unit for unit, count in votes.items() if 2 * count > len(guesses)))
+
+
+def _likeliest_header(file: DataFile) -> Header | None:
+    return max(possible_headers(file, "utf-8"), key=_words, default=None)
 
 
 def _words(header: Header) -> int:

@@ -87,6 +87,13 @@ def test_an_unknown_layout_gets_columns_and_units_that_read_it(tmp_path):
     assert query(tmp_path, "select count(*), max(strike) from quotes").values.tolist() == [[len(QUOTES), 110]]
 
 
+def test_one_odd_file_does_not_set_the_unit_of_all(tmp_path):
+    for number, (_, rows) in enumerate(QUOTES[:30].groupby("date")):
+        rows.assign(strike=rows.strike * (1 if number else 1000)).to_csv(tmp_path / f"{number}.csv", index=False)
+    in_process(tmp_path, "init", "*.csv")
+    assert "units" not in settings(tmp_path)["sources"]["quotes"]
+
+
 def test_it_names_the_months_without_a_rate(tmp_path):
     QUOTES.to_csv(tmp_path / "quotes.csv", index=False)
     (tmp_path / "fred.csv").write_text("observation_date,DGS1MO\n2021-03-05,0.04\n")

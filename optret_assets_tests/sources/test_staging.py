@@ -5,7 +5,7 @@ import pytest
 from optret_assets.errors import OptretError
 from optret_assets.lake.pipeline import Node
 from optret_assets_tests.harness import build, edit, published, query
-from optret_assets_tests.markets import FRIDAY, MONDAY, QUOTE, Market, write_csv
+from optret_assets_tests.markets import FRIDAY, MONDAY, QUOTE, STOCK, Market, write_csv
 from optret_assets_tests.sample.reference import black_scholes
 
 YEARS = 42 / 365
@@ -46,7 +46,7 @@ def test_a_wrong_unit_is_refused_with_the_setting_that_mends_it(tmp_path, scales
     project(tmp_path, chain(**scales))
     with pytest.raises(OptretError, match="quotes 2021-03 was not published") as error:
         build(tmp_path, "quotes")
-    assert f"units = {{ {units} }}" in error.value.remedy
+    assert f"set units = {{ {units} }}" in error.value.remedy
     assert "quotes 2021-03" not in published(tmp_path)
 
     edit(tmp_path / "optret.toml", 'greeks = "vendor"', f'greeks = "vendor"\nunits = {{ {units} }}')
@@ -62,6 +62,29 @@ def test_one_wrong_file_among_sound_ones_is_named_and_the_published_rows_stay(tm
     with pytest.raises(OptretError, match=r"above 500% \(quotes-2.csv, on 2021-03-08\)"):
         build(tmp_path, "quotes")
     assert published(tmp_path)["quotes 2021-03"] == before
+
+
+@pytest.mark.parametrize(
+    ("scales", "day", "unit"),
+    [
+        ({"strike": 100}, MONDAY, 'strike = "cents"'),
+        ({"strike": 1000}, date(2021, 2, 26), 'strike = "thousandths"'),
+        ({"vega": 0.01}, MONDAY, 'vega = "per_point"'),
+    ],
+)
+def test_one_file_in_another_unit_gets_a_remedy_for_that_file(tmp_path, scales, day, unit):
+    """The February file is all of its month."""
+    project(tmp_path, chain())
+    write_csv(tmp_path / "stocks.csv", STOCK, [{}, {"date": MONDAY}, {"date": date(2021, 2, 26)}])
+    write_csv(tmp_path / "quotes-2.csv", QUOTE | chain()[0], [row | {"date": day} for row in chain(**scales)])
+    with pytest.raises(OptretError, match=rf"\(quotes-2.csv, on {day}\).*lies in quotes-2.csv.*quotes.more") as error:
+        build(tmp_path, "quotes")
+    assert "[sources.quotes]" not in error.value.remedy
+
+    with (tmp_path / "optret.toml").open("a") as file:
+        file.write(f'[[sources.quotes.more]]\nfiles = "quotes-2.csv"\ngreeks = "vendor"\nunits = {{ {unit} }}\n')
+    build(tmp_path, "quotes")
+    assert query(tmp_path, "select max(strike), min(vega) from quotes").values.tolist() == [[107, pytest.approx(13.4)]]
 
 
 def test_unsigned_put_deltas_are_refused(tmp_path):

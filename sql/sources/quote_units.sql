@@ -1,5 +1,6 @@
 -- Grain: one row for the month, and one per file and day, for the `units` suite. Each column is the share of
 -- quotes that look wrong. One day of one stock can be extreme, so it is judged by wide limits or not at all.
+-- `shares` has them all by the month's limits, to tell which files show a fault that the month has.
 with quotes as (
     select
         incoming_quotes.*,
@@ -20,17 +21,21 @@ compared as (
     from quotes
 ),
 
-shares as (
+counted as (
     select
         file,
         date,
         count(*) as quotes,
+        count(*) filter (where is_comparable) as comparable,
+        count(*) filter (where not is_call) as puts,
         grouping(file) = 1 as is_month,
         min(quotes_file) || if(min(quotes_file) = max(quotes_file), '', ' to ' || max(quotes_file)) as files,
         avg((spot is null)::int) as unpriced,
         avg((moneyness > 10)::int) as strike_over_10,
         avg((moneyness < 0.1)::int) as strike_under_tenth,
         avg((moneyness > 200)::int) as strike_over_200,
+        -- After a real collapse of the stock, a put is worth nearly its strike.
+        avg((moneyness > 60 and ask < strike / 10)::int) filter (where not is_call and ask > 0) as puts_far_too_cheap,
         avg((moneyness < 0.005)::int) as strike_under_200th,
         avg((bid > greatest(spot, strike))::int) filter (where bid > 0 and spot > 0) as price_high,
         avg((iv > 5)::int) filter (where iv > 0) as iv_over_5,
@@ -48,18 +53,34 @@ shares as (
 )
 
 select
-    price_high,
-    delta_high,
+    file,
+    quotes,
     if(is_month, 'over the whole month, in ' || files, format('{}, on {}', file, date)) as place,
     if(is_month, unpriced, null) as unpriced,
-    if(is_month, strike_over_10, strike_over_200) as strike_high,
-    if(is_month, strike_under_tenth, strike_under_200th) as strike_low,
-    if(is_month, iv_over_5, iv_over_10) as iv_high,
+    case
+        when is_month then strike_over_10
+        else greatest(if(quotes >= 20, strike_over_200, null), if(puts >= 2, puts_far_too_cheap, null))
+    end as strike_high,
+    case when is_month then strike_under_tenth when quotes >= 20 then strike_under_200th end as strike_low,
+    if(is_month or quotes >= 20, price_high, null) as price_high,
+    case when is_month then iv_over_5 when quotes >= 20 then iv_over_10 end as iv_high,
     if(is_month, iv_low, null) as iv_low,
-    if(is_month, delta_off, null) as delta_off,
-    if(is_month, gamma_off, null) as gamma_off,
-    if(is_month, vega_off, null) as vega_off,
-    if(is_month, theta_off, null) as theta_off,
-from shares
-where is_month or quotes >= 20
+    if(is_month or quotes >= 20, delta_high, null) as delta_high,
+    if(is_month or comparable >= 20, delta_off, null) as delta_off,
+    if(is_month or comparable >= 20, gamma_off, null) as gamma_off,
+    if(is_month or comparable >= 20, vega_off, null) as vega_off,
+    if(is_month or comparable >= 20, theta_off, null) as theta_off,
+    {
+        'strike_high': strike_over_10,
+        'strike_low': strike_under_tenth,
+        'price_high': counted.price_high,
+        'iv_high': iv_over_5,
+        'iv_low': counted.iv_low,
+        'delta_high': counted.delta_high,
+        'delta_off': counted.delta_off,
+        'gamma_off': counted.gamma_off,
+        'vega_off': counted.vega_off,
+        'theta_off': counted.theta_off
+    } as shares,
+from counted
 order by is_month desc, date asc, file asc
