@@ -17,6 +17,7 @@ from optret_assets.plan import WHOLE, Plan
 from optret_assets.project import SETTINGS_FILE, Project
 from optret_assets.report import faults
 from optret_assets.report.notices import SIMULATED, about_arrival
+from optret_assets.sample.shortfall import no_positions
 from optret_assets.sources.revisions import stale_and_why
 from optret_assets.steps import pipeline, selected
 from optret_assets.studies.registry import study_named
@@ -41,6 +42,9 @@ def run(folder: Path, select: list[str]) -> Plan:
     built = f"Built {summary.built:,} partition{'s' * (summary.built != 1)} in {time.monotonic() - started:.0f} s"
     *_, last = selected(project, select)
     source = " from simulated data" * last.is_simulated(project)
+    shortfall = None if last.study else no_positions(summary.plan)
+    if shortfall:
+        warn(str(shortfall))
     if summary.failures:
         if summary.built:
             warn(f"{built}{source}.", style="none")

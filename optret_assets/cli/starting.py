@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from optret_assets.cli.console import progress, say, tell, warn
+from optret_assets.cli.console import progress, say, show, tell, warn
 from optret_assets.errors import OptretError
 from optret_assets.lake.files import write_text
 from optret_assets.plan import Plan
@@ -14,6 +14,7 @@ from optret_assets.sources.listing import MAX_FILES
 from optret_assets.sources.reading.files import matching
 from optret_assets.sources.scan import scan
 from optret_assets.starter import defaults
+from optret_assets.starter.preview import preview
 from optret_assets.starter.recognising import Kind, Sorter
 from optret_assets.starter.survey import survey
 from optret_assets.starter.writing import inline_tables, settings_text
@@ -48,7 +49,7 @@ def init(folder: Path, files: Sequence[str]) -> None:
     tell(survey(plan))
     if plan.settings.sources.rates.constant is not None:
         say(f"\nNo file has interest rates. {percent(rate)} stands in: about what Treasury bills paid in those years.")
-    _next_step(plan)
+    _preview(plan)
 
 
 def _recognise(arguments: Sequence[str], folder: Path) -> list[Kind]:
@@ -105,7 +106,17 @@ def _survey_again(folder: Path) -> None:
     say(f"{folder / SETTINGS_FILE} exists, and stays as it is.")
     plan = _scan(project)
     tell(survey(plan))
+    _preview(plan)
+
+
+def _preview(plan: Plan) -> None:
+    """What stands in the way of any position is said last, where it is seen."""
+    found = preview(plan)
+    if found.sheet:
+        show(found.sheet)
     _next_step(plan)
+    if found.problem:
+        say(f"\nMend this first. {found.problem}")
 
 
 def _next_step(plan: Plan) -> None:

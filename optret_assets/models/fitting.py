@@ -19,6 +19,8 @@ from optret_assets.models.registry import entry, estimator
 from optret_assets.models.sample import Sample
 from optret_assets.models.star import Star
 from optret_assets.models.variant import Variant
+from optret_assets.months import month_of
+from optret_assets.sample.shortfall import explain_months
 
 MIN_ROWS = 30
 # Trees and networks are scored after every step, so beyond this many validation rows they take a random draw.
@@ -84,10 +86,17 @@ def _sample(task: Task, variant: Variant, part: str, dates: list[date], features
     products = window_products(task.db, variant.rows("cross_products"), dates)
     if not products or products.rows < MIN_ROWS:
         whose = f" of experiments.{variant.name}" if variant.name else ""
+        cause = (
+            f"Too few positions: the {part} periods{whose} for {task.partition} hold "
+            f"{products.rows if products else 0}, and a model needs {MIN_ROWS}."
+        )
+        # An experiment's own choice of contracts may be what leaves none.
+        has_none = not products and not variant.has_own_rows
+        if has_none and (drops := explain_months(task.plan, sorted({month_of(day) for day in dates}))):
+            raise OptretError(f"{cause} {drops.cause}", drops.remedy)
         raise OptretError(
-            f"Too little history: the {part} periods{whose} for {task.partition} hold "
-            f"{products.rows if products else 0} positions, and a model needs {MIN_ROWS}.",
-            "Add data, or see what the filters drop: "
+            cause,
+            "Add stocks or contracts, lengthen that window under [study], or see what the filters drop: "
             '`optret sql "select dropped_by, count(*) from filter_verdicts group by all"`.',
         )
     task.notes[part] = f"{products.rows:,} positions, formed {dates[0]} to {dates[-1]}"

@@ -1,15 +1,18 @@
 """`optret init`."""
 
+import re
 import tomllib
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.starter import defaults
+from optret_assets.sample.shortfall import no_positions
+from optret_assets.starter import defaults, preview
 from optret_assets.starter.patterns import patterns
 from optret_assets_tests import retail
-from optret_assets_tests.harness import build, in_process, query
+from optret_assets_tests.harness import build, edit, in_process, plan_of, published, query
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.sources import vendors
 from optret_assets_tests.sources.test_layouts import french, zipped
@@ -98,6 +101,39 @@ def test_it_names_the_months_without_a_rate(tmp_path):
     QUOTES.to_csv(tmp_path / "quotes.csv", index=False)
     (tmp_path / "fred.csv").write_text("observation_date,DGS1MO\n2021-03-05,0.04\n")
     assert "The rates lack 2021-02." in in_process(tmp_path, "init", "quotes.csv", "fred.csv")
+
+
+def test_the_funnel_is_that_of_the_real_filters_on_some_stocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(preview, "MOST_ROWS", 1)
+    quotes = QUOTES.assign(volume=QUOTES.volume.where(QUOTES.strike != 95, 0))
+    plan = plan_of(retail.write(tmp_path, pd.concat(quotes.assign(underlying=name) for name in "ABCDEFG")))
+    found = preview.preview(plan)
+    assert found.problem is None
+    assert found.sheet.title.endswith("on 2021-03-05, for 5 of the 7 stocks")
+    steps = found.sheet.rows.set_index("filter")
+    assert (steps.left["(quoted)"], steps.dropped["volume"], steps.left["capital"]) == (50, 10, 40)
+    assert not published(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"bid": 0, "ask": 0}, "`greeks` filter dropped 10 of the 10 contracts.*outside trading hours"),
+        ({"expiry": date(2021, 4, 9)}, "`expiry` filter dropped 10 of the 10 contracts.*third Friday"),
+        ({"strike": QUOTES.strike / 1000}, "strikes are far below the stock price"),
+    ],
+)
+def test_data_with_no_usable_quote_is_explained_at_once(tmp_path, changes, message):
+    retail.write(tmp_path, QUOTES.assign(**changes)[:10])
+    edit(tmp_path / "optret.toml", 'greeks = "vendor"', "")
+    assert re.search(f"Mend this first.*{message}", in_process(tmp_path, "init"))
+
+
+def test_a_build_without_positions_names_the_filter(tmp_path):
+    build(retail.write(tmp_path, QUOTES.assign(volume=0)), "positions")
+    assert "The `volume` filter dropped 50 of the 50 contracts" in no_positions(plan_of(tmp_path)).cause
+    build(retail.write(tmp_path, QUOTES), "positions")
+    assert no_positions(plan_of(tmp_path)) is None
 
 
 def test_it_names_what_it_could_not_match(tmp_path):
