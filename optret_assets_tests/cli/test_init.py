@@ -4,10 +4,14 @@ import re
 import tomllib
 from datetime import date
 
+import duckdb
 import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.task import Task
+from optret_assets.models import fitting, product_table
+from optret_assets.models.variant import Variant
 from optret_assets.sample.shortfall import no_positions
 from optret_assets.starter import defaults, preview
 from optret_assets.starter.patterns import patterns
@@ -130,9 +134,16 @@ def test_data_with_no_usable_quote_is_explained_at_once(tmp_path, changes, messa
 
 
 def test_a_build_without_positions_names_the_filter(tmp_path):
-    build(retail.write(tmp_path, QUOTES.assign(volume=0)), "positions")
-    assert "The `volume` filter dropped 50 of the 50 contracts" in no_positions(plan_of(tmp_path)).cause
-    build(retail.write(tmp_path, QUOTES), "positions")
+    build(retail.write(tmp_path, QUOTES[-30:].assign(volume=0)), "positions")
+    plan = plan_of(tmp_path)
+    assert "The `volume` filter dropped 10 of the 10 contracts" in no_positions(plan).cause
+
+    task = Task(plan, "2021", duckdb.connect(), 1)
+    task.provide("cross_products", product_table.SCHEMA.empty_table())
+    with pytest.raises(OptretError, match=r"Too few positions.*The `volume` filter dropped 10"):
+        fitting._sample(task, Variant.each(plan.settings)[0], "training", retail.DAYS[-1:], [])
+
+    build(retail.write(tmp_path, QUOTES[-30:]), "positions")
     assert no_positions(plan_of(tmp_path)) is None
 
 

@@ -101,6 +101,12 @@ def test_a_delisting_on_a_months_first_day_finds_the_last_price(tmp_path):
     assert query(tmp_path, "from stocks where delisting_value is not null").delisting_value.tolist() == [20]
 
 
+def test_a_delisting_with_a_price_and_no_return_ends_at_that_price(tmp_path):
+    gone = {"dlycaldt": TUESDAY, "dlyprc": 12, "dlyret": None, "dlydelflg": "Y"}
+    build(linked(tmp_path, [{}, {"dlycaldt": MONDAY}, gone], prices=(100, 100)), "stocks")
+    assert query(tmp_path, "from stocks where delisting_value is not null").delisting_value.tolist() == [12]
+
+
 def test_a_delisting_with_no_return_is_a_vanished_stock(tmp_path):
     gone = {"dlycaldt": TUESDAY, "dlyprc": None, "dlyret": None, "dlydelflg": "Y"}
     build(linked(tmp_path, [{}, {"dlycaldt": MONDAY}, gone], prices=(100, 100)), "option_returns")

@@ -1,4 +1,4 @@
--- Grain: one row per row of the stock source. Reads that row, `later_splits`, and for a delisting the stock's last price.
+-- Grain: one row per row of the stock source. Reads that row, `later_splits`, and a delisted stock's last price.
 with prices as (
     select
         coalesce(permno, underlying) as security,

@@ -12,7 +12,10 @@ with stocks as (
 
 select
     *,
-    underlying in (select priced.underlying from priced where priced.has_price) as is_priced,
+    underlying in (
+        select priced.underlying from priced
+        where priced.has_price
+    ) as is_priced,
     is_sp500(underlying) as is_sp500,
     coalesce((select bool_or(is_vix(indices.underlying)) from priced as indices), false) as has_vix,
 from stocks

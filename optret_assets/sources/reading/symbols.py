@@ -15,7 +15,7 @@ from optret_assets.sources.reading.matching import Origin, Reading
 SAMPLE_ROWS = 5
 # The root, the expiry, C or P, and the strike: AAA1240419C00095000, O:AAA1240419C00095000, .AAA1240419C95,
 # AAA1_041924C95.5, or the first with its root padded by spaces. The reader's SQL uses the same pattern.
-SYMBOL = re.compile(r"(?i)^\s*(?:[A-Z]+:|[.-])?(\^?\d*[A-Z][A-Z\d./-]*?)[ _]*(?:20)?\d{6}[CP]\d+(?:\.\d+)?\s*$")
+SYMBOL = re.compile(r"(?i)^\s*(?:[A-Z]+:|[.-])?(\^?\d*[A-Z][A-Z\d./-]*?)[ _]*(?:20)?\d{6}[CP]\d+\b")
 ROOT = Formula("root_in_symbol({symbol:text})")
 TICKER = Formula("coalesce(symbol_ticker({symbol:text}), {symbol:text})")
 
