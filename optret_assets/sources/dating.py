@@ -100,10 +100,11 @@ def _refuse_strays(plan: Plan, source: Source, days: list[date]) -> None:
     main = stretches[sizes.index(max(sizes))]
     for stretch, size in zip(stretches, sizes, strict=True):
         is_future = main[0] <= latest < stretch[0]
-        if stretch is main or (len(stretch) > FEW and not is_future):
-            continue
-        is_lone = size <= FEW and MANY_TIMES * size <= max(sizes)
-        if is_future or is_lone or _is_fragment(plan, source, stretch) or _misfits_expiries(plan, source, stretch):
+        is_small = len(stretch) <= FEW and MANY_TIMES * size <= max(sizes)
+        if is_future or (
+            is_small
+            and (size <= FEW or _is_fragment(plan, source, stretch) or _misfits_expiries(plan, source, stretch))
+        ):
             raise _stray(plan, source, stretch, size, main, is_future)
 
 
