@@ -13,7 +13,10 @@ from optret_assets.sources.manifest import Entry
 from optret_assets.sources.roster import Roster
 
 SUMMARY_FILE = "tickers.parquet"
-SUMMARIZED = {"close": "double", "split_factor": "double", "delisting_value": "double", "new_name": "varchar"}
+SUMMARIZED = {
+    **dict.fromkeys(("close", "split_factor", "delisting_value", "delisting_return"), "double"),
+    **dict.fromkeys(("new_name", "permno"), "varchar"),
+}
 
 
 def summarize_tickers(db: DuckDBPyConnection, source: Source, rows: DuckDBPyRelation, folder: Path) -> None:

@@ -103,7 +103,8 @@ def _small_plan(db: DuckDBPyConnection, plan: Plan, day: date, folder: Path) -> 
     entries = [replace(e, batch=str(e.folder(plan.project.lake))) for e in plan.manifest.entries if e.source not in cut]
     for source in CUT:
         entries += _copied(db, plan, source, (first, day, last), project.lake)
-    return Plan(project, replace(plan.manifest, entries=entries))
+    small = Plan(project, replace(plan.manifest, entries=entries))
+    return under(small, plan.settings.study.model_copy(update={"complete_through": last}))
 
 
 def _copied(

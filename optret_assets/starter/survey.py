@@ -55,7 +55,7 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
     yield f"\nDates: {first} to {last}, with quotes and stock prices on {len(plan.data_days):,} of the trading days."
     yield f"Missing trading days: {listing(missing) or 'none'}."
     quoted_days = plan.manifest.days("quotes").intersection(trading_days())
-    if unpriced_days := sorted(quoted_days - plan.data_days):
+    if unpriced_days := sorted(quoted_days - plan.manifest.days(plan.stock_source)):
         yield f"Days with quotes but no stock prices, which give no positions or hedges: {listing(unpriced_days)}."
     yield from _uncovered(plan)
     yield f"Underlyings ({len(names):,}): {listing(list(names['underlying']))}."

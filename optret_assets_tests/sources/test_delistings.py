@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optret_assets_tests import retail
-from optret_assets_tests.harness import build, query
+from optret_assets_tests.harness import build, plan_of, query
 
 DAYS = [day for day in retail.DAYS if day <= date(2021, 3, 5)]
 LAST, GONE = date(2021, 2, 26), date(2021, 3, 1)
@@ -42,6 +42,7 @@ def test_a_takeover_on_a_months_first_day_exits_at_the_payout(tmp_path):
     ).itertuples()
     assert (row.exit_reason, row.exit_date.date()) == ("delisted", GONE)
     assert row.gain == pytest.approx(25 - row.mid - row.delta * 25)
+    assert "ACME" in plan_of(tmp_path).manifest.roster.gone
 
 
 @pytest.mark.parametrize("without", [(), ("DlyDelFlg",)])
@@ -71,3 +72,4 @@ def test_a_ticker_that_passes_to_a_successor_goes_on(tmp_path):
     with (tmp_path / "ACME.csv").open("a") as file:
         file.write(f"2,ACME,{GONE},N,101,TR,,0,0\n")
     assert "ACME" not in delisting_values(tmp_path)
+    assert "ACME" not in plan_of(tmp_path).manifest.roster.gone
