@@ -46,7 +46,11 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
         asked = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
         try:
             nodes = [Node(step.name, partition) for step in steps if dg.AssetKey(step.name) in asked]
-            yield from (event for event in _events(workshop.attempt(nodes)) if _is_selected(context, event))
+            for event in _events(workshop.attempt(nodes)):
+                if _is_selected(context, event):
+                    yield event
+                elif isinstance(event, dg.MaterializeResult) and event.asset_key not in asked:
+                    context.log_event(_unasked(event, partition))
         except OptretError as error:
             raise dg.Failure(str(error), allow_retries=False) from None
 
@@ -76,6 +80,18 @@ def _events(attempts: Iterable[Attempt]) -> Iterator[Event]:
         failures += [attempt.failure] if attempt.failure else []
     if failures:
         raise dg.Failure(failures[0], allow_retries=False)
+
+
+def _unasked(result: dg.MaterializeResult[None], partition: str) -> dg.AssetMaterialization:
+    """The record of a partition that the run had to build first."""
+    assert result.asset_key
+    assert result.data_version
+    return dg.AssetMaterialization(
+        result.asset_key,
+        metadata=result.metadata,
+        partition=None if partition == WHOLE else partition,
+        tags={"dagster/data_version": result.data_version.value},
+    )
 
 
 def _is_selected(context: dg.AssetExecutionContext, event: Event) -> bool:

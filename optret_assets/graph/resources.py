@@ -25,7 +25,10 @@ class Workshop(Protocol):
 
 @dataclass(frozen=True)
 class LiveProject:
-    """For the UI. Each run sees the settings and files as they are now, and builds all that it is asked to."""
+    """For the UI. Each run sees the settings and files as they are now, and builds all that it is asked to.
+
+    A fixed file may feed two tables, as the quotes feed `stocks`. A run of one rebuilds the other first.
+    """
 
     folder: Path
 
@@ -33,7 +36,8 @@ class LiveProject:
         project = Project.open(self.folder)
         steps = everything(project)
         plan = plan_for(project, steps.leading_to(node.table for node in nodes if node.table in steps))
-        return attempt_each(Builder(plan, steps), nodes, rebuilds_fresh=True)
+        builder = Builder(plan, steps)
+        return attempt_each(builder, [*builder.outdated_sources(nodes), *nodes], rebuilds_fresh=True)
 
     def stale(self) -> dict[Node, str]:
         plan = scan(Project.open(self.folder))

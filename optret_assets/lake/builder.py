@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -72,6 +72,23 @@ class Builder:
     def stale(self) -> dict[Node, str]:
         self._freshness.look_again()
         return self._freshness.stale()
+
+    def outdated_sources(self, nodes: Sequence[Node]) -> list[Node]:
+        """The other partitions that hold back those of `nodes` which read source files, and read changed ones too."""
+
+        def reads_files(node: Node) -> bool:
+            return any(source.table == "scan" for source in self.pipeline[node.table].inputs)
+
+        self._freshness.look_again()
+        waited_for = [source for node in nodes if reads_files(node) for source in self._freshness.state(node).waits_for]
+        return [
+            source
+            for source in dict.fromkeys(waited_for)
+            if source not in nodes
+            and source.partition == nodes[0].partition
+            and reads_files(source)
+            and self._freshness.state(source).record
+        ]
 
     def build(self, node: Node) -> Built:
         with _explained(node, self.lake), self.lake.building(*node):
@@ -162,6 +179,7 @@ class Builder:
         project, repair = self.plan.project, Repair(self.lake)
         written = file_hash(step.file(project)) if step.file else None
         timeline = _timeline(candidate, step.table)
+        basis = basis | {name: digest(value) for name, value in task.used.items()}
         record = Record(fingerprint, rows, basis, step.is_simulated(project), timeline, written)
         self._require_unchanged_inputs(node)
         if step.archive:

@@ -79,6 +79,8 @@ class Freshness:
             return State(record, "damaged", waits_for)
         if record is None or (file and not file(self.plan.project).is_file()):
             return State(record, "not built", waits_for)
+        optional = self.pipeline[node.table].may_use(self.plan, node.partition)
+        basis |= {name: digest(value) for name, value in optional.items() if name in record.basis}
         if changed := [name for name in basis | record.basis if basis.get(name) != record.basis.get(name)]:
             return State(record, f"changed: {name_some(changed)}", waits_for)
         if file and record.file_hash != file_hash(file(self.plan.project)):

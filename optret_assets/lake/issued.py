@@ -25,7 +25,7 @@ from optret_assets.lake.freshness import name_some
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.project import Project
-from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY
+from optret_assets.sample.calendar import LAST_DAY, closing_time
 from optret_assets.sample.periods import holding_periods
 
 ISSUED = "issued_forecasts"
@@ -65,7 +65,7 @@ def issue(plan: Plan, forecasts: DuckDBPyRelation) -> None:
             if len(new):
                 is_open = period.end_date is None and max(plan.data_days) < period.due_date
                 new = new.append_column("issued_at", pa.repeat(now, len(new)))
-                new = new.append_column("is_live", pa.repeat(is_open and now < _close(period.due_date), len(new)))
+                new = new.append_column("is_live", pa.repeat(is_open and now < closing_time(period.due_date), len(new)))
                 _write(new, folder / (f"{day}_{now:%Y%m%dT%H%M%S.%f}.parquet" if earlier else f"{day}.parquet"))
 
 
@@ -111,16 +111,7 @@ def _model_and_day(path: Path) -> tuple[str, str]:
 def _deadlines(horizon: Horizon, days: Collection[date]) -> dict[date, datetime]:
     """By formation date, the close of its due date. The calendar alone decides it, whatever the data is now."""
     periods = (period for day in days for period in holding_periods(horizon, {day, LAST_DAY}, day, day))
-    return {period.formation_date: _close(period.due_date) for period in periods}
-
-
-def _close(day: date) -> datetime:
-    """When the exchange closes on that trading day, in UTC. Some days end early."""
-    import exchange_calendars
-
-    exchange = exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
-    close: datetime = exchange.session_close(day).to_pydatetime()
-    return close.replace(tzinfo=None)
+    return {period.formation_date: closing_time(period.due_date) for period in periods}
 
 
 def _is_intact(project: Project, lake: Lake, path: Path) -> bool:

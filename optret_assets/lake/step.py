@@ -56,6 +56,7 @@ class Step:
 
     A partition is stale when one of three things changes: the rows of its `inputs`, the Python and SQL in the
     folders named in `code`, or a value from `uses`, which lists the settings and dates that `build` reads.
+    A value from `may_use` counts only if the partition's last build read it.
     A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
     `build` writes outside the lake. `archive` is given the checked rows just before they are published.
     A step of a companion `study` has its own data, and so its own answer to whether that is `simulated`.
@@ -68,6 +69,7 @@ class Step:
     code: tuple[str, ...]
     inputs: tuple[Input, ...] = ()
     uses: Uses = lambda plan, partition: {}
+    may_use: Uses = lambda plan, partition: {}
     suites: tuple[Suite, ...] = ()
     view: str | None = None
     file: Callable[[Project], Path] | None = None

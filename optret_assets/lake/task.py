@@ -21,7 +21,7 @@ class Task:
     """One partition to build. `db` has a view for each input; `notes` are shown with the result in the UI.
 
     `inputs` has the fingerprint of each partition that is read. What is written under `scratch` outlives a kill, for
-    the next attempt on the same inputs, code and settings.
+    the next attempt on the same inputs, code and settings. A build adds to `used` what it read of `Step.may_use`.
     """
 
     plan: Plan
@@ -32,6 +32,7 @@ class Task:
     scratch: Path | None = None
     notes: dict[str, Note] = field(default_factory=dict)
     folder: str = ""
+    used: dict[str, object] = field(default_factory=dict)
 
     def within(self, folder: str) -> "Task":
         """The same task, for which a name without a slash is that of a file in `sql/<folder>`."""
@@ -57,7 +58,8 @@ class Task:
         self.db.view(f"whole_months_of_{table}").filter(f"date >= '{day}'::date").create_view(table)
 
     def provide(self, name: str, rows: pa.Table) -> None:
-        """Make rows that Python holds a table."""
+        """Make rows that Python holds a table, in place of any of that name."""
+        self.db.execute(f"drop table if exists {name}")
         self.db.from_arrow(rows).to_table(name)
 
     def provide_periods(self, periods: Sequence[Period], *, with_ends: bool = False) -> None:

@@ -1,8 +1,9 @@
 """The New York Stock Exchange's trading days, and the monthly expiries that follow from them."""
 
 from bisect import bisect_left, bisect_right
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
+from typing import Any
 
 FIRST_DAY = date(1970, 1, 2)
 LAST_DAY = date(2059, 12, 31)
@@ -10,12 +11,22 @@ FRIDAY = 4
 
 
 @cache
-def trading_days() -> list[date]:
-    """Every day on which the exchange opens, from FIRST_DAY to LAST_DAY."""
+def _exchange() -> Any:
     import exchange_calendars
 
-    exchange = exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
-    return list(exchange.sessions.date)
+    return exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
+
+
+@cache
+def trading_days() -> list[date]:
+    """Every day on which the exchange opens, from FIRST_DAY to LAST_DAY."""
+    return list(_exchange().sessions.date)
+
+
+def closing_time(day: date) -> datetime:
+    """When the exchange closes on that trading day, in UTC. Some days end early."""
+    close: datetime = _exchange().session_close(day).to_pydatetime()
+    return close.replace(tzinfo=None)
 
 
 def trading_days_between(first: date, last: date) -> list[date]:

@@ -101,6 +101,7 @@ def provide_named(task: Task, source: Source, months: Iterable[str]) -> None:
     symbols = [f"renamed({c}, name, first_name) as {c}" for c in ("contract_id", "root") if c in source.columns]
     task.db.execute(
         f"""
+        drop view if exists listed_{source.name};
         alter view {raw} rename to listed_{source.name};
         create view {raw} as
         select listed.* replace ({", ".join(["coalesce(first_name, underlying) as underlying", *symbols])})

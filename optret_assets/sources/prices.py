@@ -1,5 +1,7 @@
 """Staging stock prices: `stocks` for hedging, and `stock_history` for characteristics."""
 
+from dataclasses import replace
+
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
@@ -14,35 +16,30 @@ from optret_assets.sources.events import later_events, provide_named
 from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days, raw_rows
 from optret_assets.sources.staging import provide_incoming_quotes
 
-# Trading days before the month, in which the close and the options may last have agreed.
-DAYS_COMPARED = 5
+DAYS_COMPARED = 5  # trading days before the month, in which the close and the options may last have agreed
 
 
 def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
     """For `Step.uses`."""
-    rows = later_events(plan) | {"check_stock_prices": plan.settings.sources.quotes.check_stock_prices}
-    rows |= raw_rows(plan, fields.QUOTES, _quote_months(plan, month))
-    if plan.stock_source == "stocks":
-        rows |= raw_rows(plan, fields.STOCKS, _with_month_before(month))
+    rows = raw_rows(plan, fields.QUOTES, _quote_months(plan, month)) | later_events(plan)
+    rows |= raw_rows(plan, fields.STOCKS, _stock_months(plan, month))
+    rows["check_stock_prices"] = plan.settings.sources.quotes.check_stock_prices
     if plan.settings.sources.crsp is None:
         return rows
     return rows | raw_rows(plan, fields.CRSP, _with_month_before(month)) | {"days with data": plan.studied_days(month)}
 
 
+def earlier_prices(plan: Plan, month: str) -> dict[str, object]:
+    """For `Step.may_use`: the month before, in which a close and its options may last have agreed."""
+    before = shift(month, -1)
+    return {f"source rows of {before}": [plan.manifest.row_hashes(source, before) for source in ("quotes", "stocks")]}
+
+
 def stage_stocks(task: Task) -> DuckDBPyRelation:
     """Prices from the stock source if there is one, else from the quotes. CRSP adds the universe and delistings."""
-    has_source = task.plan.stock_source == "stocks"
-    since = last_trading_day(first_day(task.partition), DAYS_COMPARED)
-    provide_trading_days(task, since)
-    provide_incoming_quotes(task, _quote_months(task.plan, task.partition))
-    task.skip_before("raw_quotes", since)
-    if has_source:
-        provide_named(task, fields.STOCKS, _with_month_before(task.partition))
     task.define("sources/later_splits")
-    task.sql("sources/stock_files" if has_source else "sources/stock_spots").to_table("incoming_stocks")
+    _listed_prices(task, task.partition).to_table("incoming_stocks")
     _find_contradictions(task)
-
-    provide_trading_days(task)
     task.define("sources/distinct_stocks", "sources/checked_stocks")
     on_open_days = task.db.table("incoming_stocks").join(task.db.table("trading_days"), "date", "semi")
     note_repeats(task, len(on_open_days) - count_rows(task.db, "distinct_stocks"))
@@ -61,14 +58,41 @@ def _with_month_before(month: str) -> list[str]:
 def _quote_months(plan: Plan, month: str) -> list[str]:
     """The quotes that give the month's stock prices, or check them."""
     is_checked = plan.settings.sources.quotes.check_stock_prices and plan.needs_options(month)
-    return _with_month_before(month) if is_checked or plan.stock_source == "quotes" else []
+    return [month] if is_checked or plan.stock_source == "quotes" else []
+
+
+def _stock_months(plan: Plan, month: str) -> list[str]:
+    """A delisting's row needs the last price, which may lie in the month before."""
+    filled = {name for entry in plan.manifest.holding("stocks", month) for name in entry.filled}
+    return _with_month_before(month) if filled & {"delisting_value", "delisting_return"} else [month]
+
+
+def _listed_prices(task: Task, month: str) -> DuckDBPyRelation:
+    """The month's stock prices as their source has them. Also makes its `trading_days` and `incoming_quotes`."""
+    provide_trading_days(replace(task, partition=month))
+    provide_incoming_quotes(task, _quote_months(task.plan, month))
+    if task.plan.stock_source == "quotes":
+        return task.sql("sources/stock_spots")
+    provide_named(task, fields.STOCKS, _stock_months(task.plan, month))
+    return task.sql("sources/stock_files").filter(f"date >= '{first_day(month)}'")
 
 
 def _find_contradictions(task: Task) -> None:
-    """Make the table `contradictions`."""
+    """Make the table `contradictions`. The month before is read only if a stock begins this one with a gap."""
     pairs = task.sql("sources/parity_pairs")
     (pairs if task.plan.settings.sources.quotes.check_stock_prices else pairs.limit(0)).to_table("parity_pairs")
+    task.db.table("incoming_stocks").create_view("listed_closes")
     task.define("sources/nearest_pairs")
+    task.store("sources/parity_gaps")
+    first_days = task.db.table("parity_gaps").aggregate("arg_min(is_apart, date) as is_apart", "underlying")
+    if first_days.filter("is_apart").fetchall():
+        task.used.update(earlier_prices(task.plan, task.partition))
+        since = last_trading_day(first_day(task.partition), DAYS_COMPARED)
+        _listed_prices(task, shift(task.partition, -1)).create_view("listed_closes")
+        task.skip_before("incoming_quotes", since)
+        task.sql("sources/parity_pairs").insert_into("parity_pairs")
+        task.sql("sources/parity_gaps").insert_into("parity_gaps")
+        provide_trading_days(task)
     task.store("sources/contradictions")
 
 

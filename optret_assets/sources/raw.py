@@ -1,7 +1,6 @@
 """The scanned rows of a source, as a step reads them."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
@@ -74,10 +73,9 @@ def scanned_rows(
     return rows.select(", ".join(f"{value} as {quote(name)}" for name, value in present.items()))
 
 
-def provide_trading_days(task: Task, first: date | None = None) -> None:
-    """Make the table `trading_days`, for the task's month or from an earlier day on."""
-    days = trading_days_between(first or first_day(task.partition), last_day(task.partition))
-    task.db.execute("drop table if exists trading_days")
+def provide_trading_days(task: Task) -> None:
+    """Make the table `trading_days`, for the task's month."""
+    days = trading_days_between(first_day(task.partition), last_day(task.partition))
     task.provide("trading_days", pa.table({"date": days, "previous_date": [last_trading_day(day, 1) for day in days]}))
 
 

@@ -87,6 +87,7 @@ def daily(sources: Sources) -> tuple[Step, ...]:
             build=prices.stage_stocks,
             inputs=(SCANNED, EVENTS, VIX, *links),
             uses=prices.stock_inputs,
+            may_use=prices.earlier_prices,
             suites=(suites.STOCK_KEYS, parity.CLOSES_AGREE),
         ),
         _step(tables.ZERO_RATES, build=rates.stage_zero_rates, uses=rates.rate_inputs),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
 from optret_assets.lake.task import Task
+from optret_assets.sources.parity import SAVED_BEFORE_OPEN
 from optret_assets.sources.tables import QUOTES
 
 PANDAS_TYPES = {"double": "float64", "bigint": "int64", "boolean": "bool"}
@@ -86,8 +87,7 @@ QUOTE_DAYS = Suite(
             *between("late_share", high=0.75),
             "a stock's quotes were saved before the day's open: they show the trades of the trading day before, and "
             "none of their own day",
-            "They hold that earlier day's prices, so give them its date, in the files' names or in their column of "
-            "dates. Save new quotes after the close.",
+            SAVED_BEFORE_OPEN,
         ),
     ),
 )

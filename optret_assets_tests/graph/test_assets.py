@@ -56,7 +56,9 @@ def test_a_month_records_its_rows_funnel_version_and_checks(folder, materialize)
 def test_a_rerun_sees_a_fixed_file_without_a_separate_scan(folder, materialize):
     before = materializations(materialize(*SOURCES))["quotes"]
     edit(folder / "quotes.csv", "4.95", "4.96")
-    after = materializations(materialize("quotes"))["quotes"]
+    rerun = materializations(materialize("quotes"))
+    assert {table: event.partition for table, event in rerun.items()} == {"stocks": "2021-03", "quotes": "2021-03"}
+    after = rerun["quotes"]
     assert after.tags["dagster/data_version"] != before.tags["dagster/data_version"]
 
 
@@ -67,8 +69,8 @@ def test_a_failed_check_shows_and_keeps_the_partition_unpublished(folder, materi
     result = materialize("quotes", "option_activity")
     assert {check.check_name for check in result.get_asset_check_evaluations() if not check.passed} == {"units"}
     assert 'iv = "percent"' in failure(result)
-    assert not materializations(result)
-    assert published(folder) == before
+    assert set(materializations(result)) == {"stocks"}  # which the same file feeds
+    assert published(folder)["quotes 2021-03"] == before["quotes 2021-03"]
 
 
 def test_a_missing_input_is_named(materialize):

@@ -10,7 +10,7 @@ from optret_assets.cli.reading import opened
 from optret_assets.errors import OptretError
 from optret_assets.report.faults import about_faults
 from optret_assets_tests import retail
-from optret_assets_tests.harness import build, edit, query
+from optret_assets_tests.harness import build, edit, query, stale
 from optret_assets_tests.retail import DAYS, EVENT, chain, closes
 
 PRICES = closes()
@@ -123,3 +123,12 @@ def test_quotes_from_the_next_morning_are_refused_and_the_setting_dates_them_rig
 def test_closes_of_the_day_before_are_refused(tmp_path):
     with pytest.raises(OptretError, match=r"stock prices are a day older than the quotes.*\(LATE\)"):
         build(two_stocks(tmp_path, late_closes=1), "quotes")
+
+
+def test_a_month_depends_on_the_one_before_only_if_it_began_with_a_gap(tmp_path):
+    for name, listed in (("clean", PRICES), ("gap", off(0.1, FIRST_OF_MARCH))):
+        folder = retail.write(tmp_path / name, chain(PRICES), stocks=stock_file({"ACME": listed}))
+        build(folder, "stocks")
+        revised = pd.read_csv(folder / "quotes.csv").assign(volume=lambda rows: 5 + (rows.date < "2021-03"))
+        revised.to_csv(folder / "quotes.csv", index=False)
+        assert ("stocks 2021-03" in stale(folder)) == (name == "gap")

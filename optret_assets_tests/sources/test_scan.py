@@ -44,7 +44,7 @@ def stale_quotes(folder):
 
 def test_a_file_of_many_months_is_read_once_and_a_fix_touches_its_month(folder, files_read):
     edit(folder / "quotes.csv", "4.7", "4.6")
-    assert [str(node) for node in build(folder, "quotes")] == ["scan", "quotes 2021-03"]
+    assert [str(node) for node in build(folder, "quotes")] == ["scan", "stocks 2021-03", "quotes 2021-03"]
     assert files_read == ["quotes.csv"]
     assert query(folder, "select bid from quotes where underlying = 'ACME' order by date")["bid"].iloc[-1] == 4.6
 

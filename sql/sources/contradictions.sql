@@ -1,46 +1,13 @@
 -- Grain: one row per stock and day on which its close and its options suddenly disagree, with the one of the two that
 -- is `rejected`. Reads nothing dated after that day.
--- The bounds allow for a rate of up to 8%.
-with implied as (
-    select
-        date,
-        underlying,
-        median(price) as price,
-        min(sold + strike * exp(-0.08 * years)) as lowest,
-        max(bought + strike) as highest,
-    from nearest_pairs
-    group by date, underlying
-    having count(*) >= 2 and min(price) > 0
-),
-
-closes as (
-    select
-        date,
-        underlying,
-        max(close) as close,
-    from incoming_stocks
-    where close > 0
-    group by date, underlying
-),
-
--- Real closes lie within 2% of the options' price. The limit is twice that, and counts from the bounds.
-gaps as (
-    select
-        *,
-        ln(close / least(greatest(close, lowest), highest)) as gap,
-        abs(gap) > 0.04 as is_apart,
-    from closes
-    inner join implied using (date, underlying)
-),
-
 -- A run is the days apart that follow one day of agreement.
-in_runs as (
+with in_runs as (
     select
         *,
         lag(date) over stock as previous_date,
         last_value(if(is_apart, null, { 'date': date, 'close': close, 'price': price, 'gap': gap }) ignore nulls)
             over stock as agreed,
-    from gaps
+    from parity_gaps
     window stock as (partition by underlying order by date)
     qualify is_apart and agreed is not null
 ),
