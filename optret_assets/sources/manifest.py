@@ -95,6 +95,13 @@ class Manifest:
         """The source's entries that hold rows."""
         return [entry for entry in self.entries if entry.source == source and entry.months]
 
+    def layout_as_read(self, entry: Entry) -> str:
+        """Of the entry's file, also where the entry is a corrected month of it."""
+        if entry.layout != CORRECTED:
+            return entry.layout
+        name = entry.file.rpartition(" (")[0]
+        return next(file.layout for file in self.files if (file.source, file.file) == (entry.source, name))
+
     def unused_batches(self, lake: Path) -> list[Path]:
         return sorted(set((lake / "raw").glob("[!.]*")) - {entry.folder(lake) for entry in self.entries})
 

@@ -27,7 +27,7 @@ def _gaps(task: Task) -> pd.DataFrame:
     layouts = {entry.layout for entry in plan.manifest.holding(plan.stock_source, task.partition)}
     may_be_adjusted = not layouts <= NEVER_ADJUSTED
     quote_files = plan.manifest.holding("quotes", task.partition)
-    may_be_misdated = any(entry.layout != OPTIONMETRICS.name for entry in quote_files)
+    may_be_misdated = any(plan.manifest.layout_as_read(entry) != OPTIONMETRICS.name for entry in quote_files)
     found = [pd.DataFrame({"has_old_quotes": [0], "has_old_closes": [0], "is_far": [0], "is_below": [0], PLACE: [""]})]
     if plan.settings.sources.quotes.check_stock_prices and (may_be_adjusted or may_be_misdated):
         task.define("sources/parity_pairs", "sources/nearest_pairs")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
@@ -13,6 +14,7 @@ from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day
 from optret_assets.sources import fields
 from optret_assets.sources.events import later_events, provide_named
+from optret_assets.sources.layouts.chains import BEFORE_THE_CLOSE
 from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days, raw_rows
 from optret_assets.sources.staging import provide_incoming_quotes
 
@@ -58,7 +60,7 @@ def _with_month_before(month: str) -> list[str]:
 def _quote_months(plan: Plan, month: str) -> list[str]:
     """The quotes that give the month's stock prices, or check them."""
     is_checked = plan.settings.sources.quotes.check_stock_prices and plan.needs_options(month)
-    return [month] if is_checked or plan.stock_source == "quotes" else []
+    return [month] if is_checked or plan.stock_source == "quotes" or _early_files(plan, month) else []
 
 
 def _stock_months(plan: Plan, month: str) -> list[str]:
@@ -74,7 +76,19 @@ def _listed_prices(task: Task, month: str) -> DuckDBPyRelation:
     if task.plan.stock_source == "quotes":
         return task.sql("sources/stock_spots")
     provide_named(task, fields.STOCKS, _stock_months(task.plan, month))
-    return task.sql("sources/stock_files").filter(f"date >= '{first_day(month)}'")
+    listed = task.sql("sources/stock_files").filter(f"date >= '{first_day(month)}'")
+    if not (early_files := _early_files(task.plan, month)):
+        return listed
+    listed.create_view("stock_files")
+    task.provide("early_files", pa.table({"file": early_files}))
+    task.sql("sources/stock_spots").join(task.db.table("early_files"), "file", "semi").create_view("snapshots")
+    return task.sql("sources/snapshot_prices")
+
+
+def _early_files(plan: Plan, month: str) -> list[str]:
+    """The month's files of quotes from before the close."""
+    entries = plan.manifest.holding("quotes", month)
+    return [entry.file for entry in entries if plan.manifest.layout_as_read(entry) in BEFORE_THE_CLOSE]
 
 
 def _find_contradictions(task: Task) -> None:

@@ -132,3 +132,21 @@ def test_a_month_depends_on_the_one_before_only_if_it_began_with_a_gap(tmp_path)
         revised = pd.read_csv(folder / "quotes.csv").assign(volume=lambda rows: 5 + (rows.date < "2021-03"))
         revised.to_csv(folder / "quotes.csv", index=False)
         assert ("stocks 2021-03" in stale(folder)) == (name == "gap")
+
+
+def test_quotes_from_before_the_close_are_hedged_at_their_own_price(tmp_path):
+    rows = chain(PRICES.drop(EVENT))
+    datashop = pd.DataFrame(
+        {"underlying_symbol": "ACME", "quote_date": rows.date, "expiration": rows.expiry, "strike": rows.strike}
+    ).assign(
+        option_type=np.where(rows.is_call, "C", "P"),
+        bid_1545=rows.bid,
+        ask_1545=rows.ask,
+        underlying_bid_1545=rows.spot - 0.01,
+        underlying_ask_1545=rows.spot + 0.01,
+    )
+    folder = retail.write(tmp_path, datashop, stocks=stock_file({"ACME": PRICES + 0.3}))
+    edit(folder / "optret.toml", '"vendor"', '"computed"')
+    build(folder, "stocks")
+    expected = PRICES + 0.3 * (PRICES.index == EVENT)
+    assert list(query(folder, "from stocks order by date").close) == pytest.approx(list(expected))

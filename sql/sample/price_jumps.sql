@@ -185,7 +185,7 @@ shown_splits as (
     from by_ratio
     left join reactions using (underlying, date, quoted_on)
     where
-        distinct_strikes >= 2
+        (distinct_strikes >= 2 or (of_all = 1 and abs(ln(ratio)) >= ln(2) and own_move < ln(1.07)))
         and (still_listed < 0.75 or has_old_prices)
         and (of_all >= 0.9 or (of_those_in_range >= 0.8 and (own_move < ln(1.07) or ratio <= 1 / 5)))
         and if(ratio > 1, lost_open_interest is not true, of_the_new >= 0.75 or ratio <= 1 / 5)

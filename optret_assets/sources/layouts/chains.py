@@ -189,6 +189,8 @@ QUOTES = (
     *(OPTIONMETRICS, OPTIONSDX, DATASHOP_CLOSE, DATASHOP_1545, IVOLATILITY, DISCOUNT_OPTION_DATA),
     *(ALPHA_VANTAGE, DOLTHUB, ORATS, HISTORICAL_OPTION_DATA, YAHOO),
 )
+# Their quotes and their stock price are one snapshot, which need not be that of the close.
+BEFORE_THE_CLOSE = {DATASHOP_1545.name, ORATS.name}
 
 SURFACE = (
     Layout(
