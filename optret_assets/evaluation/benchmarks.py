@@ -4,8 +4,9 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import sorting, statistics
-from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double
-from optret_assets.evaluation.declaring import OUTCOMES, model_names, summarized, table
+from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double, p_value
+from optret_assets.evaluation.declaring import OUTCOMES, model_names, rows_of, summaries, table
+from optret_assets.evaluation.inference import NeweyWest, holm
 from optret_assets.evaluation.ipca import BENCHMARKS
 from optret_assets.lake.table import FORMATION_DATE, Column
 from optret_assets.lake.task import Task
@@ -28,7 +29,12 @@ BENCHMARK_SCORES = table(
     "benchmark_scores",
     "Their performance. A characteristic keeps the direction with a positive mean, which is hindsight.",
     BENCHMARK,
-    (*PERFORMANCE, double("lead_t", "Paired t-statistic of the lead model's H-L less this one's, before costs.")),
+    (
+        *PERFORMANCE,
+        double("lead_t", "Paired t-statistic of the lead model's H-L less this one's, before costs."),
+        p_value("lead_p", "lead_t"),
+        double("holm_p", "`p` after Holm's correction for the number of benchmarks of its kind that were tested."),
+    ),
 )
 
 
@@ -44,8 +50,9 @@ def _returns(task: Task) -> DuckDBPyRelation:
     return both.filter("portfolio = 'H-L'").select("* exclude (portfolio)")
 
 
-def _performance(periods: pd.DataFrame) -> statistics.Statistics:
-    return statistics.performance(periods) | {"lead_t": statistics.newey_west_t(periods["lead"] - periods["ret"])}
+def _performance(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistics:
+    behind_lead = test.mean(periods["lead"] - periods["ret"])
+    return statistics.performance(periods, test) | behind_lead.named("lead_t", "lead_p")
 
 
 def _scores(task: Task) -> DuckDBPyRelation:
@@ -54,7 +61,12 @@ def _scores(task: Task) -> DuckDBPyRelation:
     is_kept = (periods["kind"] == "ipca") | (means > 0) | ((means == 0) & (periods["direction"] == 1))
     spreads = sorting.of_models(task.db.view("portfolio_returns"), [lead(task.plan.settings.models.names)])
     leads = spreads.filter("portfolio = 'H-L'").select("formation_date, ret as lead").df()
-    return summarized(task, BENCHMARK_SCORES, periods[is_kept].merge(leads, how="left"), _performance)
+    scores = summaries(task, BENCHMARK_SCORES, periods[is_kept].merge(leads, how="left"), _performance)
+    for kind in ("ipca", "characteristic"):
+        family = [score for score in scores if score["kind"] == kind]
+        for score, corrected in zip(family, holm([score["p"] for score in family]), strict=True):
+            score["holm_p"] = corrected
+    return rows_of(task, BENCHMARK_SCORES, scores)
 
 
 STEPS = (

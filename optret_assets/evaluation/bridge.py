@@ -59,6 +59,8 @@ def _periods(task: Task) -> DuckDBPyRelation:
 
 def steps(settings: Settings) -> list[Step]:
     """None where the project has optret's rules already."""
+    if not settings.sample.departures:
+        return []
     periods = AUDIT.at_exit(
         BRIDGE_PERIODS,
         _periods,
@@ -66,4 +68,4 @@ def steps(settings: Settings) -> list[Step]:
         at_formation("forecasts"),
         settings=lambda settings: {"[sample]": settings.sample, "[costs]": settings.costs},
     )
-    return [periods, AUDIT.summary(BRIDGE_SCORES, BRIDGE_PERIODS, statistics.scores)] * bool(settings.sample.departures)
+    return [periods, AUDIT.summary(BRIDGE_SCORES, BRIDGE_PERIODS, statistics.scores)]

@@ -8,6 +8,11 @@ def double(name: str, description: str) -> Column:
     return Column(name, "double", description)
 
 
+def p_value(name: str, statistic: str, sides: str = "two-sided") -> Column:
+    """The column that follows a test statistic."""
+    return double(name, f"The {sides} p-value of `{statistic}`.")
+
+
 PORTFOLIO = Column("portfolio", "varchar", "1 (lowest forecasts) to 10, or H-L for 10 minus 1.")
 DECILE = Column("decile", "integer", "1 (lowest forecasts) to 10.")
 PERIODS = Column("periods", "integer", "Test periods with a return.")
@@ -28,13 +33,16 @@ RETURNS = (
     double("net", "The return after the fee and the share of both spreads that is paid."),
 )
 SHARPE = double("sharpe", "Mean over standard deviation, not annualized; null under 24 periods.")
-T = double("t", "Newey-West t-statistic of the mean, with 12 lags; null under 24 periods.")
+T = double("t", "Newey-West t-statistic of the mean; null under 24 periods.")
+P = p_value("p", "t")
 CHECKED = (
     double("late", "Mean return when the positions are entered a day later, before costs."),
     double("late_t", "Its t-statistic."),
+    p_value("late_p", "late_t"),
     double("net", "Mean return after costs."),
     double("net_sharpe", "The Sharpe ratio after costs."),
     double("net_t", "The t-statistic after costs."),
+    p_value("net_p", "net_t"),
 )
 PERFORMANCE = (
     PERIODS,
@@ -44,6 +52,7 @@ PERFORMANCE = (
     double("sd", "Its standard deviation."),
     SHARPE,
     T,
+    P,
     double("drawdown", "The largest fall of the running sum of returns from an earlier peak."),
     *CHECKED,
     double("net_drawdown", "The drawdown after costs."),
@@ -69,12 +78,13 @@ ACCURACY = (
     double("cw_xs", "Its cross-sectional form."),
     double("cw_adjusted", "Clark and West's own form, which adds the squared forecast."),
     double("cw_adjusted_xs", "Its cross-sectional form."),
+    *(p_value(f"{name}_p", name, "one-sided") for name in ("cw", "cw_xs", "cw_adjusted", "cw_adjusted_xs")),
 )
 
 # Errors beside the H-L return, and what `statistics.scores` makes of them.
 RESULTS = (
     *ERRORS,
-    double("high_low", "The H-L return, before costs; null under ten positions."),
+    double("high_low", "The H-L return, before costs; null if the positions cannot be sorted."),
     double("late", "The same when the positions are entered a day later."),
     double("net", "The H-L return after costs."),
 )
@@ -84,6 +94,7 @@ SCORES = (
     double("high_low", "Mean H-L return per period, before costs."),
     SHARPE,
     T,
+    P,
     *CHECKED,
 )
 

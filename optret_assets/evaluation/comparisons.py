@@ -7,10 +7,11 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import sorting
-from optret_assets.evaluation.columns import CONTRACTS, OTHER, PERIODS, double
+from optret_assets.evaluation.columns import CONTRACTS, OTHER, PERIODS, double, p_value
 from optret_assets.evaluation.declaring import SCORED, rows_of, table
+from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.evaluation.quality import QUALITY
-from optret_assets.evaluation.statistics import Statistics, newey_west_t
+from optret_assets.evaluation.statistics import Statistics
 from optret_assets.lake.table import FORMATION_DATE, MODEL
 from optret_assets.lake.task import Task
 
@@ -39,6 +40,9 @@ FORECAST_COMPARISONS = table(
         PERIODS,
         double("dm", "Diebold-Mariano statistic; positive if the other is better. Null under 24 periods."),
         double("dm_xs", "Its cross-sectional form."),
+        p_value("dm_p", "dm"),
+        p_value("dm_xs_p", "dm_xs"),
+        double("paper_dm", "`dm` with the paper's 12 lags and no small-sample correction, to set beside its figures."),
         double("correlation", "Of their forecasts, pooled over all positions."),
     ),
 )
@@ -73,7 +77,7 @@ def pairs(task: Task, scored: DuckDBPyRelation) -> DuckDBPyRelation:
     return rows_of(task, FORECAST_PAIRS, records)
 
 
-def compare(periods: pd.DataFrame) -> Statistics:
+def compare(periods: pd.DataFrame, test: NeweyWest) -> Statistics:
     """Equations 8 to 10 of the paper. A pooled moment is the part within periods plus the part between them."""
     weights = periods["contracts"] / periods["contracts"].sum()
     own, other = (periods[name] - (weights * periods[name]).sum() for name in ("mean", "other_mean"))
@@ -83,8 +87,9 @@ def compare(periods: pd.DataFrame) -> Statistics:
     ).sum()
     return {
         "periods": len(periods),
-        "dm": newey_west_t(periods["excess_loss"]),
-        "dm_xs": newey_west_t(periods["excess_loss_xs"]),
+        **test.mean(periods["excess_loss"]).named("dm", "dm_p"),
+        **test.mean(periods["excess_loss_xs"]).named("dm_xs", "dm_xs_p"),
+        "paper_dm": NeweyWest(as_published=True).mean(periods["excess_loss"]).t,
         "correlation": covariance / np.sqrt(variances) if variances > CONSTANT else np.nan,
     }
 

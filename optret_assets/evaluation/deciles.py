@@ -4,8 +4,9 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import figures, sorting, statistics
-from optret_assets.evaluation.columns import DECILE, OTHER, PERFORMANCE, PERIODS, PORTFOLIO, RETURNS, double
+from optret_assets.evaluation.columns import DECILE, OTHER, PERFORMANCE, PERIODS, PORTFOLIO, RETURNS, P, double, p_value
 from optret_assets.evaluation.declaring import SCORED, Analysis, all_ended, model_names, summarized, table
+from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.notes import Chart
 from optret_assets.lake.step import Step
 from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column, Table
@@ -31,8 +32,10 @@ PORTFOLIO_COMPARISONS = table(
         PERIODS,
         double("difference", "Mean difference, before costs."),
         double("t", "Its Newey-West t-statistic; null under 24 periods."),
+        P,
         double("net_difference", "Mean difference after costs."),
         double("net_t", "Its t-statistic."),
+        p_value("net_p", "net_t"),
     ),
 )
 PORTFOLIO_MEMBERS = table(
@@ -87,9 +90,9 @@ def _members(task: Task) -> DuckDBPyRelation:
     return task.sql("portfolio_members")
 
 
-def _differences(periods: pd.DataFrame) -> statistics.Statistics:
-    gross, net = (statistics.describe(periods[name] - periods[f"{name}_other"]) for name in ("ret", "net"))
-    return gross | {"difference": gross["mean"], "net_difference": net["mean"], "net_t": net["t"]}
+def _differences(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistics:
+    gross, net = (statistics.describe(periods[name] - periods[f"{name}_other"], test) for name in ("ret", "net"))
+    return gross | {"difference": gross["mean"], "net_difference": net["mean"], "net_t": net["t"], "net_p": net["p"]}
 
 
 def _comparisons(task: Task) -> DuckDBPyRelation:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.config import Settings
+from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.evaluation.statistics import Statistics
 from optret_assets.lake.notes import Chart
 from optret_assets.lake.step import Input, Step, Uses
@@ -22,6 +24,7 @@ OUTCOMES = (Input("option_returns"), Input("executions"), at_formation("position
 SCORED = (*OUTCOMES, at_formation("forecasts"))
 
 Build = Callable[[Task], DuckDBPyRelation]
+Summary = Callable[[pd.DataFrame, NeweyWest], Statistics]
 Chosen = Callable[[Settings], Mapping[str, object]]
 
 
@@ -100,7 +103,8 @@ class Analysis:
             return rows
 
         def uses(plan: Plan, partition: str) -> dict[str, object]:
-            return {"periods tested": plan.tested(plan.periods), **settings(plan.settings)}
+            test = NeweyWest.for_project(plan.settings)
+            return {"periods tested": plan.tested(plan.periods), "Newey-West test": test, **settings(plan.settings)}
 
         return self.step(table, Axis.OVERALL, charted, map(Input, reads), uses)
 
@@ -108,7 +112,7 @@ class Analysis:
         self,
         table: Table,
         source: Table,
-        statistics: Callable[[pd.DataFrame], Statistics],
+        statistics: Summary,
         chart: Callable[[Task, pd.DataFrame], Chart] | None = None,
     ) -> Step:
         """The statistics of a table with a row per period, for each value of the summary's key."""
@@ -119,12 +123,16 @@ class Analysis:
         return self.overall(table, build, source.name, settings=model_names if chart else _nothing, chart=chart)
 
 
-def summarized(
-    task: Task, table: Table, periods: pd.DataFrame, statistics: Callable[[pd.DataFrame], Statistics]
-) -> DuckDBPyRelation:
-    """A row of `table` for each value of its key among the periods."""
+def summaries(task: Task, table: Table, periods: pd.DataFrame, statistics: Summary) -> list[dict[str, Any]]:
+    """The statistics for each value of the table's key among the periods."""
     groups = periods.sort_values("formation_date").groupby(list(table.key))
-    return rows_of(task, table, [dict(zip(table.key, key, strict=True)) | statistics(rows) for key, rows in groups])
+    test = NeweyWest.for_project(task.plan.settings)
+    return [dict(zip(table.key, key, strict=True)) | statistics(rows, test) for key, rows in groups]
+
+
+def summarized(task: Task, table: Table, periods: pd.DataFrame, statistics: Summary) -> DuckDBPyRelation:
+    """Those as the rows of the table."""
+    return rows_of(task, table, summaries(task, table, periods, statistics))
 
 
 def rows_of(task: Task, table: Table, records: Sequence[Mapping[str, object]]) -> DuckDBPyRelation:

@@ -9,8 +9,9 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.config import Settings
 from optret_assets.evaluation import comparisons, sorting, statistics
-from optret_assets.evaluation.columns import RESULTS, SCORES, double
+from optret_assets.evaluation.columns import RESULTS, SCORES, double, p_value
 from optret_assets.evaluation.declaring import SCORED, Analysis, model_names, table
+from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.step import Step
 from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
 from optret_assets.lake.task import Task
@@ -20,7 +21,7 @@ from optret_assets.sample.dates import at_formation
 
 EXPERIMENTS = Analysis("experiments")
 EXPERIMENT = Column("experiment", "varchar", "Its name in optret.toml.")
-COMPARED = ("r2_os", "r2_os_xs", "high_low", "sharpe", "t", "late", "net")
+COMPARED = ("r2_os", "r2_os_xs", "high_low", "sharpe", "t", "p", "late", "net")
 
 EXPERIMENT_PERIODS = table(
     "experiment_periods",
@@ -36,7 +37,9 @@ EXPERIMENT_SCORES = table(
         *SCORES,
         *(double(f"main_{name}", f"The main model's `{name}`.") for name in COMPARED),
         double("dm", "Diebold-Mariano statistic; positive if the main model is better."),
+        p_value("dm_p", "dm"),
         double("main_lead_t", "Paired t-statistic of the main model's H-L less the experiment's, before costs."),
+        p_value("main_lead_p", "main_lead_t"),
     ),
 )
 EXPERIMENT_PAIRS = replace(
@@ -60,13 +63,13 @@ def _periods(experiments: Sequence[Variant], task: Task) -> DuckDBPyRelation:
     return sorting.stacked(task, *parts)
 
 
-def _beside_main(periods: pd.DataFrame) -> statistics.Statistics:
+def _beside_main(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistics:
     own, main = (periods[periods["fit"] == fit].set_index("formation_date") for fit in ("experiment", "main"))
     return {
-        **statistics.scores(own),
-        **{f"main_{name}": value for name, value in statistics.scores(main).items()},
-        "dm": statistics.newey_west_t((own["squared_errors"] - main["squared_errors"]) / own["contracts"]),
-        "main_lead_t": statistics.newey_west_t(main["high_low"] - own["high_low"]),
+        **statistics.scores(own, test),
+        **{f"main_{name}": value for name, value in statistics.scores(main, test).items()},
+        **test.mean((own["squared_errors"] - main["squared_errors"]) / own["contracts"]).named("dm", "dm_p"),
+        **test.mean(main["high_low"] - own["high_low"]).named("main_lead_t", "main_lead_p"),
     }
 
 

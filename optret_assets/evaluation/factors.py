@@ -3,11 +3,11 @@
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from optret_assets.evaluation.columns import PERIODS, T, double
+from optret_assets.evaluation.columns import PERIODS, P, T, double, p_value
 from optret_assets.evaluation.deciles import PORTFOLIOS
 from optret_assets.evaluation.declaring import model_names, rows_of, table
+from optret_assets.evaluation.inference import MIN_PERIODS, NeweyWest
 from optret_assets.evaluation.sorting import featured_only
-from optret_assets.evaluation.statistics import MIN_PERIODS, regression
 from optret_assets.lake.step import Input
 from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
 from optret_assets.lake.task import Task
@@ -45,9 +45,11 @@ FACTOR_ALPHAS = table(
         PERIODS,
         double("alpha", "The intercept, per period and before costs."),
         T,
+        P,
         double("r2", "Share of the variance that the factors explain."),
         double("net_alpha", "The intercept after costs."),
         double("net_t", "Its t-statistic."),
+        p_value("net_p", "net_t"),
     ),
 )
 
@@ -64,8 +66,9 @@ def _alphas(task: Task) -> DuckDBPyRelation:
         parts.select("formation_date, model, subsample, high_low, net")
     )
     periods = featured_only(task, spreads).join(task.db.view("period_factors"), "formation_date").df()
+    test = NeweyWest.for_project(task.plan.settings)
     records = [
-        {"model": model, "subsample": subsample, "factors": name, **_regress(known, factors)}
+        {"model": model, "subsample": subsample, "factors": name, **_regress(known, factors, test)}
         for (model, subsample), rows in periods.sort_values("formation_date").groupby(["model", "subsample"])
         for name, factors in FACTOR_MODELS.items()
         if len(known := rows.dropna(subset=["high_low", *factors])) >= MIN_PERIODS
@@ -73,9 +76,9 @@ def _alphas(task: Task) -> DuckDBPyRelation:
     return rows_of(task, FACTOR_ALPHAS, records)
 
 
-def _regress(periods: pd.DataFrame, factors: list[str]) -> dict[str, float]:
-    gross, net = (regression(periods[name], periods[factors]) for name in ("high_low", "net"))
-    return {"periods": len(periods), **gross, "net_alpha": net["alpha"], "net_t": net["t"]}
+def _regress(periods: pd.DataFrame, factors: list[str], test: NeweyWest) -> dict[str, float]:
+    gross, net = (test.regression(periods[name], periods[factors]) for name in ("high_low", "net"))
+    return {"periods": len(periods), **gross, "net_alpha": net["alpha"], "net_t": net["t"], "net_p": net["p"]}
 
 
 BY_PERIOD = PORTFOLIOS.step(

@@ -4,8 +4,9 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import figures, sorting, statistics
-from optret_assets.evaluation.columns import ACCURACY, ERRORS, double
+from optret_assets.evaluation.columns import ACCURACY, ERRORS, double, p_value
 from optret_assets.evaluation.declaring import SCORED, Analysis, table
+from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.table import FORMATION_DATE, MODEL
 from optret_assets.lake.task import Task
 
@@ -21,7 +22,12 @@ FORECAST_SCORES = table(
     "forecast_scores",
     "Each model's out-of-sample R2, pooled over all test periods, on uncut returns.",
     (MODEL,),
-    (*ACCURACY, double("rank_ic", "Mean rank correlation."), double("rank_ic_t", "Its Newey-West t-statistic.")),
+    (
+        *ACCURACY,
+        double("rank_ic", "Mean rank correlation."),
+        double("rank_ic_t", "Its Newey-West t-statistic."),
+        p_value("rank_ic_p", "rank_ic_t"),
+    ),
 )
 
 
@@ -29,9 +35,10 @@ def _errors(task: Task) -> DuckDBPyRelation:
     return sorting.errors(task, sorting.scored(task)).join(task.sql("rank_ics"), "formation_date, model")
 
 
-def _scores(periods: pd.DataFrame) -> statistics.Statistics:
+def _scores(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistics:
     ranks = periods["rank_ic"]
-    return statistics.accuracy(periods) | {"rank_ic": ranks.mean(), "rank_ic_t": statistics.newey_west_t(ranks)}
+    correlation = {"rank_ic": ranks.mean(), **test.mean(ranks).named("rank_ic_t", "rank_ic_p")}
+    return statistics.accuracy(periods, test) | correlation
 
 
 STEPS = (

@@ -6,7 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from optret_assets.evaluation.inference import LEVEL
+
 MISSING = "n/a"
+SMALLEST_P = 0.001
 Format = Callable[[Any], str]
 
 
@@ -18,6 +21,19 @@ def percent(value: Any, digits: int = 2) -> str:
 def number(value: Any, digits: int = 2) -> str:
     """A number with thousands separated."""
     return MISSING if pd.isna(value) else f"{value:z,.{digits}f}"
+
+
+def p_value(value: Any) -> str:
+    """Three decimals, and never a bare zero."""
+    return f"<{SMALLEST_P}" if not pd.isna(value) and value < SMALLEST_P else number(value, 3)
+
+
+def with_p(mean: float, t: float, p: float) -> str:
+    """A mean return for a sentence: with its test and the verdict, if there is a test."""
+    if pd.isna(p):
+        return percent(mean)
+    shown = f"p < {SMALLEST_P}" if p < SMALLEST_P else f"p = {p_value(p)}"
+    return f"{percent(mean)} (t = {number(t)}, {shown}: {'significant' if p < LEVEL else 'not significant'})"
 
 
 def text(value: Any) -> str:

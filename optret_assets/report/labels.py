@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from optret_assets.report.formats import Format, blank_if_missing, count, fine_percent, number, percent, share
+from optret_assets.report.formats import Format, blank_if_missing, count, fine_percent, number, p_value, percent, share
 
 HEADINGS: dict[Format, dict[str, str]] = {
     percent: {
@@ -71,6 +71,20 @@ HEADINGS: dict[Format, dict[str, str]] = {
         "ask": "Ask",
         "spot": "Stock",
         "stock_vega": "Vega",
+    },
+    p_value: {
+        "p": "p",
+        "late_p": "Late p",
+        "net_p": "Net p",
+        "cw_p": "p of CW",
+        "cw_xs_p": "p, cross-sectional",
+        "cw_adjusted_p": "Adjusted p",
+        "cw_adjusted_xs_p": "Adjusted p, cross-sectional",
+        "rank_ic_p": "p of IC",
+        "dm_p": "p of DM",
+        "lead_p": "Lead's p",
+        "main_lead_p": "p of the gap",
+        "holm_p": "Holm's p",
     },
     partial(number, digits=1): {"important": "Important", "hedge_shares": "Hedge"},
     partial(number, digits=3): {"rank_ic": "Rank IC", "gamma": "Gamma", "option_value": "Option"},

@@ -1,6 +1,6 @@
 """What a reader must know before trusting a result. The report and the command line say the same."""
 
-from optret_assets.evaluation.statistics import MIN_PERIODS, NEWEY_WEST_LAGS, SAFE_PERIODS
+from optret_assets.evaluation.inference import LEVEL, MIN_PERIODS, PAPER_LAGS, NeweyWest
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
 from optret_assets.report.formats import listing
@@ -55,20 +55,27 @@ def about_noise(plain: float, late: float) -> list[str]:
     return ["Over half of the H-L return is gone when positions are entered a day later, so it may be quote noise."]
 
 
+def about_tests(test: NeweyWest, periods: int) -> str:
+    """How the t-statistics and p-values are made."""
+    if test.as_published:
+        lags = f"the paper's {PAPER_LAGS} lags and no small-sample correction"
+    else:
+        lags = f"lags that follow the sample's length ({test.lags(periods)} for {periods} periods)"
+    return (
+        f"t-statistics are Newey-West, with {lags}. Their p-values are from Student's t, whose degrees of freedom "
+        f"allow for the lags. Significant means a p-value below {LEVEL}."
+    )
+
+
 def about_length(periods: int) -> list[str]:
     """A notice if the test sample is too short to conclude anything."""
     if periods == 0:
         return ["No test period has ended yet, so there are forecasts but no scores."]
-    if periods >= SAFE_PERIODS:
-        return []
     if periods >= MIN_PERIODS:
-        return [
-            f"The test sample is short. With {periods} periods and the paper's {NEWEY_WEST_LAGS} lags, "
-            "t-statistics tend to be too large."
-        ]
+        return []
     count = NUMBER_WORDS[periods] if periods < len(NUMBER_WORDS) else periods
     support = "period supports" if periods == 1 else "periods support"
     return [
         f"The test sample is short: {count} {support} no inference. "
-        f"Sharpe ratios and t-statistics are left out below {MIN_PERIODS} periods."
+        f"Sharpe ratios, t-statistics and p-values are left out below {MIN_PERIODS} periods."
     ]

@@ -5,13 +5,14 @@ from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
+from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
 from optret_assets.report import exhibits
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exports import to_csv, to_latex
 from optret_assets.report.faults import about_tickers
-from optret_assets.report.notices import about_arrival
+from optret_assets.report.notices import about_arrival, about_tests
 from optret_assets.report.sections import (
     audit,
     benchmarks,
@@ -69,6 +70,7 @@ def render(evidence: Evidence, task: Task) -> str:
         summary.warnings(evidence) + about_arrival(plan),
         sections(evidence, task),
         evidence.is_simulated,
+        tests=about_tests(NeweyWest.for_project(plan.settings), evidence.periods),
     )
 
 
@@ -79,8 +81,9 @@ def render_page(
     sections: Sequence[exhibits.Section],
     is_simulated: bool,
     source: str | None = None,
+    tests: str = "",
 ) -> str:
-    """A page. All text from the data is escaped. A companion study names its `source`."""
+    """A page. All text from the data is escaped. A companion study names its `source`, and the main one its `tests`."""
     import jinja2
 
     templates = jinja2.Environment(
@@ -97,10 +100,11 @@ def render_page(
         "latex": lambda sheet: _address(to_latex(sheet, is_simulated), "application/x-tex"),
     }
     return templates.get_template("page.html").render(
-        title=title + " (simulated)" * is_simulated,
+        title=f"{title} (simulated)" if is_simulated else title,
         subtitle=subtitle,
         notices=notices,
         sections=sections,
         is_simulated=is_simulated,
         source=source,
+        tests=tests,
     )

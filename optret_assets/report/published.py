@@ -31,7 +31,7 @@ SUMMARY: tuple[tuple[str, float, str, dict[str, object], str], ...] = (
     ("R² of n_en, %", R2["n_en"], "forecast_scores", {"model": "n_en"}, "r2_os"),
     ("R² of gbr, %", R2["gbr"], "forecast_scores", {"model": "gbr"}, "r2_os"),
     ("Cross-sectional R² of n_en, %", 3.2, "forecast_scores", {"model": "n_en"}, "r2_os_xs"),
-    ("Diebold-Mariano, n_en over l_en", 2.79, "forecast_comparisons", {"model": "l_en", "other": "n_en"}, "dm"),
+    ("Diebold-Mariano, n_en over l_en", 2.79, "forecast_comparisons", {"model": "l_en", "other": "n_en"}, "paper_dm"),
     ("H-L of n_en, %", 2.040, "portfolio_scores", {"model": "n_en", "portfolio": "H-L"}, "mean"),
     ("Its Sharpe ratio", 1.277, "portfolio_scores", {"model": "n_en", "portfolio": "H-L"}, "sharpe"),
     ("H-L of l_en, %", 1.303, "portfolio_scores", {"model": "l_en", "portfolio": "H-L"}, "mean"),

@@ -1,6 +1,6 @@
 import pytest
 
-from optret_assets.evaluation import factors, statistics
+from optret_assets.evaluation import factors, inference
 from optret_assets_tests.conftest import built_once
 from optret_assets_tests.evaluation.reference import PAID, noisy_market
 from optret_assets_tests.harness import query
@@ -46,7 +46,7 @@ def prepare(folder):
 def wide(tmp_path_factory, worker_id):
     """A weekly project with every optional source, built so that four periods are enough for inference."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in (statistics, factors):
+        for module in (inference, factors):
             patch.setattr(module, "MIN_PERIODS", 4)
         return built_once("wide", prepare, tmp_path_factory, worker_id)
 

@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from optret_assets.sources.simulated import MarketShape, simulate_market
 from optret_assets_tests.harness import edit
@@ -21,12 +22,18 @@ def noisy_market(folder, names):
     return folder
 
 
-def newey_west_t(values):
+def newey_west_t(values, as_published=False):
     values = np.asarray(values, float)
     centred, count = values - values.mean(), len(values)
-    covariances = [centred[lag:] @ centred[: count - lag] / count for lag in range(min(13, count))]
-    variance = covariances[0] + 2 * sum((1 - lag / 13) * covariances[lag] for lag in range(1, len(covariances)))
+    lags, divisor = (12, count) if as_published else (int(count**0.25), count - 1)
+    covariances = [centred[lag:] @ centred[: count - lag] / divisor for lag in range(min(lags + 1, count))]
+    variance = covariances[0] + 2 * sum((1 - lag / (lags + 1)) * covariances[lag] for lag in range(1, len(covariances)))
     return values.mean() / np.sqrt(variance / count)
+
+
+def t_and_p(values, t="t", p="p", one_sided=False):
+    statistic, student = newey_west_t(values), stats.t(1.5 * len(values) / (int(len(values) ** 0.25) + 1))
+    return {t: statistic, p: student.sf(statistic) if one_sided else 2 * student.sf(abs(statistic))}
 
 
 def demeaned(rows):
@@ -77,7 +84,8 @@ def scores(rows):
     found = {"contracts": len(rows), "r2_os": r2(rows), "r2_os_xs": r2(demeaned(rows))}
     found |= {"high_low": spreads.ret.mean(), "net": spreads.net.mean(), "late": spreads.late.mean()}
     if len(spreads) >= 4:
-        found |= {"cw": newey_west_t(gains), "t": newey_west_t(spreads.ret), "net_t": newey_west_t(spreads.net)}
+        found |= t_and_p(gains, "cw", "cw_p", one_sided=True) | t_and_p(spreads.ret)
+        found |= t_and_p(spreads.net, "net_t", "net_p") | t_and_p(spreads.late, "late_t", "late_p")
     return found
 
 

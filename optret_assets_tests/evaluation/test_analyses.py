@@ -8,9 +8,19 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from optret_assets.evaluation import inference
 from optret_assets.evaluation.ipca import INSTRUMENTS
 from optret_assets_tests.evaluation import reference
-from optret_assets_tests.evaluation.reference import KEY, bought, demeaned, high_low, newey_west_t, quantiles, r2
+from optret_assets_tests.evaluation.reference import (
+    KEY,
+    bought,
+    demeaned,
+    high_low,
+    newey_west_t,
+    quantiles,
+    r2,
+    t_and_p,
+)
 from optret_assets_tests.harness import build, edit, plan_of, query, stale
 from optret_assets_tests.sample.reference import black_scholes
 
@@ -38,27 +48,27 @@ def test_accuracy(wide, scored):
     for form, rows in (("", scored), ("_xs", demeaned(scored))):
         gains = rows.ret**2 - (rows.ret - rows.forecast) ** 2
         expected[f"r2_os{form}"] = r2(rows)
-        expected[f"cw{form}"] = newey_west_t(gains.groupby(rows.formation_date).mean())
-        expected[f"cw_adjusted{form}"] = newey_west_t(
-            (2 * rows.ret * rows.forecast).groupby(rows.formation_date).mean()
-        )
+        for name, values in ((f"cw{form}", gains), (f"cw_adjusted{form}", 2 * rows.ret * rows.forecast)):
+            expected |= t_and_p(values.groupby(rows.formation_date).mean(), name, f"{name}_p", one_sided=True)
     ics = [stats.spearmanr(rows.forecast, rows.ret)[0] for _, rows in scored.groupby("formation_date")]
-    expected |= {"rank_ic": np.mean(ics), "rank_ic_t": newey_west_t(ics)}
+    expected |= {"rank_ic": np.mean(ics), **t_and_p(ics, "rank_ic_t", "rank_ic_p")}
     assert_has(one(wide, "from forecast_scores where model = 'gbr'"), expected)
 
 
 def test_one_model_against_another(wide, outcomes, scored):
     ridge = outcomes.merge(query(wide, "from forecasts where model = 'ridge'"))
 
-    def dm(first, second):
+    def excess_loss(first, second):
         losses = [((rows.ret - rows.forecast) ** 2).groupby(rows.formation_date).mean() for rows in (first, second)]
-        return newey_west_t(losses[0] - losses[1])
+        return losses[0] - losses[1]
 
-    expected = {"dm": dm(ridge, scored), "dm_xs": dm(demeaned(ridge), demeaned(scored))}
+    expected = t_and_p(excess_loss(ridge, scored), "dm", "dm_p")
+    expected |= t_and_p(excess_loss(demeaned(ridge), demeaned(scored)), "dm_xs", "dm_xs_p")
+    expected["paper_dm"] = newey_west_t(excess_loss(ridge, scored), as_published=True)
     expected["correlation"] = ridge.forecast.corr(scored.forecast)
     assert_has(one(wide, "from forecast_comparisons where model = 'ridge'"), expected)
     gaps = high_low(scored) - high_low(ridge)
-    expected = {"difference": gaps.ret.mean(), "t": newey_west_t(gaps.ret), "net_t": newey_west_t(gaps.net)}
+    expected = {"difference": gaps.ret.mean(), **t_and_p(gaps.ret), **t_and_p(gaps.net, "net_t", "net_p")}
     assert_has(one(wide, "from portfolio_comparisons where model = 'gbr'"), expected)
 
 
@@ -91,7 +101,7 @@ def test_deciles_of_equal_count_weighted_by_dollar_open_interest(wide, scored):
             assert list(found.loc[(str(decile), day), ["ret", "net", "late"]]) == pytest.approx(bought(part), abs=1e-14)
     spreads, free, full = (high_low(scored, share=share) for share in (reference.PAID, 0, 1))
     assert found.loc["H-L"][["ret", "net", "late"]].to_numpy() == pytest.approx(spreads.to_numpy(), abs=1e-14)
-    expected = performance(spreads) | {"t": newey_west_t(spreads.ret), "net_t": newey_west_t(spreads.net)}
+    expected = performance(spreads) | t_and_p(spreads.ret) | t_and_p(spreads.net, "net_t", "net_p")
     expected["break_even"] = free.net.mean() / (free.net - full.net).mean()
     assert_has(one(wide, "from portfolio_scores where model = 'gbr' and portfolio = 'H-L'"), expected)
 
@@ -279,6 +289,9 @@ def test_each_characteristic_is_sorted_with_its_ties_together(wide, outcomes):
         assert_has(found.loc[name], {"direction": direction, "mean": both[direction][0], "net": both[direction][1]})
     assert (found["mean"] >= 0).all()
     assert "C" in found.index
+    ordered = found.dropna(subset="p").sort_values("p")
+    holm = (ordered.p * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1)
+    assert list(ordered.holm_p) == pytest.approx(list(holm))
 
 
 def test_period_factors_and_alphas(wide, scored, ends):
@@ -312,7 +325,7 @@ def test_ipca_is_one_regression_on_the_instruments_times_the_factors(wide, outco
     assert (len(INSTRUMENTS), len(found)) == (50, len(outcomes))
     assert found.forecast.to_numpy() == pytest.approx(rows.forecast.to_numpy(), abs=1e-8)
     spreads = high_low(rows)
-    expected = performance(spreads) | {"lead_t": newey_west_t(high_low(scored).ret - spreads.ret)}
+    expected = performance(spreads) | t_and_p(high_low(scored).ret - spreads.ret, "lead_t", "lead_p")
     assert_has(one(wide, "from benchmark_scores where kind = 'ipca'"), expected)
 
 
@@ -441,6 +454,18 @@ def test_a_cost_setting_refits_nothing(wide, tmp_path):
         assert tables >= {"portfolio_returns", "audit_scores", "benchmark_scores", "report"}
         assert not tables & {"option_returns", "model_gbr", "model_ridge", "forecasts", "ipca_fits", "shap_values"}
     assert tables >= {"executions", "expected_costs"}
+
+
+def test_the_replication_preset_takes_the_papers_lags_and_rebuilds_only_the_scores(wide, scored, tmp_path, monkeypatch):
+    monkeypatch.setattr(inference, "MIN_PERIODS", 4)
+    folder = shutil.copytree(wide, tmp_path / "copy")
+    own_rules = 'missing_exit = "model"\ndividends = "declared"\ndrop_frozen = true\nmin_capital = 0.1'
+    edit(folder / "optret.toml", "[costs]", f'[sample]\npreset = "replication"\n{own_rules}\n[costs]')
+    tables = {node.split()[0] for node in stale(folder)}
+    assert tables >= {"forecast_scores", "audit_scores", "factor_alphas", "state_scores", "benchmark_scores"}
+    assert [node.table for node in build(folder, "portfolio_scores")] == ["portfolio_scores"]
+    expected = {"t": newey_west_t(high_low(scored).ret, as_published=True)}
+    assert_has(one(folder, "from portfolio_scores where model = 'gbr' and portfolio = 'H-L'"), expected)
 
 
 def test_a_users_label_stays_text_in_the_report(wide):

@@ -8,7 +8,7 @@ import pytest
 from optret_assets.report.evidence import matrix
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.exports import to_csv, to_latex
-from optret_assets.report.formats import percent
+from optret_assets.report.formats import percent, with_p
 from optret_assets.report.notices import about_length
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets_tests.browser import needs_chromium, open_page
@@ -61,12 +61,15 @@ def test_an_analysis_without_its_input_names_the_source(small):
         assert needed in page
 
 
-@pytest.mark.parametrize(
-    ("periods", "words"), [(3, "three periods support no inference"), (24, "tend to be too large")]
-)
-def test_a_short_sample_is_marked(periods, words):
-    assert words in about_length(periods)[0]
-    assert about_length(216) == []
+def test_only_a_sample_too_short_for_a_test_is_marked():
+    assert "three periods support no inference" in about_length(3)[0]
+    assert about_length(24) == []
+
+
+def test_the_verdict_follows_the_p_value_and_not_the_t_statistic():
+    assert with_p(0.01, 2.05, 0.063) == "1.00% (t = 2.05, p = 0.063: not significant)"
+    assert with_p(0.01, 9, 1e-7) == "1.00% (t = 9.00, p < 0.001: significant)"
+    assert with_p(0.01, float("nan"), float("nan")) == "1.00%"
 
 
 def test_text_stays_text_in_csv_and_latex():

@@ -18,11 +18,14 @@ select
     late.r2_os as late_r2,
     spreads.mean as high_low,
     spreads.t,
+    spreads.p,
     spreads.sharpe,
     spreads.late,
     spreads.late_t,
+    spreads.late_p,
     spreads.net,
     spreads.net_t,
+    spreads.net_p,
     spreads.break_even,
 from forecast_scores
 left join spreads using (model)

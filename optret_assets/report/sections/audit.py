@@ -5,7 +5,7 @@ from optret_assets.evaluation.bridge import CHANGES
 from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section
 
-COLUMNS = ["contracts", "r2_os", "r2_os_xs", "high_low", "t", "sharpe", "net", "net_t"]
+COLUMNS = ["contracts", "r2_os", "r2_os_xs", "high_low", "t", "p", "sharpe", "net", "net_t", "net_p"]
 
 
 def _bridge(evidence: Evidence) -> list[Exhibit]:

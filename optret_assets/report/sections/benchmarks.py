@@ -6,13 +6,14 @@ import pandas as pd
 
 from optret_assets.evaluation import figures
 from optret_assets.evaluation.factors import FACTOR_MODELS
-from optret_assets.evaluation.statistics import MIN_PERIODS
+from optret_assets.evaluation.inference import MIN_PERIODS
 from optret_assets.report.evidence import Evidence, in_order, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.labels import BUCKETS
 
 BEST = 10
-ALPHA = ["periods", "alpha", "t", "r2", "net_alpha", "net_t"]
+ALPHA = ["periods", "alpha", "t", "p", "r2", "net_alpha", "net_t", "net_p"]
+SORT = ["periods", "mean", "sharpe", "t", "p", "holm_p", "late", "net", "net_t", "net_p", "lead_t", "lead_p"]
 
 
 def _sorts(evidence: Evidence) -> list[Exhibit]:
@@ -26,7 +27,8 @@ def _sorts(evidence: Evidence) -> list[Exhibit]:
     note = (
         "IPCA forecasts from two factors, with loadings that are linear in the authors' 50 characteristics. Each other "
         "row buys the tenth with a high or a low value and sells the opposite; both its direction and its place here "
-        f"are hindsight. The lead's t tests {evidence.lead} against the row, period by period."
+        f"are hindsight, so judge it by Holm's p, which allows for all {len(single)} sorts. The lead's t tests "
+        f"{evidence.lead} against the row, period by period."
     )
     if evidence.rows("ipca_fits")["market_beta"].isna().any():
         note += " IPCA lacks the stock market as a factor; [sources.factors] must cover its training periods."
@@ -39,7 +41,7 @@ def _sorts(evidence: Evidence) -> list[Exhibit]:
         ),
         Sheet(
             "IPCA and the best single characteristics",
-            pd.concat([ipca, best])[["benchmark", "periods", "mean", "sharpe", "t", "late", "net", "net_t", "lead_t"]],
+            pd.concat([ipca, best])[["benchmark", *SORT]],
             note,
         ),
     ]
@@ -62,7 +64,7 @@ def _alphas(evidence: Evidence) -> list[Exhibit]:
     lacking = ", ".join(
         str(name) for name, values in evidence.rows("period_factors").items() if values.count() < MIN_PERIODS
     )
-    return [
+    exhibits: list[Exhibit] = [
         *evidence.each_featured("Factor alphas of H-L", rows),
         Sheet(
             f"Factor alphas of {evidence.lead} by kind of option",
@@ -70,8 +72,10 @@ def _alphas(evidence: Evidence) -> list[Exhibit]:
             f"The factors: {_listed(fitted[-1])}.",
             is_folded=True,
         ),
-        *[Absent("Alphas on the other factors", f"{lacking} in [sources.factors]")] * bool(lacking),
     ]
+    if lacking:
+        exhibits.append(Absent("Alphas on the other factors", f"{lacking} in [sources.factors]"))
+    return exhibits
 
 
 def section(evidence: Evidence) -> Section:

@@ -9,7 +9,7 @@ from optret_assets.report.exhibits import Absent, Exhibit, Section
 from optret_assets.report.formats import percent, share
 
 KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both, per dollar of margin"}
-COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_sharpe"]
+COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_p", "net_sharpe"]
 
 
 def _assumptions(evidence: Evidence) -> list[Exhibit]:
@@ -24,7 +24,7 @@ def _assumptions(evidence: Evidence) -> list[Exhibit]:
     return [
         "Each position is opened and closed within its period, and its hedge is reset daily. It pays a share of the "
         f"option's half-spread on entry and, unless it expires, on exit; and of the stock's on every trade. {fee}",
-        *[quoted] * bool(assumed),
+        *([quoted] if assumed else []),
     ]
 
 
@@ -39,9 +39,8 @@ def section(evidence: Evidence) -> Section:
             else float("nan")
             for kind, paid in zip(found["costs"], found["share"], strict=True)
         ]
-        return named(found.assign(published_net=figures), "costs", KINDS)[
-            COLUMNS + ["break_even"] * (sorting == "plain")
-        ]
+        columns = [*COLUMNS, "break_even"] if sorting == "plain" else COLUMNS
+        return named(found.assign(published_net=figures), "costs", KINDS)[columns]
 
     exhibits: list[Exhibit] = [
         *_assumptions(evidence),

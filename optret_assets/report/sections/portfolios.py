@@ -10,8 +10,8 @@ from optret_assets.report.exhibits import Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, share
 from optret_assets.report.labels import BUCKETS
 
-PERFORMANCE = ["mean", "sd", "sharpe", "t", "drawdown", "late", "net", "net_t"]
-SPREAD = ["r2_os", "r2_os_xs", "sorted_periods", "high_low", "sharpe", "t", "late", "net", "net_t"]
+PERFORMANCE = ["mean", "sd", "sharpe", "t", "p", "drawdown", "late", "net", "net_t", "net_p"]
+SPREAD = ["r2_os", "r2_os_xs", "sorted_periods", "high_low", "sharpe", "t", "p", "late", "net", "net_t", "net_p"]
 HOLDINGS = [
     "decile",
     "contracts",
@@ -62,7 +62,7 @@ def section(evidence: Evidence) -> Section:
         Sheet(
             f"H-L of {lead} less that of each other model",
             in_order(evidence.rows("portfolio_comparisons", model=lead), "other", evidence.featured)[
-                ["other", "difference", "t", "net_difference", "net_t"]
+                ["other", "difference", "t", "p", "net_difference", "net_t", "net_p"]
             ],
             "The test is paired, period by period.",
         ),

@@ -8,9 +8,13 @@ from optret_assets.models.names import by_prominence
 from optret_assets.report import published
 from optret_assets.report.evidence import Evidence, in_order, matrix
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
-from optret_assets.report.formats import blank_if_missing, number, percent
+from optret_assets.report.formats import blank_if_missing, number, p_value, percent
 from optret_assets.report.labels import BUCKETS
 
+ACCURACY = [
+    *("model", "r2_os", "published", "cw", "cw_p", "cw_adjusted", "cw_adjusted_p"),
+    *("r2_os_xs", "cw_xs", "cw_xs_p", "cw_adjusted_xs", "cw_adjusted_xs_p", "rank_ic", "rank_ic_t", "rank_ic_p"),
+]
 FORMS = {"r2_os": "R²", "r2_os_xs": "Cross-sectional R²"}
 
 
@@ -21,7 +25,9 @@ def comparisons(rows: pd.DataFrame, whose: str, is_folded: bool) -> list[Exhibit
     order = by_prominence(rows["model"])
     measures = {
         "dm": ("Diebold-Mariano tests", "Positive means that the model in the column is better."),
+        "dm_p": ("p-values of the Diebold-Mariano tests", "They are two-sided."),
         "dm_xs": ("Cross-sectional Diebold-Mariano tests", ""),
+        "dm_xs_p": ("p-values of the cross-sectional Diebold-Mariano tests", ""),
         "correlation": ("Forecast correlations", ""),
     }
     return [
@@ -29,12 +35,13 @@ def comparisons(rows: pd.DataFrame, whose: str, is_folded: bool) -> list[Exhibit
             title + whose,
             matrix(rows, "model", "other", name)[["Model", *order]],
             note,
-            every=blank_if_missing(number),
-            is_folded=is_folded or name == "dm_xs",
+            every=blank_if_missing(p_value if name.endswith("_p") else number),
+            is_folded=is_folded or name.startswith("dm_xs"),
         )
         if rows[name].notna().any()
         else Absent(title + whose, "at least 24 test periods, and forecasts that vary")
         for name, (title, note) in measures.items()
+        if rows[name].notna().any() or not name.endswith("_p")
     ]
 
 
@@ -52,7 +59,6 @@ def _by_part(evidence: Evidence) -> list[Sheet]:
 def section(evidence: Evidence) -> Section:
     """How accurate each model is, when and where, and against the others."""
     scores = evidence.rows("forecast_scores")
-    columns = ["model", "r2_os", "published", "cw", "cw_adjusted", "r2_os_xs", "cw_xs", "cw_adjusted_xs"]
     months = evidence.rows("calendar_scores", unit="month")
     months = months.set_index(pd.to_datetime(months["span"])).sort_index(kind="stable")
     lines = {model: months.loc[months["model"] == model, "r2_os"] for model in evidence.featured[: figures.MOST_LINES]}
@@ -60,12 +66,10 @@ def section(evidence: Evidence) -> Section:
         evidence.picture("R² by model", figures.accuracy(scores)),
         Sheet(
             "Accuracy",
-            scores.assign(published=published.beside(scores["model"], published.R2))[
-                [*columns, "rank_ic", "rank_ic_t"]
-            ],
+            scores.assign(published=published.beside(scores["model"], published.R2))[ACCURACY],
             "n_en is the mean of gbr, rf, dart and ffn, and l_en that of the five linear models. The cross-sectional "
             "forms first remove each period's mean. CW is the paper's Clark-West test against a forecast of zero, and "
-            "the adjusted one is Clark and West's own; 1.65 is significant at 5%, and 2.33 at 1%.",
+            "the adjusted one is Clark and West's own. The p-values of both are one-sided.",
         ),
         evidence.picture("R² by month", Curves("Month in which the period ends", "Out-of-sample R²", lines)),
         *_by_part(evidence),

@@ -44,13 +44,15 @@ def _double_sort(evidence: Evidence, index: str) -> list[Exhibit]:
     spreads = spreads.assign(
         published=published.beside(spreads["subsample"], figures if evidence.lead == "n_en" else {})
     )
-    scores = evidence.rows("subsample_scores", model=evidence.lead, split=index)[["subsample", "r2_os", "cw"]]
+    scores = evidence.rows("subsample_scores", model=evidence.lead, split=index)[["subsample", "r2_os", "cw", "cw_p"]]
     spreads = spreads.merge(scores, how="left").rename(columns={"subsample": "quintile", "mean": "high_low"})
     spreads = spreads.replace({"quintile": {"H-L": "5 less 1"}})
     return [
         Sheet(
             f"R² and H-L by {INDICES[index]}: {evidence.lead}",
-            spreads[["quintile", "r2_os", "cw", "high_low", "published", "t", "late", "net", "net_t"]],
+            spreads[
+                ["quintile", "r2_os", "cw", "cw_p", "high_low", "published", "t", "p", "late", "net", "net_t", "net_p"]
+            ],
             f"The index ranks {', '.join(COMPONENTS[index])}; 5 has the most. H-L is the highest fifth of the "
             "forecasts within it less the lowest, equally weighted. The last row is a difference, not a trade.",
         ),

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from optret_assets.evaluation.inference import PAPER_LAGS
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Curves
 from optret_assets.report import faults, notices, published
 from optret_assets.report.evidence import Evidence, prominent_first
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
-from optret_assets.report.formats import count, number, percent, share
+from optret_assets.report.formats import count, number, percent, share, with_p
 
 
 def headline(evidence: Evidence) -> Sheet:
@@ -42,10 +43,6 @@ def warnings(evidence: Evidence) -> list[str]:
     return found
 
 
-def _with_t(mean: float, t: float) -> str:
-    return percent(mean) + ("" if pd.isna(t) else f" (t = {number(t)})")
-
-
 def _findings(evidence: Evidence) -> list[Finding]:
     model = evidence.lead
     lead = headline(evidence).rows.set_index("model").astype(float).to_dict("index")[model]
@@ -53,9 +50,9 @@ def _findings(evidence: Evidence) -> list[Finding]:
     kept = f", which is {share(lead['late'] / lead['high_low'])} of that" if lead["high_low"] > 0 < lead["late"] else ""
     break_even = f"It breaks even at {share(lead['break_even'])} of them. " if lead["break_even"] > 0 else ""
     aware = {"model": model, "sorting": "cost_aware", "costs": "hedged", "share": 1.0}
-    aware_net, aware_t, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "periods"))
+    *aware_net, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "net_p", "periods"))
     sorted_net = (
-        f"Sorting on forecasts less their expected costs leaves {_with_t(aware_net, aware_t)} at the full spreads"
+        f"Sorting on forecasts less their expected costs leaves {with_p(*aware_net)} at the full spreads"
         + (f", in the {count(traded)} periods with enough such positions." if traded < evidence.periods else ".")
         if traded > 0
         else "At the full spreads, too few forecasts exceed their expected costs to form portfolios."
@@ -65,16 +62,16 @@ def _findings(evidence: Evidence) -> list[Finding]:
             "Is the predictability there?",
             f"Over {contracts} positions in {evidence.periods} test periods, {model} has an R² of "
             f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section. At mid quotes its H-L "
-            f"portfolio earns {_with_t(lead['high_low'], lead['t'])} a {evidence.horizon}.",
+            f"portfolio earns {with_p(lead['high_low'], lead['t'], lead['p'])} a {evidence.horizon}.",
         ),
         Finding(
             "Is it quote noise?",
-            f"Entered a day later, the same positions earn {_with_t(lead['late'], lead['late_t'])}{kept}.",
+            f"Entered a day later, the same positions earn {with_p(lead['late'], lead['late_t'], lead['late_p'])}{kept}.",
         ),
         Finding(
             "Can it be traded?",
             f"After {share(evidence.plan.settings.costs.effective_spread)} of the quoted spreads, H-L earns "
-            f"{_with_t(lead['net'], lead['net_t'])}. {break_even}{sorted_net}",
+            f"{with_p(lead['net'], lead['net_t'], lead['net_p'])}. {break_even}{sorted_net}",
         ),
         Finding("Where does it come from?", _sources(evidence)),
     ]
@@ -99,10 +96,11 @@ def _beside_published(evidence: Evidence) -> Sheet:
         columns=["figure", "Published", "Here"],
     )
     note = "The published figures are monthly, for all US stocks with options from 2003 to 2020."
-    note += " Those here are weekly." * (evidence.horizon == "week")
-    note += " Those here are from simulated data, so they neither confirm nor refute them." * (
-        evidence.plan.project.is_simulated
-    )
+    note += f" Both Diebold-Mariano statistics have the paper's {PAPER_LAGS} lags."
+    if evidence.horizon == "week":
+        note += " Those here are weekly."
+    if evidence.is_simulated:
+        note += " Those here are from simulated data, so they neither confirm nor refute them."
     return Sheet("Beside the published figures", rows, note, every=number)
 
 
