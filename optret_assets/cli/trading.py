@@ -19,16 +19,19 @@ from optret_assets.plan import Plan
 from optret_assets.report import notices
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Sheet
-from optret_assets.report.formats import percent, share
+from optret_assets.report.formats import percent, share, with_p
+from optret_assets.report.sections.concentration import decided_by
 from optret_assets.report.sections.newest import FORECASTS, TERMS, in_words, listed
 from optret_assets.sample.periods import Period
+
+RECORD = ("audit_scores", "influence_scores")
 
 
 def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, output: Path | None) -> None:
     """Print the lists, write them to `output`, or print every position as CSV."""
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise OptretError(f"{output} is neither CSV nor Parquet.", "End its name in .csv or .parquet.")
-    with opened(folder, ["forecasts", "audit_scores"]) as catalog:
+    with opened(folder, ["forecasts", *RECORD]) as catalog:
         catalog.require("forecasts", "positions")
         is_stale, plan = warn_if_stale(catalog, ["forecasts"]), catalog.plan
         period, model = _newest(catalog, model)
@@ -106,10 +109,16 @@ def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
 
 def _show_record(catalog: Catalog, model: str) -> None:
     """A forecast is only as good as those before it."""
-    if "audit_scores" not in catalog.built or catalog.stale(["audit_scores"]):
+    if not set(RECORD) <= set(catalog.built) or catalog.stale(RECORD):
         return
-    for row in Evidence(catalog.db, catalog.plan).rows("audit_scores", model=model, variant="plain").itertuples():
-        say(
-            f"Over {row.periods} test periods, {model} had an R² of {percent(row.r2_os)} and an H-L of "
-            f"{percent(row.high_low)}: {percent(row.late)} when entered a day late, and {percent(row.net)} after costs."
-        )
+    evidence = Evidence(catalog.db, catalog.plan)
+    for row in evidence.rows("audit_scores", model=model, variant="plain").to_dict("records"):
+        record = f"Over {row['periods']} test periods, {model} had an R² of {percent(row['r2_os'])}"
+        if row["sorted_periods"]:
+            record += (
+                f" and an H-L of {with_p(row['high_low'], row['t'], row['p'])}: {percent(row['late'])} when entered a "
+                f"day late, and {percent(row['net'])} after costs"
+            )
+        say(f"{record}.")
+    for notice in decided_by(evidence, model):
+        say(notice)

@@ -1,7 +1,8 @@
 """The audit for false profits.
 
 A mid that is too high raises implied volatility and lowers the next return. A model that reads the quote can forecast
-that, and nobody can trade on it. Entering a day later leaves only what was not noise.
+that, and nobody can trade on it. Entering a day later leaves only what was not noise. Capping the weights leaves
+only what does not rest on a few stocks.
 """
 
 from duckdb import DuckDBPyRelation
@@ -26,8 +27,8 @@ AUDIT_SCORES = table("audit_scores", "The audit over all test periods.", (MODEL,
 
 
 def _periods(task: Task) -> DuckDBPyRelation:
-    sorting.scored(task)
-    return sorting.results(task, task.sql("audit_entries"))
+    capped = sorting.with_cell(sorting.capped(task, sorting.scored(task)), "variant := 'capped_weights'")
+    return sorting.stacked(task, sorting.results(task, task.sql("audit_entries")), sorting.results(task, capped))
 
 
 STEPS = (

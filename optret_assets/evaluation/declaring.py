@@ -9,7 +9,6 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.config import Settings
 from optret_assets.evaluation.inference import NeweyWest
-from optret_assets.evaluation.statistics import Statistics
 from optret_assets.lake.notes import Chart
 from optret_assets.lake.step import Input, Step, Uses
 from optret_assets.lake.table import Column, Table
@@ -24,7 +23,7 @@ OUTCOMES = (Input("option_returns"), Input("executions"), at_formation("position
 SCORED = (*OUTCOMES, at_formation("forecasts"))
 
 Build = Callable[[Task], DuckDBPyRelation]
-Summary = Callable[[pd.DataFrame, NeweyWest], Statistics]
+Summary = Callable[[pd.DataFrame, NeweyWest], Mapping[str, Any]]
 Chosen = Callable[[Settings], Mapping[str, object]]
 
 
@@ -127,7 +126,7 @@ def summaries(task: Task, table: Table, periods: pd.DataFrame, statistics: Summa
     """The statistics for each value of the table's key among the periods."""
     groups = periods.sort_values("formation_date").groupby(list(table.key))
     test = NeweyWest.for_project(task.plan.settings)
-    return [dict(zip(table.key, key, strict=True)) | statistics(rows, test) for key, rows in groups]
+    return [dict(zip(table.key, key, strict=True), **statistics(rows, test)) for key, rows in groups]
 
 
 def summarized(task: Task, table: Table, periods: pd.DataFrame, statistics: Summary) -> DuckDBPyRelation:

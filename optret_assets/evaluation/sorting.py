@@ -9,6 +9,8 @@ from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation
 from optret_assets.lake.task import Task
 from optret_assets.models.names import featured
 
+STOCK_CAP = 0.1  # the most that one stock may be of a leg, where weights are capped
+
 
 def provide_outcomes(task: Task) -> None:
     """Make `outcomes`, from `option_returns` as it now stands."""
@@ -51,6 +53,12 @@ def sort(task: Task, entries: DuckDBPyRelation) -> DuckDBPyRelation:
     """The entries with their `quantile`."""
     entries.create_view("entries")
     return task.sql("sorted")
+
+
+def capped(task: Task, entries: DuckDBPyRelation) -> DuckDBPyRelation:
+    """The entries that can be sorted, weighted so that no stock has more than `STOCK_CAP` of its quantile."""
+    sort(task, entries).create_view("members")
+    return task.db.from_arrow(task.sql("capped_entries", cap=STOCK_CAP).to_arrow_table())
 
 
 def portfolios(task: Task, members: DuckDBPyRelation) -> DuckDBPyRelation:

@@ -2,7 +2,17 @@
 
 from functools import partial
 
-from optret_assets.report.formats import Format, blank_if_missing, count, fine_percent, number, p_value, percent, share
+from optret_assets.report.formats import (
+    Format,
+    blank_if_missing,
+    count,
+    fine_percent,
+    number,
+    p_value,
+    percent,
+    share,
+    text,
+)
 
 HEADINGS: dict[Format, dict[str, str]] = {
     percent: {
@@ -17,6 +27,7 @@ HEADINGS: dict[Format, dict[str, str]] = {
         "high_low": "H-L",
         "main_high_low": "Main H-L",
         "late": "Late",
+        "capped": "Capped",
         "net": "Net",
         "main_net": "Main net",
         "difference": "Difference",
@@ -35,6 +46,8 @@ HEADINGS: dict[Format, dict[str, str]] = {
         "break_even": "Break-even",
         "share": "Spread paid",
         "r2": "Explained",
+        "largest_weight": "Largest stock",
+        "peak_weight": "Peak weight",
         "turnover": "Turnover",
         "same_decile": "Same decile",
         "calls": "Calls",
@@ -95,6 +108,7 @@ HEADINGS: dict[Format, dict[str, str]] = {
         "interest_gain": "Interest",
         "total_gain": "Total",
     },
+    text: {"peak_underlying": "Peak stock", "peak_date": "Peak formed on"},
     count: {
         "periods": "Periods",
         "sorted_periods": "Periods sorted",

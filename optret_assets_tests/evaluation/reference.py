@@ -98,3 +98,13 @@ def pooled(rows):
     sums = rows[values].mul(rows.weight, axis=0).assign(weight=rows.weight)
     sums = sums.groupby([rows.formation_date, rows.underlying.rename("contract_id")]).sum()
     return sums[values].div(sums.weight, axis=0).assign(weight=sums.weight).reset_index()
+
+
+def capped(leg, cap=0.1):
+    """The leg with each stock's excess over the cap handed to the others, again and again until none is left."""
+    given = leg.groupby("underlying").weight.sum().loc[lambda weights: weights > 0]
+    shares, cap = given / given.sum(), max(cap, 1 / len(given))
+    while shares.max() > cap + 1e-14:
+        is_below, excess = shares < cap, (shares - cap).clip(lower=0).sum()
+        shares = (shares * (1 + excess / shares[is_below].sum())).where(is_below, cap)
+    return leg.assign(weight=leg.weight * leg.underlying.map(shares / given).fillna(0))

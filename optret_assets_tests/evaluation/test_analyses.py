@@ -230,6 +230,16 @@ def test_the_audit_keeps_forecasts_and_weights(wide, scored):
     assert found.contracts["no_filled_day"] < found.contracts["plain"] == found.contracts["late_entry"]
 
 
+def test_capped_weights_and_the_largest_stock_reach_the_tables_and_the_report(wide, scored):
+    deciles = [quantiles(rows) for _, rows in scored.groupby("formation_date")]
+    reweighted = pd.concat(reference.capped(part) for parts in deciles for part in parts)
+    expected = reference.scores(reweighted)
+    assert_has(one(wide, "from audit_scores where (model, variant) = ('gbr', 'capped_weights')"), expected)
+    peak = max(low.groupby("underlying").weight.sum().max() / low.weight.sum() for low, *_ in deciles)
+    assert_has(one(wide, "from concentration_scores where (model, leg) = ('gbr', 'short')"), {"peak_weight": peak})
+    assert f"With each stock capped at 10%, H-L is {expected['high_low']:.2%}" in (wide / "report.html").read_text()
+
+
 def test_noise_alone_shows_a_profit_and_a_late_entry_removes_it(wide):
     found = query(wide, "from audit_scores").set_index(["variant", "model"])
     plain, late = found.loc["plain"], found.loc["late_entry"]

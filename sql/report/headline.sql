@@ -5,6 +5,12 @@ with late as (
     where variant = 'late_entry'
 ),
 
+capped as (
+    select *
+    from audit_scores
+    where variant = 'capped_weights'
+),
+
 spreads as (
     select *
     from portfolio_scores
@@ -27,6 +33,8 @@ select
     spreads.net_t,
     spreads.net_p,
     spreads.break_even,
+    capped.high_low as capped,
 from forecast_scores
 left join spreads using (model)
 left join late using (model)
+left join capped using (model)

@@ -2,8 +2,11 @@
 
 from optret_assets.evaluation import figures
 from optret_assets.evaluation.bridge import CHANGES
+from optret_assets.evaluation.sorting import STOCK_CAP
 from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section
+from optret_assets.report.formats import share
+from optret_assets.report.sections import concentration
 
 COLUMNS = ["contracts", "r2_os", "r2_os_xs", "high_low", "t", "p", "sharpe", "net", "net_t", "net_p"]
 
@@ -26,8 +29,9 @@ def section(evidence: Evidence) -> Section:
     """Whether the profit could have been earned."""
     exhibits: list[Exhibit] = [
         "A mid quote that is too high raises implied volatility and lowers the next return. A model that reads the "
-        "quote can forecast that, but nobody can trade at such a mid. The checks here keep the forecasts and weights, "
-        "and refit nothing.",
+        "quote can forecast that, but nobody can trade at such a mid. The checks here keep the forecasts, and refit "
+        "nothing.",
+        *concentration.decided_by(evidence, evidence.lead),
         evidence.picture("H-L under each check", figures.audit(evidence.rows("audit_scores"), evidence.lead)),
         *evidence.each_featured(
             "Audit",
@@ -36,9 +40,10 @@ def section(evidence: Evidence) -> Section:
             ],
             "A late entry is at the next trading day's mid, or the first usable one after it. The previous day's delta "
             "removes a bias from noise in the stock price. A filled day is one that Black-Scholes had to value; which "
-            "positions have none is known only afterwards, and they are sorted anew. Net is "
-            "after each check's own realized costs.",
+            "positions have none is known only afterwards, and they are sorted anew. Capped weights give no stock "
+            f"more than {share(STOCK_CAP)} of a leg. Net is after each check's own realized costs.",
         ),
+        *concentration.influence_sheets(evidence),
         *_bridge(evidence),
     ]
     return Section("Audit", exhibits)

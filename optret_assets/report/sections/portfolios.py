@@ -9,6 +9,7 @@ from optret_assets.report.evidence import Evidence, in_order, matrix, named
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, share
 from optret_assets.report.labels import BUCKETS
+from optret_assets.report.sections import concentration
 
 PERFORMANCE = ["mean", "sd", "sharpe", "t", "p", "drawdown", "late", "net", "net_t", "net_p"]
 SPREAD = ["r2_os", "r2_os_xs", "sorted_periods", "high_low", "sharpe", "t", "p", "late", "net", "net_t", "net_p"]
@@ -59,6 +60,7 @@ def section(evidence: Evidence) -> Section:
             "A decile's net return is its buyer's; H-L pays the costs of both legs. The drawdown is that of the "
             "running sum. Vanished counts positions whose stock stopped trading with no delisting value.",
         ),
+        *concentration.weight_sheets(evidence),
         Sheet(
             f"H-L of {lead} less that of each other model",
             in_order(evidence.rows("portfolio_comparisons", model=lead), "other", evidence.featured)[

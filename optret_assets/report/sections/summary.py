@@ -1,26 +1,32 @@
-"""The summary: four questions, the headline, and the published figures beside ours."""
+"""The summary: five questions, the headline, and the published figures beside ours."""
 
 import pandas as pd
 
 from optret_assets.evaluation.inference import PAPER_LAGS
+from optret_assets.evaluation.sorting import STOCK_CAP
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Curves
 from optret_assets.report import faults, notices, published
 from optret_assets.report.evidence import Evidence, prominent_first
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
 from optret_assets.report.formats import count, number, percent, share, with_p
+from optret_assets.report.sections import concentration
 
 
 def headline(evidence: Evidence) -> Sheet:
-    """A row per model: its plain, late and net figures."""
+    """A row per model: its plain, late, net and capped figures."""
     paid = share(evidence.plan.settings.costs.effective_spread)
     note = (
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
         f"lowest, {evidence.weighting}; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
         f"the same positions a day later, which removes the profit from quote noise. Net is H-L after {paid} of the "
-        "options' and stocks' quoted spreads, and break-even the share at which it is zero."
+        "options' and stocks' quoted spreads, and break-even the share at which it is zero. Capped is H-L with at most "
+        f"{share(STOCK_CAP)} of a leg in one stock, and the last column the most that one stock had "
+        "without that cap."
     )
-    return Sheet("Headline", prominent_first(evidence.db.sql(read_sql("report/headline")).df()), note)
+    rows = prominent_first(evidence.db.sql(read_sql("report/headline")).df())
+    peaks = evidence.rows("concentration_scores").groupby("model")["peak_weight"].max()
+    return Sheet("Headline", rows.assign(peak_weight=rows["model"].map(peaks)), note)
 
 
 def warnings(evidence: Evidence) -> list[str]:
@@ -32,6 +38,7 @@ def warnings(evidence: Evidence) -> list[str]:
     found = (
         notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
     )
+    found += concentration.decided_by(evidence, evidence.lead)
     lacks_volume, has_equal_weights = evidence.shortfalls
     found += [notices.NO_VOLUME] * lacks_volume + [notices.EQUAL_WEIGHTS] * has_equal_weights
     found += faults.about_tickers(evidence.plan) + faults.about_faults(evidence.db)
@@ -57,6 +64,7 @@ def _findings(evidence: Evidence) -> list[Finding]:
         if traded > 0
         else "At the full spreads, too few forecasts exceed their expected costs to form portfolios."
     )
+    late = with_p(lead["late"], lead["late_t"], lead["late_p"])
     return [
         Finding(
             "Is the predictability there?",
@@ -64,9 +72,10 @@ def _findings(evidence: Evidence) -> list[Finding]:
             f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section. At mid quotes its H-L "
             f"portfolio earns {with_p(lead['high_low'], lead['t'], lead['p'])} a {evidence.horizon}.",
         ),
+        concentration.finding(evidence),
         Finding(
             "Is it quote noise?",
-            f"Entered a day later, the same positions earn {with_p(lead['late'], lead['late_t'], lead['late_p'])}{kept}.",
+            f"Entered a day later, the same positions earn {late}{kept}.",
         ),
         Finding(
             "Can it be traded?",
