@@ -92,6 +92,8 @@ def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
         f"positions formed on {rows['formation_date'].max().date()}. {(rows['net_forecast'] > 0).sum():,} exceed their "
         f"expected cost at {share(plan.settings.costs.effective_spread)} of the quoted spreads."
     )
+    if rows["decile"].isna().all():
+        say("The forecasts are all equal, so they rank nothing. Choose another model with --model.")
     for side, action in (("long", "Buy"), ("short", "Sell")):
         some = listed(rows, side).rename(columns={"place": "#"})
         if some.empty:

@@ -48,7 +48,7 @@ def plan_facts(plan: Plan) -> dict[str, object]:
 def sections(evidence: Evidence, task: Task) -> list[exhibits.Section]:
     """Most need a test period that has ended, with ten positions to sort."""
     scored = (summary, audit, quality, portfolios, benchmarks, costs, importance, sources, experiments)
-    if evidence.rows("portfolio_scores", model=evidence.lead).empty:
+    if evidence.rows("portfolio_scores").empty:
         scored = (quality,) if evidence.periods else ()  # type: ignore[assignment]
     return [*(module.section(evidence) for module in scored), newest.section(evidence, task), sample.section(evidence)]
 

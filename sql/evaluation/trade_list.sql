@@ -1,11 +1,13 @@
 -- Grain: one row per position that `model_forecasts` has, best first. Reads only the formation date. A position is
 -- bought if its forecast is positive and else sold. Amounts in dollars and shares are for one contract, of 100 shares.
+-- Forecasts that are all equal rank nothing: they have no deciles, and are listed only by what their costs leave.
 with ranked as (
     select
         formation_date,
         model_forecasts.model,
         row_number() over (order by forecast desc, contract_id desc) as rank,
-        ntile(10) over (order by forecast, contract_id) as decile,
+        count(*) over () > 1 and min(forecast) over () = max(forecast) over () as is_constant,
+        if(is_constant, null, ntile(10) over (order by forecast, contract_id)) as decile,
         positions.underlying,
         contract_id,
         positions.expiry,
@@ -26,7 +28,7 @@ with ranked as (
         floor(round($open_interest_share * usable_count(positions.open_interest), 6))::bigint as max_contracts,
         coalesce(positions.open_interest, 0) >= $min_open_interest
         and round((ask - bid) / mid, 9) <= $max_spread
-        and (net_forecast > 0 or not $by_net) as is_eligible,
+        and if($by_net, net_forecast > 0, not is_constant) as is_eligible,
         if($by_net, net_forecast, abs(forecast)) as merit,
         positions.ticker,
     from model_forecasts
@@ -61,7 +63,7 @@ stock_totals as (
 )
 
 select
-    ranked.* exclude (is_eligible, merit, ticker),
+    ranked.* exclude (is_constant, is_eligible, merit, ticker),
     listed.list,
     listed.place,
     stock_totals.stock_vega,

@@ -41,11 +41,9 @@ def decided_by(evidence: Evidence, model: str) -> list[str]:
 
 
 def finding(evidence: Evidence) -> Finding:
-    """The verdict on the lead model."""
+    """The verdict on the lead model, which must have an H-L return."""
     question, model = "Does one position, stock or period decide it?", evidence.lead
     legs, rows = evidence.rows("concentration_scores", model=model), _influence(evidence, model)
-    if legs.empty:
-        return Finding(question, "No period has an H-L return.")
     if notices := decided_by(evidence, model):
         verdict = f"Yes, so the H-L figures cannot be relied on. {notices[0]}"
     elif "period" not in set(rows["unit"]):

@@ -39,4 +39,6 @@ def section(evidence: Evidence, task: Task) -> Section:
                 for side, action in (("long", "buy"), ("short", "sell"))
             ),
         ]
+        if rows["decile"].isna().all():
+            exhibits = [f"The forecasts of {evidence.lead} on {day} are all equal, so there is nothing to list."]
     return Section("Newest forecasts", exhibits)

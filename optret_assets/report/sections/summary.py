@@ -40,14 +40,27 @@ def warnings(evidence: Evidence) -> list[str]:
     )
     found += concentration.decided_by(evidence, evidence.lead)
     lacks_volume, has_equal_weights = evidence.shortfalls
-    found += [notices.NO_VOLUME] * lacks_volume + [notices.EQUAL_WEIGHTS] * has_equal_weights
+    if lacks_volume:
+        found.append(notices.NO_VOLUME)
+    if has_equal_weights:
+        found.append(notices.EQUAL_WEIGHTS)
     found += faults.about_tickers(evidence.plan) + faults.about_faults(evidence.db)
-    scores, spreads = evidence.rows("forecast_scores"), evidence.rows("portfolio_scores", portfolio="H-L")
-    if len(spreads) and (constant := ", ".join(scores.loc[scores["rank_ic"].isna(), "model"])):
-        found.append(f"The forecasts of {constant} never vary within a period, so those deciles only follow the ids.")
-    if evidence.periods and spreads.empty:
-        found.append("No test period has ten positions, so there are no portfolios.")
-    return found
+    return found + _unsorted(evidence)
+
+
+def _unsorted(evidence: Evidence) -> list[str]:
+    """A notice if periods have no portfolios."""
+    periods = evidence.rows("audit_periods", variant="plain")
+    sortable = periods[periods["contracts"] >= 10]
+    if evidence.periods and sortable.empty:
+        return ["No test period has ten positions, so there are no portfolios."]
+    lacking = sortable[sortable["high_low"].isna()].groupby("model", sort=False).size()
+    if lacking.empty:
+        return []
+    models = ", ".join(f"{model} in {missed} of {evidence.periods}" for model, missed in lacking.items())
+    return [
+        f"There is no H-L in periods whose forecasts are too alike to sort, or whose legs have no weight: {models}."
+    ]
 
 
 def _findings(evidence: Evidence) -> list[Finding]:
@@ -64,13 +77,18 @@ def _findings(evidence: Evidence) -> list[Finding]:
         if traded > 0
         else "At the full spreads, too few forecasts exceed their expected costs to form portfolios."
     )
+    accuracy = (
+        f"Over {contracts} positions in {evidence.periods} test periods, {model} has an R² of "
+        f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section."
+    )
+    if pd.isna(lead["high_low"]):
+        return [Finding("Is the predictability there?", f"{accuracy} It has no H-L portfolio in any period.")]
+    plain = with_p(lead["high_low"], lead["t"], lead["p"])
     late = with_p(lead["late"], lead["late_t"], lead["late_p"])
     return [
         Finding(
             "Is the predictability there?",
-            f"Over {contracts} positions in {evidence.periods} test periods, {model} has an R² of "
-            f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section. At mid quotes its H-L "
-            f"portfolio earns {with_p(lead['high_low'], lead['t'], lead['p'])} a {evidence.horizon}.",
+            f"{accuracy} At mid quotes, its H-L portfolio's return per {evidence.horizon} is {plain}.",
         ),
         concentration.finding(evidence),
         Finding(
