@@ -149,14 +149,15 @@ def test_gaps_splits_and_bad_quotes_make_no_pair(tmp_path):
     del invented.stocks[45]
     at_the_money = {row["date"]: row for row in invented.quotes if row["is_call"] and row["strike"] == 100}
     at_the_money[DAYS[42]].update(bid=9, ask=8)
+    at_the_money[DAYS[44]].update(bid=7000, ask=7001)  # above the stock price
     at_the_money[DAYS[48]].update({side: at_the_money[DAYS[47]][side] for side in ("bid", "ask")})  # frozen
     rows = pairs_of(invented, tmp_path, "puts = true\n")
     first, second, own = rows.date.dt.date, rows.future_date.dt.date, rows.is_call & (rows.strike == 100)
     assert set(rows.is_call) == {True, False}
     assert DAYS[45] not in {*first, *second}
     assert not ((first < DAYS[50]) & (second >= DAYS[50])).any()
-    assert {DAYS[42], DAYS[48]} <= set(second[~own])
-    assert not {DAYS[42], DAYS[48]} & {*first[own], *second[own]}
+    assert {DAYS[42], DAYS[44], DAYS[48]} <= set(second[~own])
+    assert not {DAYS[42], DAYS[44], DAYS[48]} & {*first[own], *second[own]}
     assert rows.rv_21.max() < 0.25
 
 

@@ -18,6 +18,7 @@ from beside_previous
 where
     bid between 0 and ask
     and ask > 0
+    and bid <= if(is_call, spot, strike)
     and date <= expiry
     and exact(ask) >= intrinsic_value(is_call, exact(spot), exact(strike))
     and not (
