@@ -21,7 +21,7 @@ def headline(evidence: Evidence) -> Sheet:
         f"lowest, {evidence.weighting}; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
         f"the same positions a day later, which removes the profit from quote noise. Net is H-L after {paid} of the "
         "options' and stocks' quoted spreads, and break-even the share at which it is zero. Capped is H-L with at most "
-        f"{share(STOCK_CAP)} of a leg in one stock, and the last column the most that one stock had "
+        f"{share(STOCK_CAP)} of a leg in one stock, and the peak weight the most that one stock had "
         "without that cap."
     )
     rows = prominent_first(evidence.db.sql(read_sql("report/headline")).df())
@@ -67,7 +67,7 @@ def _findings(evidence: Evidence) -> list[Finding]:
     model = evidence.lead
     lead = headline(evidence).rows.set_index("model").astype(float).to_dict("index")[model]
     contracts = count(evidence.value("forecast_scores", "contracts", model=model))
-    kept = f", which is {share(lead['late'] / lead['high_low'])} of that" if lead["high_low"] > 0 < lead["late"] else ""
+    kept = f", which is {share(lead['late'] / lead['high_low'])} of H-L" if lead["high_low"] > 0 < lead["late"] else ""
     break_even = f"It breaks even at {share(lead['break_even'])} of them. " if lead["break_even"] > 0 else ""
     aware = {"model": model, "sorting": "cost_aware", "costs": "hedged", "share": 1.0}
     *aware_net, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "net_p", "periods"))
