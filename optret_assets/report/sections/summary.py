@@ -1,25 +1,32 @@
-"""The summary: four questions, the headline, and the published figures beside ours."""
+"""The summary: five questions, the headline, and the published figures beside ours."""
 
 import pandas as pd
 
+from optret_assets.evaluation.inference import PAPER_LAGS
+from optret_assets.evaluation.sorting import STOCK_CAP
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Curves
 from optret_assets.report import faults, notices, published
 from optret_assets.report.evidence import Evidence, prominent_first
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
-from optret_assets.report.formats import count, number, percent, share
+from optret_assets.report.formats import count, number, percent, share, with_p
+from optret_assets.report.sections import concentration
 
 
 def headline(evidence: Evidence) -> Sheet:
-    """A row per model: its plain, late and net figures."""
+    """A row per model: its plain, late, net and capped figures."""
     paid = share(evidence.plan.settings.costs.effective_spread)
     note = (
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
         f"lowest, {evidence.weighting}; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
         f"the same positions a day later, which removes the profit from quote noise. Net is H-L after {paid} of the "
-        "options' and stocks' quoted spreads, and break-even the share at which it is zero."
+        "options' and stocks' quoted spreads, and break-even the share at which it is zero. Capped is H-L with at most "
+        f"{share(STOCK_CAP)} of a leg in one stock, and the peak weight the most that one stock had "
+        "without that cap."
     )
-    return Sheet("Headline", prominent_first(evidence.db.sql(read_sql("report/headline")).df()), note)
+    rows = prominent_first(evidence.db.sql(read_sql("report/headline")).df())
+    peaks = evidence.rows("concentration_scores").groupby("model")["peak_weight"].max()
+    return Sheet("Headline", rows.assign(peak_weight=rows["model"].map(peaks)), note)
 
 
 def warnings(evidence: Evidence) -> list[str]:
@@ -31,50 +38,67 @@ def warnings(evidence: Evidence) -> list[str]:
     found = (
         notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
     )
+    found += concentration.decided_by(evidence, evidence.lead)
     lacks_volume, has_equal_weights = evidence.shortfalls
-    found += [notices.NO_VOLUME] * lacks_volume + [notices.EQUAL_WEIGHTS] * has_equal_weights
+    if lacks_volume:
+        found.append(notices.NO_VOLUME)
+    if has_equal_weights:
+        found.append(notices.EQUAL_WEIGHTS)
     found += faults.about_tickers(evidence.plan) + faults.about_faults(evidence.db)
-    scores, spreads = evidence.rows("forecast_scores"), evidence.rows("portfolio_scores", portfolio="H-L")
-    if len(spreads) and (constant := ", ".join(scores.loc[scores["rank_ic"].isna(), "model"])):
-        found.append(f"The forecasts of {constant} never vary within a period, so those deciles only follow the ids.")
-    if evidence.periods and spreads.empty:
-        found.append("No test period has ten positions, so there are no portfolios.")
-    return found
+    return found + _unsorted(evidence)
 
 
-def _with_t(mean: float, t: float) -> str:
-    return percent(mean) + ("" if pd.isna(t) else f" (t = {number(t)})")
+def _unsorted(evidence: Evidence) -> list[str]:
+    """A notice if periods have no portfolios."""
+    periods = evidence.rows("audit_periods", variant="plain")
+    sortable = periods[periods["contracts"] >= 10]
+    if evidence.periods and sortable.empty:
+        return ["No test period has ten positions, so there are no portfolios."]
+    lacking = sortable[sortable["high_low"].isna()].groupby("model", sort=False).size()
+    if lacking.empty:
+        return []
+    models = ", ".join(f"{model} in {missed} of {evidence.periods}" for model, missed in lacking.items())
+    return [
+        f"There is no H-L in periods whose forecasts are too alike to sort, or whose legs have no weight: {models}."
+    ]
 
 
 def _findings(evidence: Evidence) -> list[Finding]:
     model = evidence.lead
     lead = headline(evidence).rows.set_index("model").astype(float).to_dict("index")[model]
     contracts = count(evidence.value("forecast_scores", "contracts", model=model))
-    kept = f", which is {share(lead['late'] / lead['high_low'])} of that" if lead["high_low"] > 0 < lead["late"] else ""
+    kept = f", which is {share(lead['late'] / lead['high_low'])} of H-L" if lead["high_low"] > 0 < lead["late"] else ""
     break_even = f"It breaks even at {share(lead['break_even'])} of them. " if lead["break_even"] > 0 else ""
     aware = {"model": model, "sorting": "cost_aware", "costs": "hedged", "share": 1.0}
-    aware_net, aware_t, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "periods"))
+    *aware_net, traded = (evidence.value("cost_scores", name, **aware) for name in ("net", "net_t", "net_p", "periods"))
     sorted_net = (
-        f"Sorting on forecasts less their expected costs leaves {_with_t(aware_net, aware_t)} at the full spreads"
+        f"Sorting on forecasts less their expected costs leaves {with_p(*aware_net)} at the full spreads"
         + (f", in the {count(traded)} periods with enough such positions." if traded < evidence.periods else ".")
         if traded > 0
         else "At the full spreads, too few forecasts exceed their expected costs to form portfolios."
     )
+    accuracy = (
+        f"Over {contracts} positions in {evidence.periods} test periods, {model} has an R² of "
+        f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section."
+    )
+    if pd.isna(lead["high_low"]):
+        return [Finding("Is the predictability there?", f"{accuracy} It has no H-L portfolio in any period.")]
+    plain = with_p(lead["high_low"], lead["t"], lead["p"])
+    late = with_p(lead["late"], lead["late_t"], lead["late_p"])
     return [
         Finding(
             "Is the predictability there?",
-            f"Over {contracts} positions in {evidence.periods} test periods, {model} has an R² of "
-            f"{percent(lead['r2_os'])}, and {percent(lead['r2_os_xs'])} in the cross-section. At mid quotes its H-L "
-            f"portfolio earns {_with_t(lead['high_low'], lead['t'])} a {evidence.horizon}.",
+            f"{accuracy} At mid quotes, its H-L portfolio's return per {evidence.horizon} is {plain}.",
         ),
+        concentration.finding(evidence),
         Finding(
             "Is it quote noise?",
-            f"Entered a day later, the same positions earn {_with_t(lead['late'], lead['late_t'])}{kept}.",
+            f"Entered a day later, the same positions earn {late}{kept}.",
         ),
         Finding(
             "Can it be traded?",
             f"After {share(evidence.plan.settings.costs.effective_spread)} of the quoted spreads, H-L earns "
-            f"{_with_t(lead['net'], lead['net_t'])}. {break_even}{sorted_net}",
+            f"{with_p(lead['net'], lead['net_t'], lead['net_p'])}. {break_even}{sorted_net}",
         ),
         Finding("Where does it come from?", _sources(evidence)),
     ]
@@ -99,10 +123,11 @@ def _beside_published(evidence: Evidence) -> Sheet:
         columns=["figure", "Published", "Here"],
     )
     note = "The published figures are monthly, for all US stocks with options from 2003 to 2020."
-    note += " Those here are weekly." * (evidence.horizon == "week")
-    note += " Those here are from simulated data, so they neither confirm nor refute them." * (
-        evidence.plan.project.is_simulated
-    )
+    note += f" Both Diebold-Mariano statistics have the paper's {PAPER_LAGS} lags."
+    if evidence.horizon == "week":
+        note += " Those here are weekly."
+    if evidence.is_simulated:
+        note += " Those here are from simulated data, so they neither confirm nor refute them."
     return Sheet("Beside the published figures", rows, note, every=number)
 
 
