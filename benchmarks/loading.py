@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 
 from benchmarks.measuring import Cost, Result, in_fresh_process, measured, report_progress
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sources.scan import scan
 
@@ -62,7 +62,7 @@ def _compare(folder: Path, stocks: int, layout: str) -> Result:
 
 def _scan(folder: Path) -> tuple[Cost, int]:
     with measured() as cost:
-        entries = scan(Project.open(folder)).manifest.entries
+        entries = scan(ProjectFolder.open(folder)).manifest.entries
     return cost, sum(month.rows for entry in entries for month in entry.months.values())
 
 

@@ -6,7 +6,7 @@ from benchmarks.measuring import Cost, Result, measured
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.pipeline import Node
 from optret_assets.months import first_day, shift
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 from optret_assets.sources.simulated import MarketShape, simulate_market
 from optret_assets.steps import pipeline
@@ -19,7 +19,7 @@ GOALS = ("option_returns", "features", "stock_features")
 
 def open_builder(folder: Path) -> Builder:
     """The builder that `optret run` uses, without Dagster round it."""
-    plan = scan(Project.open(folder))
+    plan = scan(ProjectFolder.open(folder))
     return Builder(plan, pipeline(plan.project))
 
 

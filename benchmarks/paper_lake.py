@@ -20,7 +20,7 @@ from optret_assets.models.steps import forecasts_step, model_step
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
 from optret_assets.plan import Axis, Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sources.manifest import Entry, Manifest, Slice
 
@@ -38,7 +38,7 @@ def builder(folder: Path, generator: Generator) -> Builder:
         months.setdefault(month_of(day), Slice(0, {})).rows_by_day[day.isoformat()] = 1
     changed = {"study": Study(min_train_periods=59), "compute": Compute(workers=1, memory_gb=MEMORY_GB)}
     settings = NO_PROJECT.model_copy(update=changed)
-    plan = Plan(Project(folder, settings), Manifest([Entry("quotes", "generated", "", "", "", months)]))
+    plan = Plan(ProjectFolder(folder, settings), Manifest([Entry("quotes", "generated", "", "", "", months)]))
     [main] = Variant.each(settings)
     generated = [
         _step(generator, "panel", Axis.YEARS, (*CONTRACTS, Column("target", "double", ""))),

@@ -10,7 +10,7 @@ from optret_assets.config import Settings
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import last_trading_day, trading_days, trading_days_between
 from optret_assets.sample.periods import Period, holding_periods
 from optret_assets.sources.arrival import Arrival, arrival
@@ -65,7 +65,7 @@ class Split:
 class Plan:
     """A project as of one scan of its sources."""
 
-    project: Project
+    project: ProjectFolder
     manifest: Manifest
 
     @property

@@ -17,14 +17,14 @@ def default_folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Project:
+class ProjectFolder:
     """A project's settings and the places of its files."""
 
     folder: Path
     settings: Settings
 
     @classmethod
-    def open(cls, folder: Path) -> "Project":
+    def open(cls, folder: Path) -> "ProjectFolder":
         folder = folder.expanduser().resolve()
         if not (folder / SETTINGS_FILE).is_file():
             raise OptretError(

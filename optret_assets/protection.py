@@ -8,13 +8,13 @@ from pathlib import Path
 
 from optret_assets.characteristics.custom.files import FOLDER as CHARACTERISTICS_FOLDER
 from optret_assets.errors import OptretError
-from optret_assets.project import SETTINGS_FILE, Project
+from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.sources.corrections import CORRECTIONS_FILE
 from optret_assets.sources.reading.files import matching
 from optret_assets.studies.registry import STUDY_NAMES
 
 
-def require_unprotected(project: Project, path: Path, *, is_folder: bool = False) -> None:
+def require_unprotected(project: ProjectFolder, path: Path, *, is_folder: bool = False) -> None:
     """Refuse a file that is the project's own or would be read as a source, and a folder that could hold one."""
     is_folder = is_folder or path.is_dir()
     spellings = {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}  # noqa: PTH100
@@ -25,7 +25,7 @@ def require_unprotected(project: Project, path: Path, *, is_folder: bool = False
             )
 
 
-def _protected(project: Project) -> Iterator[tuple[Path, str]]:
+def _protected(project: ProjectFolder) -> Iterator[tuple[Path, str]]:
     """Patterns, each with the words for what it stands for."""
     folder = project.folder
     own = {

@@ -15,7 +15,7 @@ from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.models import steps as models
 from optret_assets.models.variant import Variant
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.report import steps as report
 from optret_assets.sample import steps as sample
 from optret_assets.sources import steps as sources
@@ -23,13 +23,13 @@ from optret_assets.studies.registry import STUDY_NAMES, study_named
 from optret_assets.studies.steps import study_steps
 
 
-def everything(project: Project) -> Pipeline:
+def everything(project: ProjectFolder) -> Pipeline:
     """The main graph, and then every companion study: one without a section has its defaults."""
     studies = (step for name in STUDY_NAMES for step in study_steps(study_named(name), project))
     return Pipeline([*pipeline(project), *studies])
 
 
-def selected(project: Project, names: Sequence[str]) -> Pipeline:
+def selected(project: ProjectFolder, names: Sequence[str]) -> Pipeline:
     """Those assets and their upstream, or without any the main graph."""
     if names:
         return everything(project).leading_to(names)
@@ -37,7 +37,7 @@ def selected(project: Project, names: Sequence[str]) -> Pipeline:
     return pipeline(project)
 
 
-def require_quotes(project: Project) -> None:
+def require_quotes(project: ProjectFolder) -> None:
     """Refuse a project that has only companion studies."""
     if not project.settings.has_quotes:
         commands = " or ".join(f"`optret study {name}`" for name in project.settings.studies or ["NAME"])
@@ -47,7 +47,7 @@ def require_quotes(project: Project) -> None:
         )
 
 
-def pipeline(project: Project) -> Pipeline:
+def pipeline(project: ProjectFolder) -> Pipeline:
     """The main graph. Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
     settings = project.settings
     if not settings.has_quotes:

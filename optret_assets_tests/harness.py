@@ -10,12 +10,11 @@ from typer.testing import CliRunner
 
 from optret_assets.cli.main import app
 from optret_assets.graph.backfill import plan_for
+from optret_assets.interface.reading import last_scanned, main_tables
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.catalog import open_catalog, words_in
 from optret_assets.lake.freshness import Freshness
-from optret_assets.plan import Plan
-from optret_assets.project import Project
-from optret_assets.sources.manifest import Manifest
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 from optret_assets.steps import everything, pipeline, selected
 
@@ -25,12 +24,12 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the vendors' data
 
 
 def plan_of(folder):
-    return scan(Project.open(folder))
+    return scan(ProjectFolder.open(folder))
 
 
 def build(folder, *tables):
     """Build what is stale with the real builder but without Dagster. Returns what was built."""
-    project = Project.open(folder)
+    project = ProjectFolder.open(folder)
     steps = selected(project, tables)
     plan = plan_for(project, steps)
     builder = Builder(plan, steps)
@@ -43,9 +42,13 @@ def stale(folder):
 
 
 def query(folder, sql):
-    project = Project.open(folder)
-    with open_catalog(Plan(project, Manifest.read(project.lake)), everything(project), words_in(sql)) as catalog:
+    project = ProjectFolder.open(folder)
+    with open_catalog(last_scanned(project), everything(project), words_in(sql)) as catalog:
         return catalog.db.sql(sql).df()
+
+
+def opened(folder):
+    return main_tables(ProjectFolder.open(folder))
 
 
 def published(folder):

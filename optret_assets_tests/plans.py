@@ -5,7 +5,7 @@ from pathlib import Path
 from optret_assets.config import NO_PROJECT, Study
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sources.manifest import Entry, Manifest, Slice
 
@@ -16,4 +16,4 @@ def plan_for(first, last, without=(), **study):
     for day in set(trading_days_between(first, last)) - set(without):
         months.setdefault(month_of(day), Slice(0, {})).rows_by_day[day.isoformat()] = 1
     settings = NO_PROJECT.model_copy(update={"study": Study(**study)})
-    return Plan(Project(Path("nowhere"), settings), Manifest([Entry("quotes", "x", "", "", "", months)]))
+    return Plan(ProjectFolder(Path("nowhere"), settings), Manifest([Entry("quotes", "x", "", "", "", months)]))

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optret_assets.cli.reading import opened
 from optret_assets_tests.conftest import simulate_small
-from optret_assets_tests.harness import build, edit
+from optret_assets_tests.harness import build, edit, opened
 
 TABLES = (
     *("filter_verdicts", "positions", "characteristics", "features", "stock_features", "coverage", "forecasts"),

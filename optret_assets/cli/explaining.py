@@ -3,22 +3,23 @@
 from datetime import date
 from pathlib import Path
 
-from optret_assets.cli.console import tell
-from optret_assets.cli.reading import opened, warn_if_stale
+from optret_assets.cli.console import tell, warn
 from optret_assets.errors import OptretError
+from optret_assets.interface.reading import main_tables, warn_if_stale
 from optret_assets.lake.pipeline import Node
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
+from optret_assets.project import ProjectFolder
 from optret_assets.report import contract, notices
 from optret_assets.sample.periods import Period
 
 
 def explain(folder: Path, contract_id: str, day: date) -> None:
     """For the period that was formed on that day, or that the day falls in."""
-    with opened(folder, ["forecasts", "events"]) as catalog:
+    with main_tables(ProjectFolder.open(folder), ["forecasts", "events"]) as catalog:
         catalog.require("filter_verdicts", *["events"] * bool(catalog.plan.manifest.of("events")))
         period = _period(catalog.plan, day)
-        warn_if_stale(catalog, ["filter_verdicts", "option_returns", "forecasts"])
+        warn_if_stale(catalog, ["filter_verdicts", "option_returns", "forecasts"], warn)
         formed = month_of(period.formation_date)
         with catalog.task(Node("positions", formed)) as task:
             parts = contract.verdict(task, period, contract_id.strip())

@@ -8,14 +8,14 @@ from optret_assets.cli.console import progress, say, warn
 from optret_assets.config import Month
 from optret_assets.errors import OptretError
 from optret_assets.months import months_between
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.wrds import download
 
 
 def pull(folder: Path, again: str | None) -> None:
     """Bring the project's WRDS files up to date, and say what changed."""
     months = [] if again is None else _months(again)
-    project = Project.open(folder)
+    project = ProjectFolder.open(folder)
     with progress() as report:
         summary = download.pull(project, months, warn, report)
     for source, outcomes in summary.fetched.items():

@@ -8,7 +8,7 @@ from optret_assets.cli.console import progress, say, show, tell, warn
 from optret_assets.errors import OptretError
 from optret_assets.lake.files import write_text
 from optret_assets.plan import Plan
-from optret_assets.project import SETTINGS_FILE, Project
+from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.formats import listing, percent
 from optret_assets.sources.listing import MAX_FILES
 from optret_assets.sources.reading.files import matching
@@ -40,12 +40,12 @@ def init(folder: Path, files: Sequence[str]) -> None:
         say("Complete it. `optret init` alone then surveys the data, and proposes the windows.")
         return
     try:
-        plan = _scan(Project.open(folder))
+        plan = _scan(ProjectFolder.open(folder))
     except OptretError as error:
         raise OptretError(error.cause, f"{error.remedy} Then `optret init` alone surveys the data.") from None
     study, rate = defaults.windows(plan), defaults.usual_rate(plan)
     write_text(path, settings_text(kinds, folder, study, rate))
-    plan = Plan(Project.open(folder), plan.manifest)
+    plan = Plan(ProjectFolder.open(folder), plan.manifest)
     tell(survey(plan))
     if plan.settings.sources.rates.constant is not None:
         say(f"\nNo file has interest rates. {percent(rate)} stands in: about what Treasury bills paid in those years.")
@@ -95,13 +95,13 @@ def _is_complete(kinds: list[Kind]) -> bool:
     return is_complete
 
 
-def _scan(project: Project) -> Plan:
+def _scan(project: ProjectFolder) -> Plan:
     with progress() as report:
         return scan(project, partial(report, "reading source files"))
 
 
 def _survey_again(folder: Path) -> None:
-    project = Project.open(folder)
+    project = ProjectFolder.open(folder)
     require_quotes(project)
     say(f"{folder / SETTINGS_FILE} exists, and stays as it is.")
     plan = _scan(project)

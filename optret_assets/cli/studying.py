@@ -4,8 +4,9 @@ from pathlib import Path
 
 from optret_assets.cli.building import run
 from optret_assets.cli.console import say, show, warn
+from optret_assets.interface.reading import last_scanned
 from optret_assets.lake.catalog import open_catalog
-from optret_assets.project import SETTINGS_FILE, Project
+from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.evidence import Evidence
 from optret_assets.steps import selected
 from optret_assets.studies.registry import study_named
@@ -29,10 +30,11 @@ def study(folder: Path, name: str) -> None:
         with (folder / SETTINGS_FILE).open("x", encoding="utf-8") as file:
             file.write(NEW_PROJECT.format(name=name))
         warn(f"There was no project in {folder.resolve()}, so {SETTINGS_FILE} was written there.", style="none")
-    project = Project.open(folder)
+    project = ProjectFolder.open(folder)
     if is_simulated := chosen.is_simulated(project):
         warn(f"The study runs on simulated data. docs/studies/{name}.md has the settings of [studies.{name}].", "none")
-    plan, steps = run(folder, [chosen.report]), selected(project, [chosen.report])
+    run(folder, [chosen.report])
+    plan, steps = last_scanned(project), selected(project, [chosen.report])
     with open_catalog(plan, steps, [step.name for step in steps if step.study]) as catalog:
         evidence = Evidence(catalog.db, plan, is_simulated)
         sheet = chosen.headline(evidence)

@@ -6,79 +6,40 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.cli.console import say, show, warn, write_csv
-from optret_assets.cli.reading import opened, warn_if_stale
 from optret_assets.errors import OptretError
-from optret_assets.evaluation.costs import expected_costs
-from optret_assets.evaluation.trades import Limits, drivers, trade_list
+from optret_assets.evaluation.trades import Limits
+from optret_assets.interface.forecasting import RECORD, trades
 from optret_assets.lake.catalog import Catalog
 from optret_assets.lake.files import replacing
-from optret_assets.lake.pipeline import Node
-from optret_assets.models.names import lead, with_ensembles
-from optret_assets.months import month_of
 from optret_assets.plan import Plan
+from optret_assets.project import ProjectFolder
 from optret_assets.protection import require_unprotected
-from optret_assets.report import notices
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import percent, share, with_p
 from optret_assets.report.sections.concentration import decided_by
 from optret_assets.report.sections.newest import FORECASTS, TERMS, in_words, listed
-from optret_assets.sample.periods import Period
-
-RECORD = ("audit_scores", "influence_scores")
 
 
 def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, output: Path | None) -> None:
     """Print the lists, write them to `output`, or print every position as CSV."""
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise OptretError(f"{output} is neither CSV nor Parquet.", "End its name in .csv or .parquet.")
-    with opened(folder, ["forecasts", *RECORD]) as catalog:
+    project, tell = ProjectFolder.open(folder), warn if as_csv else say
+    if output:
+        require_unprotected(project, output.expanduser())
+    with trades(project, None, model, limits, warn) as found:
+        for notice in found.notices:
+            tell(notice)
         if output:
-            require_unprotected(catalog.plan.project, output.expanduser())
-        catalog.require("forecasts", "positions")
-        is_stale, plan = warn_if_stale(catalog, ["forecasts"]), catalog.plan
-        period, model = _newest(catalog, model)
-        month = month_of(period.formation_date)
-        with catalog.task(Node("expected_costs", month), Node("shap_values", month)) as task:
-            expected_costs(task).create_view("expected_costs")
-            trade_list(task, period.formation_date, model, limits).to_table("trades")
-            chosen = list(task.db.table("trades").filter("list is not null").df()["contract_id"])
-            if is_stale:
-                warn("The drivers are left out, since the stored models may not be those that made these forecasts.")
-            task.db.from_df(drivers(task, period, model, [] if is_stale else chosen)).create_view("drivers")
-            rows = task.db.sql("from trades left join drivers using (contract_id) order by rank")
-            # New columns follow this one, so that the earlier ones keep their places.
-            first = ", ".join(rows.columns[: rows.columns.index("forecast") + 1])
-            rows = rows.select(f"{first}, {plan.project.is_simulated} as is_simulated, * exclude ({first})")
-            for notice in notices.about_data(plan):
-                (warn if as_csv else say)(notice)
-            if output:
-                _save(rows.filter("list is not null").order("list, place"), output)
-                (warn if as_csv else say)(f"Wrote {len(chosen):,} positions to {output}.")
-            if as_csv:
-                write_csv(rows)
-            elif not output:
-                _show(plan, model, rows.df())
-                _show_record(catalog, model)
-
-
-def _newest(catalog: Catalog, model: str | None) -> tuple[Period, str]:
-    query = (
-        "select formation_date, list(distinct model) from forecasts group by all order by formation_date desc limit 1"
-    )
-    [(day, built)] = catalog.db.sql(query).fetchall() or [(None, [])]
-    names = catalog.plan.settings.models.names
-    if not model:
-        model = "n_en" if "n_en" in built else lead([name for name in names if name in built] or names)
-    if model not in built:
-        raise OptretError(
-            f"There are no forecasts by a model named {model}.",
-            f"Choose from {', '.join(with_ensembles(names))}, and build them with `optret run`.",
-        )
-    for period in catalog.plan.tested(catalog.plan.periods):
-        if period.formation_date == day:
-            return period, model
-    raise OptretError(f"The forecasts of {day} were made under other settings.", "Build them again with `optret run`.")
+            chosen = found.rows.filter("list is not null").order("list, place")
+            _save(chosen, output)
+            tell(f"Wrote {len(chosen):,} positions to {output}.")
+        if as_csv:
+            write_csv(found.rows)
+        elif not output:
+            _show(found.catalog.plan, found.model, found.rows.df())
+            _show_record(found.catalog, found.model)
 
 
 def _save(rows: DuckDBPyRelation, path: Path) -> None:

@@ -9,23 +9,21 @@ import typer
 from rich.filesize import decimal
 
 from optret_assets.cli.console import say, show, tell, warn, write_csv
-from optret_assets.cli.reading import opened, warn_if_stale
 from optret_assets.errors import OptretError
+from optret_assets.interface.reading import last_scanned, main_tables, warn_if_stale
 from optret_assets.lake.cleaning import surplus
 from optret_assets.lake.differences import changed_cells
 from optret_assets.lake.store import Lake
-from optret_assets.plan import Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.notices import SIMULATED
 from optret_assets.report.repair import HEADLINE_TABLES, Changes
-from optret_assets.sources.manifest import Manifest
 from optret_assets.steps import everything
 
 
 def diff(folder: Path, table: str | None) -> None:
     """Show what the latest repair changed, or every changed value of one table."""
-    with opened(folder) as catalog:
+    with main_tables(ProjectFolder.open(folder)) as catalog:
         steps = {step.name: step for step in catalog.pipeline if not step.view}
         catalog.require(*(name for name in steps if name in catalog.damaged))
         changes = Changes(catalog)
@@ -35,7 +33,7 @@ def diff(folder: Path, table: str | None) -> None:
             warn(SIMULATED)
         if changes.before and not changes.is_finished:
             warn("This repair is unfinished. `optret run` completes it.")
-        is_stale = warn_if_stale(catalog, [table] if table else HEADLINE_TABLES)
+        is_stale = warn_if_stale(catalog, [table] if table else HEADLINE_TABLES, warn)
         if table:
             write_csv(changed_cells(steps[table].table, changes.rows(steps[table])))
         elif changes.is_first_build:
@@ -46,11 +44,11 @@ def diff(folder: Path, table: str | None) -> None:
 
 def clean(folder: Path, is_confirmed: bool) -> None:
     """List what no result needs, and remove it once that is confirmed."""
-    project = Project.open(folder)
+    project = ProjectFolder.open(folder)
     lake = Lake(project.lake)
     # As of the last scan, since a new one may need the very space that this frees.
     with lake.updating(on_wait=_refuse), lake.scanning():
-        found = surplus(Plan(project, Manifest.read(project.lake)), everything(project))
+        found = surplus(last_scanned(project), everything(project))
         if not found:
             say("There is nothing to remove.")
             return

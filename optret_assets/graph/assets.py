@@ -5,30 +5,34 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import dagster as dg
 
 from optret_assets.errors import OptretError
+from optret_assets.graph.executors import Executor
 from optret_assets.graph.metadata import check_result, column_schema, materialization
+from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
-from optret_assets.graph.resources import Workshop
-from optret_assets.lake.attempts import Attempt
+from optret_assets.graph.tables import TABLES_RESOURCE
 from optret_assets.lake.pipeline import Node, Pipeline
+from optret_assets.lake.results import BuildResult
 from optret_assets.lake.step import Step
 from optret_assets.plan import WHOLE, Plan
 
 Event = dg.MaterializeResult[None] | dg.AssetCheckResult
 
 
-def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.AssetsDefinition:
+def stage_assets(
+    plan: Plan, pipeline: Pipeline, steps: Sequence[Step], executor: Executor, names: Names
+) -> dg.AssetsDefinition:
     """The assets of one stage. Any subset of them can be materialized."""
     partitions = partitions_def(plan, steps[0].axis)
-    inputs = dependencies(pipeline, steps)
+    inputs = dependencies(pipeline, steps, names)
 
     @dg.multi_asset(
-        name=f"build_{steps[-1].name}",
-        specs=[_spec(plan, step, inputs) for step in steps],
+        name=names.name(f"build_{steps[-1].name}"),
+        specs=[_spec(plan, step, inputs, names) for step in steps],
         check_specs=[
             dg.AssetCheckSpec(
                 suite.name,
-                asset=step.name,
+                asset=names.key(step.name),
                 description=suite.description,
                 blocking=suite.is_blocking,
                 partitions_def=partitions,
@@ -37,16 +41,14 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
             for suite in step.suites
         ],
         can_subset=True,
-        required_resource_keys={"workshop"},
     )
     def stage(context: dg.AssetExecutionContext) -> Iterator[Event]:
         claim(context)
-        workshop: Workshop = context.resources.workshop
         partition = context.partition_key if partitions else WHOLE
         asked = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
         try:
-            nodes = [Node(step.name, partition) for step in steps if dg.AssetKey(step.name) in asked]
-            for event in _events(workshop.attempt(nodes)):
+            nodes = [Node(step.name, partition) for step in steps if names.key(step.name) in asked]
+            for event in _events(executor.build(nodes), names):
                 if _is_selected(context, event):
                     yield event
                 elif isinstance(event, dg.MaterializeResult) and event.asset_key not in asked:
@@ -57,27 +59,28 @@ def stage_assets(plan: Plan, pipeline: Pipeline, steps: Sequence[Step]) -> dg.As
     return stage
 
 
-def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep]) -> dg.AssetSpec:
+def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep], names: Names) -> dg.AssetSpec:
     is_simulated = step.is_simulated(plan.project)
     return dg.AssetSpec(
-        step.name,
-        description=step.table.description + " Built from simulated data." * is_simulated,
+        names.key(step.name),
+        description=step.table.description + (" Built from simulated data." if is_simulated else ""),
         group_name=step.group,
         partitions_def=partitions_def(plan, step.axis),
         deps=[inputs[source.table] for source in step.inputs],
         metadata=column_schema(step.table),
         skippable=True,
-    )
+    ).with_io_manager_key(names.name(TABLES_RESOURCE))
 
 
-def _events(attempts: Iterable[Attempt]) -> Iterator[Event]:
+def _events(results: Iterable[BuildResult], names: Names) -> Iterator[Event]:
     """The first failure is raised at the end, so that it does not hide what was built after it."""
     failures = []
-    for attempt in attempts:
-        if attempt.built:
-            yield materialization(attempt.node.table, attempt.built, attempt.path)
-        yield from (check_result(attempt.node.table, verdict) for verdict in attempt.verdicts)
-        failures += [attempt.failure] if attempt.failure else []
+    for result in results:
+        if result.built:
+            yield materialization(names.key(result.node.table), result.built, result.path)
+        yield from (check_result(names.key(result.node.table), verdict) for verdict in result.verdicts)
+        if result.failure:
+            failures.append(result.failure)
     if failures:
         raise dg.Failure(failures[0], allow_retries=False)
 

@@ -7,14 +7,15 @@ import dagster as dg
 from optret_assets.config import Updates
 from optret_assets.errors import OptretError
 from optret_assets.graph.jobs import Jobs
-from optret_assets.graph.orphans import fail_orphans
+from optret_assets.graph.naming import Names
+from optret_assets.graph.orphans import TAG, fail_orphans
 from optret_assets.graph.staleness import evaluation, in_short, listing
+from optret_assets.interface.reading import last_scanned
 from optret_assets.lake.code import digest
 from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
-from optret_assets.project import Project
-from optret_assets.sources.manifest import Manifest
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.revisions import stale_and_why
 from optret_assets.sources.scan import has_unscanned_changes, unscanned
 from optret_assets.steps import pipeline
@@ -22,20 +23,15 @@ from optret_assets.steps import pipeline
 MONTHLY = "0 6 2 * *"
 EXCHANGE_TIME = "America/New_York"
 WATCH_SECONDS = 30
-ACTIVE = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+ACTIVE = dg.RunsFilter(statuses=[dg.DagsterRunStatus[name] for name in ("QUEUED", "STARTING", "STARTED")])
 
 
-def _last_scanned(folder: Path) -> Plan:
-    project = Project.open(folder)
-    return Plan(project, Manifest.read(project.lake))
-
-
-def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs) -> dg.ScheduleDefinition:
+def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs, names: Names) -> dg.ScheduleDefinition:
     """It is on from the start if the settings give it a time."""
 
     def decide(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         try:
-            plan = _last_scanned(folder)
+            plan = last_scanned(ProjectFolder.open(folder))
             may_have_news = plan.settings.wrds or has_unscanned_changes(plan)
             if not (may_have_news or Freshness(plan, pipeline(plan.project)).stale()):
                 return dg.SkipReason("Nothing new.")
@@ -45,7 +41,7 @@ def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs) -> dg.Schedule
 
     try:
         return dg.ScheduleDefinition(
-            "monthly_update",
+            names.name("monthly_update"),
             job=jobs.update,
             cron_schedule=settings.schedule or MONTHLY,
             execution_timezone=EXCHANGE_TIME,
@@ -59,10 +55,11 @@ def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs) -> dg.Schedule
         ) from None
 
 
-def change_sensor(folder: Path, jobs: Jobs) -> dg.SensorDefinition:
+def change_sensor(folder: Path, jobs: Jobs, names: Names) -> dg.SensorDefinition:
     """It keeps the check `up_to_date` current, and builds only if the settings say so."""
 
     @dg.sensor(
+        name=names.name("changes"),
         jobs=[jobs.find_stale, jobs.repair],
         minimum_interval_seconds=WATCH_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
@@ -70,19 +67,23 @@ def change_sensor(folder: Path, jobs: Jobs) -> dg.SensorDefinition:
     )
     def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         try:
-            return _look(context, _last_scanned(folder), jobs)
+            return _look(context, last_scanned(ProjectFolder.open(folder)), jobs, names)
         except OptretError as error:
-            events = [evaluation(str(error), {}, passed=False)] * (context.cursor != digest(error))
+            events = [] if context.cursor == digest(error) else [evaluation(names, str(error), {}, passed=False)]
             return dg.SensorResult(skip_reason=str(error), asset_events=events, cursor=digest(error))
 
     return changes
 
 
-def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs) -> dg.SensorResult:
+def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names: Names) -> dg.SensorResult:
     """The cursor is the state that was last acted on, so that a failure is not retried until something changes."""
     lake = Lake(plan.project.lake)
-    fail_orphans(context.instance, lake)
-    if lake.is_updating() or context.instance.get_runs(dg.RunsFilter(statuses=ACTIVE), limit=1):
+    is_shared = Path(context.instance.root_directory).resolve() != plan.project.dagster_home.resolve()
+    fail_orphans(context.instance, lake, instance_is_shared=is_shared)
+    active = context.instance.get_runs(ACTIVE)
+    if is_shared:  # a team's other runs are no reason to wait
+        active = [run for run in active if TAG in run.tags or run.job_name in [job.name for job in jobs]]
+    if lake.is_updating() or active:
         return dg.SensorResult(skip_reason="A run is under way.")
     if files := unscanned(plan):
         state, found = digest(files), f"Changed since the last scan: {name_some(list(files))}."
@@ -91,11 +92,11 @@ def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs) -> dg.Sen
         if context.cursor == state:
             return dg.SensorResult(skip_reason=f"{found} The scan failed; see the last run of find_stale.")
         # A file may still be being copied, so it must look the same twice.
-        events = [evaluation(found, {}, passed=False)]
+        events = [evaluation(names, found, {}, passed=False)]
         return dg.SensorResult(skip_reason=found, asset_events=events, cursor=f"seen {state}")
     stale, repairs = stale_and_why(plan, pipeline(plan.project)), plan.settings.updates.repair
     state, found = digest([plan.state, list(stale.items()), repairs]), in_short(stale)
-    events = [evaluation(found, listing(stale), passed=not stale)] * (context.cursor != state)
+    events = [] if context.cursor == state else [evaluation(names, found, listing(stale), passed=not stale)]
     tags = {"optret/state": plan.state}
     cancelled = dg.RunsFilter(statuses=[dg.DagsterRunStatus.CANCELED], tags=tags)
     if stale and repairs and context.cursor != state and not context.instance.get_runs(cancelled, limit=1):

@@ -13,7 +13,7 @@ from optret_assets.lake.repairs import Repair
 from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Axis, Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.scan import scan
 from optret_assets.steps import selected
@@ -39,8 +39,8 @@ class Outcome(NamedTuple):
     failure: str | None
 
 
-Crew = Callable[[Sequence[Run]], Iterator[tuple[Run, Outcome]]]  # yields each run as it ends
-Hire = Callable[[Plan], AbstractContextManager[Crew]]
+WorkerPool = Callable[[Sequence[Run]], Iterator[tuple[Run, Outcome]]]  # yields each run as it ends
+StartWorkers = Callable[[Plan], AbstractContextManager[WorkerPool]]
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Summary:
             self.failures.append(message)
 
 
-def plan_for(project: Project, steps: Pipeline, on_progress: Progress = lambda name, done, total: None) -> Plan:
+def plan_for(project: ProjectFolder, steps: Pipeline, on_progress: Progress = lambda name, done, total: None) -> Plan:
     """Scan, unless none of the steps needs the sources: a study with its own files does not wait for the quotes."""
     if all(step.study for step in steps):
         return Plan(project, Manifest.read(project.lake))
@@ -64,11 +64,11 @@ def plan_for(project: Project, steps: Pipeline, on_progress: Progress = lambda n
 
 
 def update(
-    project: Project,
+    project: ProjectFolder,
     select: Sequence[str],
     on_progress: Progress,
     notify: Callable[[str], None],
-    hire: Hire | None = None,
+    start_workers: StartWorkers | None = None,
 ) -> Summary:
     """Build what is missing or stale, after any other update has ended. A failure holds back only its dependants."""
     steps, lake = selected(project, select), Lake(project.lake)
@@ -78,21 +78,31 @@ def update(
         plan = plan_for(project, steps, on_progress)
         freshness, summary = Freshness(plan, steps), Summary(plan)
         if freshness.stale():
-            with hire(plan) if hire else _usual_crew(plan, notify) as crew:
-                _build(freshness, steps, crew, summary, on_progress)
+            with start_workers(plan) if start_workers else usual_workers(plan, notify) as workers:
+                _build(freshness, steps, workers, summary, on_progress)
         if not summary.failures and not all(step.study for step in steps):
             Repair(lake).finish(plan.state if select else "")
     return summary
 
 
-def _usual_crew(plan: Plan, notify: Callable[[str], None]) -> AbstractContextManager[Crew]:
-    """Dagster is imported here and not above, so that a run with nothing to do answers at once."""
+def usual_workers(
+    plan: Plan, notify: Callable[[str], None], launcher: object = None, prefix: str | None = None
+) -> AbstractContextManager[WorkerPool]:
+    """Those of the settings. They record their runs in the instance that `launcher` refers to, or else the project's.
+
+    Dagster is imported here and not above, so that a run with nothing to do answers at once.
+    """
     from optret_assets.graph import cluster, pool
+    from optret_assets.graph.home import History, prepare_home
+    from optret_assets.graph.naming import Names
 
-    return cluster.crew(plan, notify) if plan.settings.compute.cluster else pool.crew(plan)
+    history = History(launcher=launcher) if launcher else prepare_home(plan.project)
+    if plan.settings.compute.cluster:
+        return cluster.start_workers(plan, history, Names(prefix), notify)
+    return pool.start_workers(plan, history, Names(prefix))
 
 
-def _build(freshness: Freshness, steps: Pipeline, crew: Crew, summary: Summary, on_progress: Progress) -> None:
+def _build(freshness: Freshness, steps: Pipeline, workers: WorkerPool, summary: Summary, on_progress: Progress) -> None:
     for stage in steps.stages():
         freshness.look_again()
         runs, outcomes = _runs(freshness, stage, summary), {}
@@ -100,7 +110,7 @@ def _build(freshness: Freshness, steps: Pipeline, crew: Crew, summary: Summary, 
             continue
         name = name_some([step.name for step in stage if any(step.name in run.tables for run in runs)])
         on_progress(name, 0, len(runs))
-        for run, outcome in crew(runs):
+        for run, outcome in workers(runs):
             outcomes[run] = outcome
             on_progress(name, len(outcomes), len(runs))
         for run in runs:

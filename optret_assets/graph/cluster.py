@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from copy import copy
 
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import Crew, Outcome, Run
-from optret_assets.graph.home import prepare_home
+from optret_assets.graph.backfill import Outcome, Run, WorkerPool
+from optret_assets.graph.home import History
+from optret_assets.graph.naming import Names
 from optret_assets.graph.runs import Runner
 from optret_assets.lake.code import package_version
 from optret_assets.lake.remote import build_remotely
@@ -20,7 +21,7 @@ CONNECT_SECONDS = 15
 
 
 @contextmanager
-def crew(plan: Plan, notify: Callable[[str], None]) -> Iterator[Crew]:
+def start_workers(plan: Plan, history: History, names: Names, notify: Callable[[str], None]) -> Iterator[WorkerPool]:
     """Dask gives the task of a worker that dies to another."""
     try:
         import distributed
@@ -50,7 +51,7 @@ def crew(plan: Plan, notify: Callable[[str], None]) -> Iterator[Crew]:
         }
         for future in distributed.as_completed(futures, loop=client.loop):
             try:
-                attempts = future.result()
+                results = future.result()
             except distributed.KilledWorker:
                 killed = f"Several workers died while building {futures[future].nodes[0]}. Give them more memory."
                 yield futures[future], Outcome(0, killed)
@@ -59,12 +60,11 @@ def crew(plan: Plan, notify: Callable[[str], None]) -> Iterator[Crew]:
             except Exception:  # a fault in optret, which here as on one machine fails only its own run
                 yield futures[future], Outcome(0, traceback.format_exc())
             else:
-                yield futures[future], runner.execute(futures[future], attempts)
+                yield futures[future], runner.execute(futures[future], results)
 
     with client:
-        prepare_home(plan.project)
         # As a task, the plan is sent once and yet outlives any worker that holds it.
-        runner, shared = Runner(plan), client.submit(copy, plan, key=f"plan-{token}")
+        runner, shared = Runner(plan, history, names), client.submit(copy, plan, key=f"plan-{token}")
         if not client.nthreads():
             notify(f"The cluster at {address} has no worker yet. Waiting for one.")
         yield execute

@@ -5,7 +5,9 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import sqlalchemy
@@ -16,10 +18,10 @@ from optret_assets.graph.orphans import fail_orphans
 from optret_assets.lake.files import write_text
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
-from optret_assets.project import FOLDER_VARIABLE, Project
+from optret_assets.project import ProjectFolder
 
 INSTANCE = """\
-# Written by optret on every run. Set `workers` under [compute] in optret.toml instead of editing this.
+{header} on every run. To keep changes of your own, delete this line.
 telemetry:
   enabled: false
 nux:
@@ -50,37 +52,65 @@ load_from:
 """
 
 
-def prepare_home(project: Project) -> None:
-    """Write the home's settings, point this process and its children at it, and create its databases."""
-    workers = Machine.detect(project.settings.compute).workers
-    write_text(project.dagster_home / "dagster.yaml", INSTANCE.format(workers=workers))
-    write_text(project.dagster_home / "workspace.yaml", WORKSPACE)
-    os.environ["DAGSTER_HOME"] = str(_plain_path(project.dagster_home))
-    os.environ[FOLDER_VARIABLE] = str(project.folder)
-    # One process at a time, since two would both create the tables.
-    with FileLock(project.dagster_home / "home.lock"), recording(), open_instance() as instance:
-        fail_orphans(instance, Lake(project.lake))
+HEADER = "# Written by optret"
 
 
-@contextmanager
-def recording() -> Iterator[None]:
-    """Explain a failure to read or write the run history."""
-    try:
-        yield
-    except (sqlalchemy.exc.DatabaseError, sqlite3.DatabaseError) as error:
-        home, cause = Path(os.environ["DAGSTER_HOME"]).resolve(), getattr(error, "orig", error)
-        if damaged := [path for path in sorted(home.rglob("[!.]*.db")) if _is_damaged(path)]:
+@dataclass(frozen=True)
+class History:
+    """Where the runs of a build are recorded: in the instance that launched it, or else in the project's `home`.
+
+    `launcher` is that instance's reference, which another process can open.
+    """
+
+    home: Path | None = None
+    launcher: Any = None
+
+    def open(self) -> dg.DagsterInstance:
+        if self.launcher:
+            return dg.DagsterInstance.from_ref(self.launcher)
+        # The home's settings find their folder through this variable, so that a project can be moved.
+        before = os.environ.get("DAGSTER_HOME")
+        os.environ["DAGSTER_HOME"] = str(self.home)
+        try:
+            return dg.DagsterInstance.from_config(str(self.home))
+        finally:
+            if before is None:
+                del os.environ["DAGSTER_HOME"]
+            else:
+                os.environ["DAGSTER_HOME"] = before
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Explain a failure to read or write the run history."""
+        try:
+            yield
+        except (sqlalchemy.exc.DatabaseError, sqlite3.DatabaseError) as error:
+            cause, home = getattr(error, "orig", error), self.home and self.home.resolve()
+            if home and (damaged := [path for path in sorted(home.rglob("[!.]*.db")) if _is_damaged(path)]):
+                raise OptretError(
+                    f"The run history is damaged: {damaged[0]} cannot be read.",
+                    f"Stop `optret ui` if it is running, delete the folder {home}, and run again. It holds only the "
+                    "history that the UI shows; every table and every issued forecast is kept.",
+                ) from None
+            if not isinstance(cause, sqlite3.OperationalError):
+                raise
             raise OptretError(
-                f"The run history is damaged: {damaged[0]} cannot be read.",
-                f"Stop `optret ui` if it is running, delete the folder {home}, and run again. It holds only the "
-                "history that the UI shows; every table and every issued forecast is kept.",
+                f"The run history could not be written: {cause}.",
+                "Check that the disk has room, then run again; finished partitions are kept.",
             ) from None
-        if not isinstance(cause, sqlite3.OperationalError):
-            raise
-        raise OptretError(
-            f"The run history in .dagster could not be written: {cause}.",
-            "Check that the disk has room, then run again; finished partitions are kept.",
-        ) from None
+
+
+def prepare_home(project: ProjectFolder) -> History:
+    """Write the home's settings, unless they are the user's own, and create its databases."""
+    settings, workers = project.dagster_home / "dagster.yaml", Machine.detect(project.settings.compute).workers
+    if not settings.is_file() or settings.read_bytes().startswith(HEADER.encode()):
+        write_text(settings, INSTANCE.format(header=HEADER, workers=workers))
+    write_text(project.dagster_home / "workspace.yaml", WORKSPACE)
+    history = History(_plain_path(project.dagster_home))
+    # One process at a time, since two would both create the tables.
+    with FileLock(project.dagster_home / "home.lock"), history.recording(), history.open() as instance:
+        fail_orphans(instance, Lake(project.lake))
+    return history
 
 
 def _is_damaged(path: Path) -> bool:
@@ -89,11 +119,6 @@ def _is_damaged(path: Path) -> bool:
             return bool(db.execute("pragma quick_check(1)").fetchall() != [("ok",)])
     except sqlite3.DatabaseError as error:
         return not isinstance(error, sqlite3.OperationalError)  # which is a lock or a full disk
-
-
-def open_instance() -> dg.DagsterInstance:
-    """The project's run history. Call `prepare_home` first."""
-    return dg.DagsterInstance.from_config(os.environ["DAGSTER_HOME"])
 
 
 def _plain_path(home: Path) -> Path:

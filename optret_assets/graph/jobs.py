@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import dagster as dg
 
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import Summary, update
+from optret_assets.graph.backfill import Summary, update, usual_workers
+from optret_assets.graph.executors import LiveExecutor
+from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
-from optret_assets.graph.resources import LiveProject
 from optret_assets.graph.staleness import in_short, listing
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.study import Study
 
 AFTER = {"start": dg.In(dg.Nothing)}
@@ -27,40 +29,48 @@ class Jobs(NamedTuple):
 
 
 @contextmanager
-def _working(context: dg.OpExecutionContext, folder: Path) -> Iterator[Project]:
+def _working(context: dg.OpExecutionContext, folder: Path) -> Iterator[ProjectFolder]:
     claim(context)
     try:
-        yield Project.open(folder)
+        yield ProjectFolder.open(folder)
     except OptretError as error:
         raise dg.Failure(str(error), allow_retries=False) from None
 
 
-def _rebuilt(context: dg.OpExecutionContext, folder: Path, assets: list[str]) -> Summary:
+def _rebuilt(context: dg.OpExecutionContext, folder: Path, names: Names, assets: list[str]) -> Summary:
+    def report(stage: str, done: int, total: int) -> None:
+        context.log.info(f"{done}/{total} {stage}")
+
+    launcher = context.instance.get_ref() if context.instance.is_persistent else None
+    workers = partial(usual_workers, notify=context.log.warning, launcher=launcher, prefix=names.prefix)
     with _working(context, folder) as project:
-        summary = update(project, assets, lambda name, done, total: None, context.log.warning)
+        summary = update(project, assets, report, context.log.warning, workers)
     if summary.failures:
         raise dg.Failure("\n\n".join(summary.failures), {"partitions built": summary.built}, allow_retries=False)
     return summary
 
 
-def study_job(folder: Path, study: Study) -> dg.JobDefinition:
+def study_job(folder: Path, names: Names, study: Study) -> dg.JobDefinition:
     """What `optret study` does."""
 
-    @dg.op(name=f"rebuild_{study.group}", out=dg.Out(dg.Nothing))
+    @dg.op(name=names.name(f"rebuild_{study.group}"), out=dg.Out(dg.Nothing))
     def rebuild(context: dg.OpExecutionContext) -> None:
-        context.add_output_metadata({"partitions built": _rebuilt(context, folder, [study.report]).built})
+        context.add_output_metadata({"partitions built": _rebuilt(context, folder, names, [study.report]).built})
 
-    @dg.job(name=f"study_{study.group}", description=f"Build what is missing or stale of the study: {study.title}.")
+    @dg.job(
+        name=names.name(f"study_{study.group}"),
+        description=f"Build what is missing or stale of the study: {study.title}.",
+    )
     def studying() -> None:
         rebuild()
 
     return studying
 
 
-def project_jobs(folder: Path) -> Jobs:
+def project_jobs(folder: Path, names: Names) -> Jobs:
     """The jobs of the project in that folder."""
 
-    @dg.op(out=dg.Out(dg.Nothing))
+    @dg.op(name=names.name("pull"), out=dg.Out(dg.Nothing))
     def pull(context: dg.OpExecutionContext) -> None:
         """Bring the files from WRDS up to date, if the project has any."""
         with _working(context, folder) as project:
@@ -69,29 +79,29 @@ def project_jobs(folder: Path) -> Jobs:
 
                 download.pull(project, [], context.log.warning, lambda name, done, total: None)
 
-    @dg.op(ins=AFTER, out=dg.Out(dg.Nothing))
+    @dg.op(name=names.name("rescan"), ins=AFTER, out=dg.Out(dg.Nothing))
     def rescan(context: dg.OpExecutionContext) -> None:
         """Read the source files that changed, and list what is stale and why."""
         with _working(context, folder):
-            stale = LiveProject(folder).stale()
+            stale = LiveExecutor(folder).stale()
         context.add_output_metadata({"result": in_short(stale), **listing(stale)})
 
-    @dg.op(ins=AFTER, out=dg.Out(dg.Nothing))
+    @dg.op(name=names.name("rebuild"), ins=AFTER, out=dg.Out(dg.Nothing))
     def rebuild(context: dg.OpExecutionContext) -> None:
         """Build every missing or stale partition, each in a run of its own."""
-        summary = _rebuilt(context, folder, [])
+        summary = _rebuilt(context, folder, names, [])
         incomplete = summary.plan.incomplete_month or "none"
         context.add_output_metadata({"partitions built": summary.built, "incomplete month": incomplete})
 
-    @dg.job(name="find_stale", description="Scan the sources, and list what is stale.")
+    @dg.job(name=names.name("find_stale"), description="Scan the sources, and list what is stale.")
     def finding() -> None:
         rescan()
 
-    @dg.job(name="repair", description="Scan the sources, and build what is missing or stale.")
+    @dg.job(name=names.name("repair"), description="Scan the sources, and build what is missing or stale.")
     def repairing() -> None:
         rebuild(rescan())
 
-    @dg.job(name="update", description="Pull from WRDS if the project uses it, and then repair.")
+    @dg.job(name=names.name("update"), description="Pull from WRDS if the project uses it, and then repair.")
     def updating() -> None:
         rebuild(rescan(pull()))
 

@@ -21,7 +21,7 @@ def column_schema(table: Table) -> dict[str, Any]:
     return {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(table.key)}
 
 
-def materialization(table: str, built: Built, path: Path) -> dg.MaterializeResult[None]:
+def materialization(key: dg.AssetKey, built: Built, path: Path) -> dg.MaterializeResult[None]:
     """The record of a published partition. Its fingerprint is Dagster's data version."""
     metadata = {
         "dagster/partition_row_count" if path.stem != "all" else "dagster/row_count": built.record.rows,
@@ -30,19 +30,17 @@ def materialization(table: str, built: Built, path: Path) -> dg.MaterializeResul
         "preview": shown(built.preview),
         "path": shown(path),
     }
-    return dg.MaterializeResult(
-        asset_key=table, metadata=metadata, data_version=dg.DataVersion(built.record.fingerprint)
-    )
+    return dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(built.record.fingerprint))
 
 
-def check_result(table: str, verdict: Verdict) -> dg.AssetCheckResult:
+def check_result(key: dg.AssetKey, verdict: Verdict) -> dg.AssetCheckResult:
     """A suite's outcome, rule by rule."""
     metadata = {"expectations": shown(verdict.outcomes)}
     if verdict.failure:
         metadata |= {"cause": verdict.failure.cause, "where": verdict.place, "remedy": verdict.failure.remedy}
     severity = dg.AssetCheckSeverity.ERROR if verdict.is_blocking else dg.AssetCheckSeverity.WARN
     return dg.AssetCheckResult(
-        passed=verdict.failure is None, asset_key=table, check_name=verdict.suite, metadata=metadata, severity=severity
+        passed=verdict.failure is None, asset_key=key, check_name=verdict.suite, metadata=metadata, severity=severity
     )
 
 

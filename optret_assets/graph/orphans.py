@@ -26,12 +26,17 @@ def claim(context: dg.OpExecutionContext | dg.AssetExecutionContext | dg.AssetCh
         context.instance.add_run_tags(context.run.run_id, process_tag())
 
 
-def fail_orphans(instance: dg.DagsterInstance, lake: Lake) -> None:
-    """End the unfinished runs of dead processes. One whose process cannot be seen must be old, and the lake idle."""
+def fail_orphans(instance: dg.DagsterInstance, lake: Lake, *, instance_is_shared: bool = False) -> None:
+    """End the unfinished runs of dead processes. One whose process cannot be seen must be old, and the lake idle.
+
+    In an instance that a team shares, a run that optret has not tagged is theirs, and is left alone.
+    """
     for record in instance.get_run_records(dg.RunsFilter(statuses=UNFINISHED)):
         pid, started, host = record.dagster_run.tags.get(TAG, "  ").split(" ", 2)
         if host == socket.gethostname():
             is_orphan = _has_died(pid, started)
+        elif not pid and instance_is_shared:
+            is_orphan = False
         else:
             is_old = time.time() - record.update_timestamp.timestamp() > UNSEEN_SECONDS
             is_orphan = is_old and not (lake.is_updating() or lake.is_building())

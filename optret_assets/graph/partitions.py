@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import dagster as dg
 
+from optret_assets.graph.naming import Names
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.step import Step
 from optret_assets.months import shift
@@ -27,7 +28,7 @@ def partitions_def(plan: Plan, axis: Partitioning) -> dg.TimeWindowPartitionsDef
     return dg.MonthlyPartitionsDefinition(keys[0], end_date=shift(keys[-1], 1), fmt="%Y-%m", end_offset=MONTHS_AHEAD)
 
 
-def dependencies(pipeline: Pipeline, stage: Sequence[Step]) -> dict[str, dg.AssetDep]:
+def dependencies(pipeline: Pipeline, stage: Sequence[Step], names: Names) -> dict[str, dg.AssetDep]:
     """How a stage depends on each of its inputs. An op has one mapping per input, so the widest span serves."""
     reader, found = stage[0].axis, {}
     sources = [source for step in stage for source in step.inputs]
@@ -37,5 +38,5 @@ def dependencies(pipeline: Pipeline, stage: Sequence[Step]) -> dict[str, dg.Asse
         axis = pipeline[table].axis
         is_plain = Axis.OVERALL in (reader, axis) or (reader is axis and back == ahead == 0)
         mapping = dg.TimeWindowPartitionMapping(back, ahead, allow_nonexistent_upstream_partitions=True)
-        found[table] = dg.AssetDep(table, partition_mapping=None if is_plain else mapping)
+        found[table] = dg.AssetDep(names.key(table), partition_mapping=None if is_plain else mapping)
     return found

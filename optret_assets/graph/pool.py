@@ -3,32 +3,35 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import cache
+from types import ModuleType
 
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import Crew, Outcome, Run
-from optret_assets.graph.home import prepare_home
+from optret_assets.graph.backfill import Outcome, Run, WorkerPool
+from optret_assets.graph.home import History
+from optret_assets.graph.naming import Names
 from optret_assets.graph.runs import Runner
 from optret_assets.lake.machine import Machine
 from optret_assets.plan import Plan
 
-_plan: Plan  # in a worker: the plan that it was started with
+_setting: tuple[Plan, History, Names]  # in a worker: what it was started with
 
 
 @contextmanager
-def crew(plan: Plan) -> Iterator[Crew]:
+def start_workers(plan: Plan, history: History, names: Names) -> Iterator[WorkerPool]:
     """Each process builds its runs and records them."""
-    prepare_home(plan.project)
     count = Machine.detect(plan.settings.compute).workers
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (plan,))
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (plan, history, names))
 
     def execute(runs: Sequence[Run]) -> Iterator[tuple[Run, Outcome]]:
-        futures = {pool.submit(_execute, run): run for run in runs}
+        with _without_main_module():
+            futures = {pool.submit(_execute, run): run for run in runs}
         return ((futures[future], future.result()) for future in as_completed(futures))
 
     try:
@@ -42,9 +45,19 @@ def crew(plan: Plan) -> Iterator[Crew]:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(plan: Plan) -> None:
-    global _plan
-    _plan = plan
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A new worker would import the script that started it, and so call that script's `run` again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _start_worker(plan: Plan, history: History, names: Names) -> None:
+    global _setting
+    _setting = plan, history, names
     # Ctrl-C reaches every process. Dagster catches it during a run; an idle worker waits to be shut down.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -59,7 +72,7 @@ def _end_with_parent() -> None:
 
 @cache
 def _runner() -> Runner:
-    return Runner(_plan)
+    return Runner(*_setting)
 
 
 def _execute(run: Run) -> Outcome:

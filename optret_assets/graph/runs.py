@@ -8,11 +8,12 @@ import dagster as dg
 
 from optret_assets.graph.backfill import Outcome, Run
 from optret_assets.graph.build import asset_definitions
-from optret_assets.graph.home import open_instance, recording
+from optret_assets.graph.executors import PlannedExecutor
+from optret_assets.graph.home import History
+from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import process_tag
-from optret_assets.graph.resources import PlannedProject
-from optret_assets.lake.attempts import Attempt
 from optret_assets.lake.builder import Builder
+from optret_assets.lake.results import BuildResult
 from optret_assets.plan import WHOLE, Plan
 from optret_assets.steps import everything
 
@@ -20,21 +21,22 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 class Runner:
-    """Materializes assets under one plan, into the project's run history."""
+    """Materializes assets under one plan, into one run history."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, history: History, names: Names) -> None:
         warnings.simplefilter("ignore", dg.PreviewWarning)
         warnings.simplefilter("ignore", dg.BetaWarning)
-        self._workshop = PlannedProject(Builder(plan, everything(plan.project)))
-        job = asset_definitions(plan, self._workshop).resolve_implicit_global_asset_job_def()
-        with recording():
-            self._instance = open_instance()
-        self._job_for = cache(lambda tables: job.get_subset(asset_selection={dg.AssetKey(t) for t in tables}))
+        self._executor = PlannedExecutor(Builder(plan, everything(plan.project)))
+        job = asset_definitions(plan, self._executor, names).resolve_implicit_global_asset_job_def()
+        self._history = history
+        with history.recording():
+            self._instance = history.open()
+        self._job_for = cache(lambda tables: job.get_subset(asset_selection=set(map(names.key, tables))))
 
-    def execute(self, run: Run, done: Sequence[Attempt] | None = None) -> Outcome:
-        """Build the run's partitions, or only record the attempts that were `done` elsewhere."""
-        self._workshop.done = done
-        with recording():
+    def execute(self, run: Run, done: Sequence[BuildResult] | None = None) -> Outcome:
+        """Build the run's partitions, or only record the results that were `done` elsewhere."""
+        self._executor.done = done
+        with self._history.recording():
             result = self._job_for(run.tables).execute_in_process(
                 run_config=QUIET,
                 instance=self._instance,

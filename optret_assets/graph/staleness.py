@@ -7,7 +7,9 @@ import dagster as dg
 import pandas as pd
 
 from optret_assets.errors import OptretError
+from optret_assets.graph.executors import Executor
 from optret_assets.graph.metadata import shown
+from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.lake.freshness import name_some
 from optret_assets.lake.pipeline import Node
@@ -30,20 +32,25 @@ def listing(stale: Mapping[Node, str]) -> dict[str, Any]:
     return {"stale partitions": len(stale), **({"stale": shown(table, longest=400)} if stale else {})}
 
 
-def evaluation(description: str, metadata: Mapping[str, Any], *, passed: bool) -> dg.AssetCheckEvaluation:
+def evaluation(names: Names, description: str, metadata: Mapping[str, Any], *, passed: bool) -> dg.AssetCheckEvaluation:
     """The check's result, to report from outside a run."""
     severity = dg.AssetCheckSeverity.WARN
-    return dg.AssetCheckEvaluation(dg.AssetKey(ASSET), NAME, passed, metadata, None, severity, description)
+    return dg.AssetCheckEvaluation(names.key(ASSET), NAME, passed, metadata, None, severity, description)
 
 
-@dg.asset_check(asset=ASSET, name=NAME, required_resource_keys={"workshop"})
-def up_to_date(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
-    """Every partition of every asset was built from the present sources, settings and code."""
-    claim(context)
-    try:
-        stale = context.resources.workshop.stale()
-    except OptretError as error:
-        raise dg.Failure(str(error), allow_retries=False) from None
-    return dg.AssetCheckResult(
-        passed=not stale, severity=dg.AssetCheckSeverity.WARN, description=in_short(stale), metadata=listing(stale)
-    )
+def up_to_date_check(executor: Executor, names: Names) -> dg.AssetChecksDefinition:
+    """The check, on the report."""
+
+    @dg.asset_check(asset=names.key(ASSET), name=NAME)
+    def up_to_date(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
+        """Every partition of every asset was built from the present sources, settings and code."""
+        claim(context)
+        try:
+            stale = executor.stale()
+        except OptretError as error:
+            raise dg.Failure(str(error), allow_retries=False) from None
+        return dg.AssetCheckResult(
+            passed=not stale, severity=dg.AssetCheckSeverity.WARN, description=in_short(stale), metadata=listing(stale)
+        )
+
+    return up_to_date

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from optret_assets.errors import OptretError
 from optret_assets.graph.home import prepare_home
-from optret_assets.project import Project
+from optret_assets.project import FOLDER_VARIABLE, ProjectFolder
 
 HOST = "127.0.0.1"
 
@@ -21,9 +21,10 @@ def require_free(port: int) -> None:
         raise OptretError(f"Port {port} is not available ({error.strerror}).", "Choose another with --port.") from None
 
 
-def serve(project: Project, port: int) -> NoReturn:
+def serve(project: ProjectFolder, port: int) -> NoReturn:
     """Become `dagster dev`, so that Ctrl-C and signals reach it directly."""
-    prepare_home(project)
+    os.environ["DAGSTER_HOME"] = str(prepare_home(project).home)
+    os.environ[FOLDER_VARIABLE] = str(project.folder)
     # A shell starts a background job with Ctrl-C ignored. Dagster would then ignore `kill` as well.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.chdir(project.dagster_home)

@@ -41,7 +41,7 @@ def blank_slate(db: DuckDBPyConnection) -> Iterator[DuckDBPyConnection]:
         db.execute("reset search_path; drop schema slate cascade")
 
 
-def literally(path: Path) -> str:
+def escape_glob(path: Path) -> str:
     """The path as DuckDB must be given it, since it reads `*`, `?` and `[` as wildcards."""
     return glob.escape(str(path))
 
@@ -50,7 +50,7 @@ def read_parquet(
     db: DuckDBPyConnection, paths: Sequence[Path], *, filename: bool = False, by_name: bool = False
 ) -> DuckDBPyRelation:
     """The files' rows; `by_name` if their columns may differ. A folder named like `key=value` adds no column."""
-    files = [literally(path) for path in paths]
+    files = [escape_glob(path) for path in paths]
     return db.read_parquet(files, filename=filename, union_by_name=by_name, hive_partitioning=False)
 
 

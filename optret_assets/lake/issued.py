@@ -24,7 +24,7 @@ from optret_assets.lake.files import replacing
 from optret_assets.lake.freshness import name_some
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import LAST_DAY, closing_time
 from optret_assets.sample.periods import holding_periods
 
@@ -32,14 +32,14 @@ ISSUED = "issued_forecasts"
 COLUMNS = {"formation_date", "contract_id", "model", "forecast", "issued_at", "is_live"}
 
 
-def issued_folder(project: Project) -> Path:
+def issued_folder(project: ProjectFolder) -> Path:
     """Another horizon, or another simulated market, has a record of its own."""
     settings = project.settings
     market = f"-simulated-{digest(settings.simulation)[:8]}" if settings.simulation else ""
     return project.issued / f"{settings.study.horizon}{market}"
 
 
-def issued_files(project: Project) -> list[Path]:
+def issued_files(project: ProjectFolder) -> list[Path]:
     """Hidden files are not among them: macOS puts one beside each file on some disks."""
     return sorted(issued_folder(project).glob("[!.]*/[!.]*.parquet"))
 
@@ -69,7 +69,7 @@ def issue(plan: Plan, forecasts: DuckDBPyRelation) -> None:
                 _write(new, folder / (f"{day}_{now:%Y%m%dT%H%M%S.%f}.parquet" if earlier else f"{day}.parquet"))
 
 
-def issued_damage(project: Project, lake: Lake) -> OptretError | None:
+def issued_damage(project: ProjectFolder, lake: Lake) -> OptretError | None:
     """The error that names the files which cannot be read, if there are any."""
     damaged = [path for path in issued_files(project) if not _is_intact(project, lake, path)]
     if not damaged:
@@ -80,7 +80,7 @@ def issued_damage(project: Project, lake: Lake) -> OptretError | None:
     )
 
 
-def attach_issued(db: DuckDBPyConnection, project: Project) -> None:
+def attach_issued(db: DuckDBPyConnection, project: ProjectFolder) -> None:
     """Make the view `issued_forecasts`.
 
     A contract that was issued again while its first file was damaged or absent counts as first issued. The clock is
@@ -114,7 +114,7 @@ def _deadlines(horizon: Horizon, days: Collection[date]) -> dict[date, datetime]
     return {period.formation_date: closing_time(period.due_date) for period in periods}
 
 
-def _is_intact(project: Project, lake: Lake, path: Path) -> bool:
+def _is_intact(project: ProjectFolder, lake: Lake, path: Path) -> bool:
     def check() -> bool:
         return passes_checksum(path) and set(_read(path).column_names) == COLUMNS
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from optret_assets.lake.attempts import Attempt, attempt_each
 from optret_assets.lake.builder import Builder, Built
 from optret_assets.lake.code import package_version
 from optret_assets.lake.pipeline import Node
+from optret_assets.lake.results import BuildResult, build_each
 from optret_assets.lake.store import Record
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE
@@ -21,16 +21,16 @@ _one_at_a_time = threading.Lock()  # a builder has one database, and takes its s
 
 def build_remotely(
     plan: Plan, token: str, version: str, tables: Sequence[str], partition: str, before: Sequence[Record | None]
-) -> list[Attempt]:
+) -> list[BuildResult]:
     """Build that partition of the tables, whose records were `before`. `token` names the plan."""
     stale = {Node(table, partition): record for table, record in zip(tables, before, strict=True)}
     first, host = next(iter(stale)), socket.gethostname()
     if not (plan.project.folder / SETTINGS_FILE).is_file():
         failure = f"The worker on {host} cannot see {plan.project.folder}. Mount it at that path on every machine."
-        return [Attempt(first, plan.project.lake, failure=failure)]
+        return [BuildResult(first, plan.project.lake, failure=failure)]
     if version != package_version():
         failure = f"The worker on {host} has another version of optret. Install this one there, and restart it."
-        return [Attempt(first, plan.project.lake, failure=failure)]
+        return [BuildResult(first, plan.project.lake, failure=failure)]
     with _one_at_a_time:
         if token not in _builders:
             _builders.clear()
@@ -39,8 +39,8 @@ def build_remotely(
         # A worker that was killed in this task may have published some of it, which nobody has recorded.
         records = {node: builder.lake.record(*node) for node in stale}
         unrecorded = [
-            Attempt(node, builder.lake.path(*node), Built(record, [], {}, pd.DataFrame()))
+            BuildResult(node, builder.lake.path(*node), Built(record, [], {}, pd.DataFrame()))
             for node, record in records.items()
             if record and record != stale[node] and builder.is_fresh(node)
         ]
-        return [*unrecorded, *attempt_each(builder, stale, rebuilds_fresh=False)]
+        return [*unrecorded, *build_each(builder, stale, rebuilds_fresh=False)]

@@ -14,7 +14,7 @@ from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.months import months_between, shift
 from optret_assets.plan import Axis, Partitioning, Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 
 Uses = Callable[[Plan, str], Mapping[str, object]]
 
@@ -72,7 +72,7 @@ class Step:
     may_use: Uses = lambda plan, partition: {}
     suites: tuple[Suite, ...] = ()
     view: str | None = None
-    file: Callable[[Project], Path] | None = None
+    file: Callable[[ProjectFolder], Path] | None = None
     archive: Callable[[Plan, DuckDBPyRelation], None] | None = None
     study: str | None = None
     simulated: bool | None = None
@@ -86,7 +86,7 @@ class Step:
         """What builds it."""
         return f"optret study {self.study}" if self.study else "optret run"
 
-    def is_simulated(self, project: Project) -> bool:
+    def is_simulated(self, project: ProjectFolder) -> bool:
         return project.is_simulated if self.simulated is None else self.simulated
 
     @property

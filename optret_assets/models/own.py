@@ -18,23 +18,23 @@ from optret_assets.models.checkpoints import to_json
 from optret_assets.models.estimator import Estimator, Search, Trial
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.sample import Sample
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 
 SEE_MANUAL = "docs/estimators.md has the interface and an example."
 PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
-def source_hash(project: Project, name: str) -> str:
+def source_hash(project: ProjectFolder, name: str) -> str:
     """For `Step.uses`. The file is read but not run."""
     return hashlib.sha256(_source(project, name)).hexdigest()
 
 
-def own_estimator(project: Project, name: str) -> Estimator:
+def own_estimator(project: ProjectFolder, name: str) -> Estimator:
     """Run the file, and check whatever its two functions return."""
     return _load(name, project.folder / project.settings.models.estimators[name], _source(project, name))
 
 
-def _source(project: Project, name: str) -> bytes:
+def _source(project: ProjectFolder, name: str) -> bytes:
     file = project.settings.models.estimators[name]
     try:
         return (project.folder / file).read_bytes()

@@ -8,7 +8,7 @@ from typing import cast, get_args
 from optret_assets.config import Effort
 from optret_assets.models.estimator import Estimator
 from optret_assets.models.own import own_estimator
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 
 STAR_BYTES = 300  # for each row of a loaded panel, with its target and a fit's own arrays
 
@@ -61,7 +61,7 @@ def entry(name: str) -> Entry:
     return ENTRIES.get(name, OWN)
 
 
-def estimator(project: Project, name: str) -> Estimator:
+def estimator(project: ProjectFolder, name: str) -> Estimator:
     """The estimator behind a model's name."""
     if name not in ENTRIES:
         return own_estimator(project, name)

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from optret_assets.errors import OptretError
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.fields import SOURCES, Field, Kind
 
 CORRECTIONS_FILE = "corrections.toml"
@@ -46,7 +46,7 @@ def _name(source: str, number: int) -> str:
     return f"[[{source}]] number {number} in {CORRECTIONS_FILE}"
 
 
-def read_corrections(project: Project) -> list[Correction]:
+def read_corrections(project: ProjectFolder) -> list[Correction]:
     """In the file's order; none if there is no file."""
     try:
         tables = tomllib.loads((project.folder / CORRECTIONS_FILE).read_text(encoding="utf-8-sig"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from optret_assets.config import FileSource, pulled_files
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import code_version, digest
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.reading.files import DataFile, contents, matching
 from optret_assets.sources.reading.matching import Matcher
@@ -24,7 +24,7 @@ class SourceFile:
     stamp: str
 
 
-def list_files(project: Project) -> list[SourceFile]:
+def list_files(project: ProjectFolder) -> list[SourceFile]:
     """Opens none of them, but for the index of an archive."""
     sources = project.settings.sources
     files = []
@@ -47,13 +47,13 @@ def list_files(project: Project) -> list[SourceFile]:
     return files
 
 
-def _names(project: Project, source: str, settings: FileSource) -> set[str]:
+def _names(project: ProjectFolder, source: str, settings: FileSource) -> set[str]:
     if settings.files == pulled_files(source) and not all(matching(project.folder, f) for f in settings.files):
         raise OptretError(f"Nothing has been pulled for [sources.{source}].", "Run `optret pull`.")
     return named_files(project, settings.files, f"`files` under [sources.{source}]")
 
 
-def named_files(project: Project, patterns: Sequence[str], setting: str) -> set[str]:
+def named_files(project: ProjectFolder, patterns: Sequence[str], setting: str) -> set[str]:
     """The files outside the lake that a setting's paths, patterns and folders stand for. Each must have some."""
     names: set[str] = set()
     for written in patterns:

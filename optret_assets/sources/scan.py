@@ -13,7 +13,7 @@ from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.batches import finish, finished_entries, is_intact, write_by_month
 from optret_assets.sources.carrying import carried
 from optret_assets.sources.correcting import corrected
@@ -25,7 +25,7 @@ from optret_assets.sources.reading.reader import Readable, batches, read
 from optret_assets.sources.tickers import gather_roster
 
 
-def scan(project: Project, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Plan:
+def scan(project: ProjectFolder, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Plan:
     """Bring the manifest up to date. If any file is bad it stays as it was, and so does all that was built."""
     files, corrections = list_files(project), read_corrections(project)
     project.lake.mkdir(exist_ok=True)
@@ -47,7 +47,7 @@ def scan(project: Project, on_progress: Callable[[int, int], None] = lambda done
 
 
 def _scanned(
-    project: Project,
+    project: ProjectFolder,
     files: list[SourceFile],
     known: dict[str, Entry],
     corrections: list[Correction],

@@ -10,16 +10,16 @@ from typing import Any
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import digest
 from optret_assets.lake.files import write_text
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.listing import named_files
 
 
-def matching(project: Project, patterns: Sequence[str], setting: str) -> dict[Path, str]:
+def matching(project: ProjectFolder, patterns: Sequence[str], setting: str) -> dict[Path, str]:
     """Each file that the patterns match, with its name as the user knows it. `setting` is like studies.vix.features."""
     return {project.folder / name: name for name in sorted(named_files(project, patterns, setting))}
 
 
-def contents(project: Project, patterns: Sequence[str], setting: str) -> dict[str, object]:
+def contents(project: ProjectFolder, patterns: Sequence[str], setting: str) -> dict[str, object]:
     """For a step's `uses`: a hash of the bytes of those files. They are read again only once one has been touched."""
     if not (files := matching(project, patterns, setting)):
         return {}
@@ -40,7 +40,7 @@ def _hash(path: Path, name: str) -> str:
         raise OptretError(f"{name} cannot be read ({error.strerror}).", "Check its permissions.") from None
 
 
-def remembered(project: Project, name: str, basis: object, find: Callable[[], Any]) -> Any:
+def remembered(project: ProjectFolder, name: str, basis: object, find: Callable[[], Any]) -> Any:
     """What `find` gave for the same `basis` last time, or else what it gives now. JSON must be able to hold it."""
     path = project.lake / ".studies" / f"{name}.json"
     with suppress(OSError, ValueError):

@@ -13,7 +13,7 @@ from optret_assets.lake.files import write_text
 from optret_assets.lake.step import Input, Step, Uses
 from optret_assets.lake.task import Task
 from optret_assets.plan import Axis, OwnYears, Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.report import steps as main_report
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.notices import SIMULATED
@@ -23,7 +23,7 @@ from optret_assets.studies.files import remembered
 from optret_assets.studies.study import Study, Years
 
 
-def study_steps(study: Study, project: Project) -> list[Step]:
+def study_steps(study: Study, project: ProjectFolder) -> list[Step]:
     """Declaring them opens no file. The years are found when they are first asked for."""
     steps = list(study.steps(project))
     if study.years:
@@ -43,7 +43,7 @@ def study_steps(study: Study, project: Project) -> list[Step]:
     return [own(step) for step in (*steps, _report_step(study, steps))]
 
 
-def _years(study: Study, years: Years, project: Project) -> tuple[list[str], OptretError | None]:
+def _years(study: Study, years: Years, project: ProjectFolder) -> tuple[list[str], OptretError | None]:
     """If the data gives none, those that were built stay in view, and each says why it cannot be built."""
     name, obstacle = f"years of {study.name}", None
     try:

@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from optret_assets.config import Section
 from optret_assets.lake.step import Step
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.report import exhibits
 from optret_assets.report.evidence import Evidence
 
@@ -20,8 +20,8 @@ class Years:
     `depend_on` gives all that the answer depends on. The last answer is kept until that changes.
     """
 
-    find: Callable[[Project], Sequence[int]]
-    depend_on: Callable[[Project], object]
+    find: Callable[[ProjectFolder], Sequence[int]]
+    depend_on: Callable[[ProjectFolder], object]
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Study:
     subtitle: str
     source: str
     settings: type[Section]
-    steps: Callable[[Project], Sequence[Step]]
-    is_simulated: Callable[[Project], bool]
+    steps: Callable[[ProjectFolder], Sequence[Step]]
+    is_simulated: Callable[[ProjectFolder], bool]
     headline: Callable[[Evidence], exhibits.Sheet]
     sections: Callable[[Evidence], Sequence[exhibits.Section]]
     notices: Callable[[Evidence], Sequence[str]] = lambda evidence: ()
@@ -55,12 +55,12 @@ class Study:
         return f"{self.group}_report"
 
 
-def settings_of(project: Project, name: str, kind: type[S]) -> S:
+def settings_of(project: ProjectFolder, name: str, kind: type[S]) -> S:
     """[studies.NAME], or its defaults if the file has no such section."""
     return cast(S, project.settings.studies.get(name) or kind())
 
 
-def used_keys(project: Project, name: str, own: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
+def used_keys(project: ProjectFolder, name: str, own: Mapping[str, object], keys: Iterable[str]) -> dict[str, object]:
     """For `Step.uses`: those of the study's `own` settings or, where it has no such key, of [models]."""
     shared = project.settings.models.model_dump()
     return dict((f"studies.{name}.{key}", own[key]) if key in own else (f"models.{key}", shared[key]) for key in keys)

@@ -11,7 +11,7 @@ from optret_assets.characteristics.custom.known import CUTS
 from optret_assets.errors import OptretError
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.pipeline import Node
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.steps import pipeline
 from optret_assets_tests.harness import ROOT, build, edit, plan_of, query, stale
 from optret_assets_tests.markets import FRIDAY, NEXT_FRIDAY, Market, closes, mids
@@ -101,7 +101,7 @@ def test_the_query_sees_exactly_its_months(tmp_path):
 def test_a_bad_query_is_refused_before_anything_is_built(market, text, message):
     define(market, "mine", text.replace("FOLDER", str(market)))
     with pytest.raises(OptretError, match=f"(?s)characteristics/mine.sql .*{message}"):
-        pipeline(Project.open(market))
+        pipeline(ProjectFolder.open(market))
     assert not (market / "out.csv").exists()
 
 
@@ -118,7 +118,7 @@ def test_a_bad_query_is_refused_before_anything_is_built(market, text, message):
 def test_a_bad_name_or_header_is_refused(market, name, header, message):
     define(market, name, f"{header}\nselect underlying, 1 from positions", months=None)
     with pytest.raises(OptretError, match=message):
-        pipeline(Project.open(market))
+        pipeline(ProjectFolder.open(market))
 
 
 def test_a_file_as_an_editor_on_windows_saves_it(market):

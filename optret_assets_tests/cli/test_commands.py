@@ -9,8 +9,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from optret_assets.graph.home import open_instance, prepare_home
-from optret_assets.project import Project
+from optret_assets.graph.home import prepare_home
+from optret_assets.project import ProjectFolder
 from optret_assets_tests.conftest import simulate_small
 from optret_assets_tests.harness import build, edit, optret, published, query
 from optret_assets_tests.markets import Market, closes, mids
@@ -47,8 +47,7 @@ def test_dagster_has_a_materialization_for_each_partition_and_a_second_run_adds_
     assert optret("status", "--json", "--project", folder).stdout.strip() == "[]"
     assert not (folder / ".dagster/.telemetry").exists()
     monkeypatch.setattr(os, "environ", dict(os.environ))
-    prepare_home(Project.open(folder))
-    with open_instance() as instance:
+    with prepare_home(ProjectFolder.open(folder)).open() as instance:
         assert not instance.telemetry_enabled
         assert all(run.is_success for run in instance.get_runs())
         records = [r for key in instance.all_asset_keys() for r in instance.fetch_materializations(key, 99).records]

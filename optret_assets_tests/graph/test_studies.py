@@ -17,7 +17,7 @@ from optret_assets.graph.build import definitions_for
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
 from optret_assets.plan import Axis
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.report import exhibits
 from optret_assets.studies.files import contents, matching
 from optret_assets.studies.registry import STUDY_NAMES, study_named
@@ -211,7 +211,7 @@ def test_a_study_with_its_own_data_does_not_need_the_quotes(with_quotes):
 def test_mistakes_in_the_settings_are_named(tmp_path, text, message):
     (tmp_path / "optret.toml").write_text(text)
     with pytest.raises(OptretError, match=message):
-        Project.open(tmp_path)
+        ProjectFolder.open(tmp_path)
 
 
 def test_an_unknown_study_writes_nothing(tmp_path):

@@ -6,11 +6,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from optret_assets.cli.reading import opened
 from optret_assets.errors import OptretError
 from optret_assets.lake.store import Lake, Record
 from optret_assets.lake.table import Column
 from optret_assets.sources.manifest import Manifest
+from optret_assets_tests.harness import opened
 
 RECORD = Record("abc", rows=1, basis={"it's": "x"}, simulated=False)
 NEEDS_MORE = ("news", "states", "state_scores", "factor_alphas", "events", "vix", "undeclared_splits")  # than `small`

@@ -9,8 +9,8 @@ import time
 import psutil
 import pytest
 
-from optret_assets.graph.home import open_instance, prepare_home
-from optret_assets.project import Project
+from optret_assets.graph.home import prepare_home
+from optret_assets.project import ProjectFolder
 from optret_assets_tests.harness import command, edit, published
 from optret_assets_tests.operations.desk import differing, results, sources_only
 
@@ -66,8 +66,7 @@ def test_a_cluster_that_loses_a_worker_builds_and_records_what_one_machine_does(
     assert f"Built {len(published(folder))} partitions" in output
 
     monkeypatch.setattr(os, "environ", dict(os.environ))
-    prepare_home(Project.open(folder))
-    with open_instance() as instance:
+    with prepare_home(ProjectFolder.open(folder)).open() as instance:
         assert {each.tags["optret/process"].split()[0] for each in instance.get_runs()} == {str(run.pid)}
         records = [r for key in instance.all_asset_keys() for r in instance.fetch_materializations(key, 99).records]
     assert sorted(f"{r.asset_key.path[0]} {r.partition_key or 'all'}" for r in records) == sorted(published(folder))

@@ -11,7 +11,7 @@ from optret_assets.graph.home import prepare_home
 from optret_assets.lake import store
 from optret_assets.models.checkpoints import Checkpoints
 from optret_assets.models.estimator import Trial
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets_tests.damage import HARMS, flip_a_bit, truncate
 from optret_assets_tests.harness import build, edit, in_process, published, stale
 from optret_assets_tests.markets import Market, closes, mids
@@ -84,7 +84,7 @@ def test_a_damaged_trial_is_fitted_again(tmp_path, harm):
 
 def test_a_damaged_run_history_gets_its_remedy(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "environ", dict(os.environ))
-    project = Project.open(Market().write(tmp_path))
+    project = ProjectFolder.open(Market().write(tmp_path))
     (tmp_path / ".dagster/history").mkdir(parents=True)
     (tmp_path / ".dagster/history/runs.db").write_bytes(b"SQLite format 3\0" + b"?" * 900)
     with pytest.raises(OptretError, match=r"runs.db cannot be read.*delete the folder .*\.dagster"):

@@ -10,8 +10,8 @@ import time
 import dagster as dg
 import pytest
 
-from optret_assets.graph.home import open_instance, prepare_home
-from optret_assets.project import Project
+from optret_assets.graph.home import prepare_home
+from optret_assets.project import ProjectFolder
 from optret_assets_tests.harness import command, edit, optret, published, query, stale
 from optret_assets_tests.operations import victim
 from optret_assets_tests.operations.desk import differing, results, sources_only
@@ -26,8 +26,7 @@ def history(monkeypatch):
     monkeypatch.setattr(os, "environ", dict(os.environ))
 
     def runs(folder):
-        prepare_home(Project.open(folder))
-        with open_instance() as instance:
+        with prepare_home(ProjectFolder.open(folder)).open() as instance:
             return instance.get_runs()
 
     return runs
@@ -68,7 +67,7 @@ def test_killed_builds_leave_whole_partitions_and_the_next_finishes_the_job(buil
 
 
 def test_a_full_disk_changes_no_partition_and_two_runs_at_once_then_finish_the_job(desk, history):
-    prepare_home(Project.open(desk))
+    prepare_home(ProjectFolder.open(desk))
     before = published(desk)
     shutil.move(desk / "later/2021-04-22.csv", desk / "quotes")
     optret("status", cwd=desk, check=True)

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from optret_assets.graph.backfill import update
 from optret_assets.graph.home import prepare_home
+from optret_assets.graph.naming import Names
 from optret_assets.graph.runs import Runner
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 
 SLOW_IMPORTS = [
     "great_expectations",
@@ -19,13 +20,12 @@ SLOW_IMPORTS = [
 
 @contextmanager
 def in_this_process(plan):
-    prepare_home(plan.project)
-    runner = Runner(plan)
+    runner = Runner(plan, prepare_home(plan.project), Names())
     yield lambda runs: ((run, runner.execute(run)) for run in runs)
 
 
 def run(folder):
-    summary = update(Project.open(folder), [], lambda *progress: None, print, in_this_process)
+    summary = update(ProjectFolder.open(folder), [], lambda *progress: None, print, in_this_process)
     assert summary.failures == []
 
 

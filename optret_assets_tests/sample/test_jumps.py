@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optret_assets.cli.reading import opened
 from optret_assets.report.faults import about_faults
 from optret_assets_tests import retail
-from optret_assets_tests.harness import build, query
+from optret_assets_tests.harness import build, opened, query
 from optret_assets_tests.retail import DAYS, EVENT, after_split, chain, closes
 
 IS_AFTER = np.array(DAYS) >= EVENT

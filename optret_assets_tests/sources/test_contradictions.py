@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optret_assets.cli.reading import opened
 from optret_assets.errors import OptretError
 from optret_assets.report.faults import about_faults
 from optret_assets_tests import retail
-from optret_assets_tests.harness import build, edit, query, stale
+from optret_assets_tests.harness import build, edit, opened, query, stale
 from optret_assets_tests.retail import DAYS, EVENT, chain, closes
 
 PRICES = closes()

@@ -23,13 +23,13 @@ from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import quote
 from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 
 RESERVED = ("formation_date", "underlying", "contract_id", "bucket", "target")
 ANY_DAY = date(2000, 1, 31)
 
 
-def custom_families(project: Project, steps: Mapping[str, Step]) -> list[Family]:
+def custom_families(project: ProjectFolder, steps: Mapping[str, Step]) -> list[Family]:
     """Each query is planned but not run, which finds its mistakes and its level before anything is built."""
     files = read_files(project.folder, {*RESERVED, *(entry.name.lower() for entry in BUILT_IN.entries)})
     if not files:

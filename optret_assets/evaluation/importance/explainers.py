@@ -11,7 +11,7 @@ from optret_assets.models.estimator import Estimator
 from optret_assets.models.names import LINEAR
 from optret_assets.models.panel import Matrix, Panel, Vector
 from optret_assets.models.registry import estimator
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Question:
 Values = Vector
 
 
-def explain(project: Project, name: str, fits: Sequence[bytes], question: Question) -> Values:
+def explain(project: ProjectFolder, name: str, fits: Sequence[bytes], question: Question) -> Values:
     """The values of a model whose forecast is the mean of those fits."""
     if name == "ffn":
         return _network(fits, question)

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.config import QuoteSource, StockSource
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
-from optret_assets.lake.database import literally
+from optret_assets.lake.database import escape_glob
 from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.reading.cells import FILE_COLUMN, Cells
 from optret_assets.sources.reading.failures import explain
@@ -149,7 +149,7 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
     header, settings = first.reading.header, first.matcher.settings
     is_stated = isinstance(settings, StockSource) and settings.adjusted_for is not None
     variables = {
-        "paths": [literally(path) for path in paths],
+        "paths": [escape_glob(path) for path in paths],
         "header": [name.strip().casefold() for name in header.names],
         "delimiter": header.delimiter,
         "other_lines": first.reading.layout.other_lines,

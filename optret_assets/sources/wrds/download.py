@@ -16,7 +16,7 @@ from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
 from optret_assets.months import first_day, last_day
-from optret_assets.project import SETTINGS_FILE, Project
+from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.sources.wrds.parts import WHOLE, Parts, Securities
 from optret_assets.sources.wrds.scope import Scope, find_scope, wanted_tables
 from optret_assets.sources.wrds.server import Server
@@ -40,7 +40,7 @@ class Summary:
     fetched: dict[str, dict[str, Outcome]]
 
 
-def pull(project: Project, again: Collection[str], notify: Notify, on_progress: Progress) -> Summary:
+def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_progress: Progress) -> Summary:
     """Fetch what is missing or unfinished, and the months `again`."""
     settings = project.settings
     if settings.wrds is None:

@@ -14,7 +14,7 @@ from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
 from optret_assets.models.estimator import Search
 from optret_assets.plan import Axis
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.iv_panel import explaining, tables
 from optret_assets.studies.iv_panel.fitting import Fit, drawn, fit, tuned
 from optret_assets.studies.iv_panel.names import ASSET, FEWEST_ASSETS, FOLDER, MODELS, NAME, TARGET
@@ -104,7 +104,7 @@ def _predictions(task: Task) -> DuckDBPyRelation:
     return _beside(task, "last_known", fits, rows)
 
 
-def model_steps(project: Project) -> list[Step]:
+def model_steps(project: ProjectFolder) -> list[Step]:
     """A step for each configured model, and those that read them all."""
     step = partial(Step, group=NAME, axis=Axis.OVERALL, code=CODE)
     searching = partial(step, uses=lambda plan, _: used_settings(plan, "effort", "seed"))

@@ -11,7 +11,7 @@ from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day, months_between, shift
 from optret_assets.plan import Axis, Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sources import direct
 from optret_assets.studies.files import contents
@@ -27,7 +27,7 @@ from optret_assets.studies.iv_panel.splits import training_dates
 FEWEST_DAYS_PER_MONTH = 19  # over any two or more months
 
 
-def _months_back(project: Project) -> int:
+def _months_back(project: ProjectFolder) -> int:
     return max(settings(project).realized_days) // FEWEST_DAYS_PER_MONTH + 1
 
 
@@ -92,7 +92,7 @@ def _preparation(task: Task) -> DuckDBPyRelation:
     return task.db.from_arrow(pa.Table.from_pandas(rules.assign(present_later=rules["predictor"].map(later))))
 
 
-def panel_steps(project: Project) -> list[Step]:
+def panel_steps(project: ProjectFolder) -> list[Step]:
     """In a project with quotes, the first summarizes each month of them."""
     step = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))
     reading = partial(step, code=(FOLDER, *direct.CODE))

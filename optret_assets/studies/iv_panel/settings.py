@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from optret_assets.config import LISTED, DecimalMark, Encoding, Section
 from optret_assets.plan import Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.iv_panel.names import MODELS, NAME, REALIZED_DAYS
 from optret_assets.studies.study import settings_of, used_keys
 
@@ -66,12 +66,12 @@ class IvPanelSettings(Section):
         return self
 
 
-def settings(project: Project) -> IvPanelSettings:
+def settings(project: ProjectFolder) -> IvPanelSettings:
     """The project's, or the defaults."""
     return settings_of(project, NAME, IvPanelSettings)
 
 
-def origin(project: Project) -> Origin:
+def origin(project: ProjectFolder) -> Origin:
     """Where the panel comes from: the study's files, or else the project's quotes, or else a simulation."""
     own = settings(project)
     if own.files:

@@ -1,6 +1,6 @@
 """The study's declaration."""
 
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.iv_panel.model_steps import model_steps
 from optret_assets.studies.iv_panel.names import NAME
 from optret_assets.studies.iv_panel.panel_steps import panel_steps
@@ -9,7 +9,7 @@ from optret_assets.studies.iv_panel.settings import IvPanelSettings, origin
 from optret_assets.studies.study import Study
 
 
-def _is_simulated(project: Project) -> bool:
+def _is_simulated(project: ProjectFolder) -> bool:
     return origin(project) == "simulated" or (origin(project) == "quotes" and project.is_simulated)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from optret_assets.config import LISTED, Effort, Section
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.study import settings_of
 
 NAME = "premiums"
@@ -62,18 +62,18 @@ class PremiumsSettings(Section):
         return self
 
 
-def settings(project: Project) -> PremiumsSettings:
+def settings(project: ProjectFolder) -> PremiumsSettings:
     """The project's, or the defaults."""
     return settings_of(project, NAME, PremiumsSettings)
 
 
-def schedule(project: Project) -> Schedule:
+def schedule(project: ProjectFolder) -> Schedule:
     """That of the effort, with what the settings override."""
     own = settings(project)
     usual = SCHEDULES[own.effort or project.settings.models.effort]
     return replace(usual, **own.model_dump(include=set(asdict(usual)), exclude_none=True))
 
 
-def modes(project: Project) -> list[Mode]:
+def modes(project: ProjectFolder) -> list[Mode]:
     """Those that the settings ask for, each once."""
     return [mode for mode in MODES if mode in settings(project).modes]

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyRelation
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import Task
 from optret_assets.plan import Axis, Plan
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.premiums import tables
 from optret_assets.studies.premiums.report import page
 from optret_assets.studies.premiums.settings import NAME, Mode, PremiumsSettings, modes, schedule, settings
@@ -63,7 +63,7 @@ def _training(plan: Plan, partition: str) -> dict[str, object]:
     return _own(plan, "scaling", "with_iv", "epochs", "batch_size", "learning_rate", "anneals", "device")
 
 
-def _steps(project: Project) -> list[Step]:
+def _steps(project: ProjectFolder) -> list[Step]:
     step = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))
     market = tuple(map(Input, MARKET)) if project.settings.has_quotes else ()
     in_memory = Input(tables.PAIRS.name, bytes_per_row=PAIR_BYTES)

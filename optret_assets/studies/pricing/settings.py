@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from optret_assets.config import LISTED, Section
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.study import settings_of
 
 NAME = "pricing"
@@ -22,6 +22,6 @@ class PricingSettings(Section):
     noise: float = Field(default=0.15, ge=0, le=10)
 
 
-def settings(project: Project) -> PricingSettings:
+def settings(project: ProjectFolder) -> PricingSettings:
     """The project's, or the defaults."""
     return settings_of(project, NAME, PricingSettings)

@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.direct import read_files
 from optret_assets.sources.fields import Field, Source
 from optret_assets.sources.layouts import Layout
@@ -33,7 +33,7 @@ CBOE = Layout(
 )
 
 
-def read(db: DuckDBPyConnection, project: Project, key: str) -> None:
+def read(db: DuckDBPyConnection, project: ProjectFolder, key: str) -> None:
     """Make the table `incoming_<key>`. It is empty if the setting names no files."""
     setting, named = f"studies.vix.{key}", getattr(settings(project), key)
     source = Source(f"vix_{key}", FIELDS[key], section=f"[{setting}]")

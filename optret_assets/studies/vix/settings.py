@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from optret_assets.config import LISTED, FileSource, Month, Section
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.study import settings_of
 from optret_assets.studies.vix.design import FeatureSet
 from optret_assets.studies.vix.learners import NETWORKS, Model
@@ -72,6 +72,6 @@ class VixSettings(Section):
         return self
 
 
-def settings(project: Project) -> VixSettings:
+def settings(project: ProjectFolder) -> VixSettings:
     """The project's, or the defaults."""
     return settings_of(project, NAME, VixSettings)

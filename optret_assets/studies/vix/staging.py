@@ -10,7 +10,7 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect, count_rows
 from optret_assets.lake.machine import Machine
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import trading_days
 from optret_assets.studies.vix import contracts, files, simulated
 from optret_assets.studies.vix.schedule import first_test_day
@@ -31,7 +31,7 @@ def _provide_days(db: DuckDBPyConnection) -> None:
     db.register("exchange_days", pa.table({"date": days, "position": range(len(days))}))
 
 
-def settlements(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+def settlements(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation:
     """The rows of `vix_settlements`."""
     if (own := settings(project)).is_simulated:
         return db.from_df(simulated.market(project.settings.models.seed)[0])
@@ -59,13 +59,13 @@ def settlements(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
     return db.table("settlements")
 
 
-def curve(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+def curve(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation:
     """The rows of `vix_curve`, from `vix_settlements`."""
     _provide_days(db)
     return _sql(db, "curve", extrapolates=not settings(project).is_replication)
 
 
-def features(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+def features(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation:
     """The rows of `vix_features`, from those two tables."""
     own = settings(project)
     _provide_days(db)
@@ -82,7 +82,7 @@ def features(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
     return db.table("features").select(f"*, date between '{first}' and '{last}' as is_test")
 
 
-def forecast_years(project: Project) -> list[int]:
+def forecast_years(project: ProjectFolder) -> list[int]:
     """The years that are forecast. They must be known before anything is built, so the files are read here too."""
     with connect(Machine.detect(project.settings.compute)) as db:
         settlements(db, project).to_table("vix_settlements")
@@ -90,7 +90,7 @@ def forecast_years(project: Project) -> list[int]:
         return [year for (year,) in features(db, project).filter("is_test").select("year(date)").distinct().fetchall()]
 
 
-def _given_terms(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+def _given_terms(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation:
     files.read(db, project, "features")
     logs = ", ".join(f"abs({name})" for name in ("ln_vix", *files.CURVE) if name.startswith("ln_"))
     files.refuse(db, "incoming_features", f"greatest({logs}) > 7", "a price that is no logarithm", "Take natural logs.")
@@ -98,7 +98,7 @@ def _given_terms(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
     return _sql(db, "given_terms")
 
 
-def _built_terms(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+def _built_terms(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation:
     if settings(project).is_simulated:
         db.from_df(simulated.market(project.settings.models.seed)[1]).to_table("incoming_closes")
         return _sql(db, "built_terms")
@@ -121,7 +121,7 @@ def _built_terms(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
     return terms
 
 
-def _returns(db: DuckDBPyConnection, project: Project) -> DuckDBPyRelation:
+def _returns(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation:
     own = settings(project)
     files.read(db, project, "indices")
     files.refuse(db, "incoming_indices", f"least({', '.join(files.INDICES)}) <= 0", "a level of zero or less", LEVELS)

@@ -9,7 +9,7 @@ from optret_assets.lake.step import Input, Step, Uses
 from optret_assets.lake.table import Table
 from optret_assets.lake.task import Task
 from optret_assets.plan import Axis
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources import direct
 from optret_assets.studies.files import contents
 from optret_assets.studies.study import Study, Years, used_keys
@@ -28,7 +28,7 @@ SHAPING = ("mode", "spy_and_tlt", "first_test_month")
 DESIGN = ("feature_sets", "spy_and_tlt")
 
 
-def _used(project: Project, keys: Sequence[str]) -> dict[str, object]:
+def _used(project: ProjectFolder, keys: Sequence[str]) -> dict[str, object]:
     """Those settings, and the content of the files that they name."""
     own = settings(project)
     used = used_keys(project, NAME, own.model_dump(), keys)
@@ -44,7 +44,7 @@ def _uses(*keys: str) -> Uses:
     return lambda plan, partition: _used(plan.project, keys)
 
 
-def _staged(table: Table, rows: Callable[[DuckDBPyConnection, Project], DuckDBPyRelation], *more: str) -> Step:
+def _staged(table: Table, rows: Callable[[DuckDBPyConnection, ProjectFolder], DuckDBPyRelation], *more: str) -> Step:
     """`more` are the settings that it uses. It reads the staged tables before it."""
     earlier = STAGED[: STAGED.index(table)]
     code, inputs = (FOLDER, *direct.CODE), tuple(Input(source.name) for source in earlier)
@@ -76,7 +76,7 @@ def _model_step(model: str) -> Step:
     return _yearly(tables.fits(model), build=partial(fit_year, model), inputs=(FEATURES,), uses=uses)
 
 
-def _steps(project: Project) -> list[Step]:
+def _steps(project: ProjectFolder) -> list[Step]:
     models = list(map(_model_step, settings(project).models))
     fitted = (FEATURES, *(Input(model.name, ALL_EARLIER_YEARS) for model in models))
     weighing = _uses(*DESIGN, "models", "mode", "risk_aversion", "covariance")

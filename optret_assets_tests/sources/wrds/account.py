@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.wrds import download
 from optret_assets_tests.sources.wrds.postgres import HOST, Cluster, wait_until
 
@@ -37,7 +37,7 @@ class Account:
     def pull(self, again=()):
         """The outcome of each part that was fetched, by source."""
         self.notices.clear()
-        return download.pull(Project.open(self.folder), again, self.notices.append, lambda *_: None).fetched
+        return download.pull(ProjectFolder.open(self.folder), again, self.notices.append, lambda *_: None).fetched
 
     def alter(self, statements):
         with self.cluster.connect(self.database) as connection:

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from optret_assets.cli import pulling
 from optret_assets.errors import OptretError
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sources.wrds import download, server
 from optret_assets.sources.wrds.tables import TABLES
 from optret_assets_tests.harness import build, command, optret, query
@@ -124,7 +124,7 @@ def test_a_month_arrives_in_chunks_over_one_connection(account, pulled, monkeypa
 
 
 def test_the_connection_cannot_write(account):
-    with server.Server(Project.open(account.folder).settings.wrds, print) as connection:
+    with server.Server(ProjectFolder.open(account.folder).settings.wrds, print) as connection:
         values = {"columns": psycopg.sql.SQL("1 into temporary copied"), "relation": psycopg.sql.SQL("optionm.zerocd")}
         with pytest.raises(psycopg.errors.ReadOnlySqlTransaction):
             connection.rows("whole", **values)
@@ -239,7 +239,7 @@ def interrupted(account, interrupt, notify=None):
     """Pull, and call `interrupt(pid)` in the middle of a month."""
     notify = notify or account.notices.append
     with ThreadPoolExecutor() as pool, account.stalling() as stalled:
-        running = pool.submit(download.pull, Project.open(account.folder), (), notify, lambda *_: None)
+        running = pool.submit(download.pull, ProjectFolder.open(account.folder), (), notify, lambda *_: None)
         interrupt(stalled())
     return running.result()
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.iv_panel.fitting import TRIALS, fit
 from optret_assets.studies.iv_panel.names import REALIZED
 from optret_assets.studies.iv_panel.preparation import Preparation
@@ -154,7 +154,7 @@ def test_bad_files_are_refused(tmp_path, labelled, unlabelled, message):
 )
 def test_bad_settings_are_refused(tmp_path, settings, message):
     with pytest.raises(OptretError, match=message):
-        Project.open(project(tmp_path, LABELLED[:1], None, settings))
+        ProjectFolder.open(project(tmp_path, LABELLED[:1], None, settings))
 
 
 def test_the_page_says_what_the_data_lacks(tmp_path):

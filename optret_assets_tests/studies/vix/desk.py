@@ -8,7 +8,7 @@ import pandas as pd
 from optret_assets.config import Compute
 from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.studies.vix import simulated, staging
 from optret_assets.studies.vix.files import INDICES
 
@@ -34,7 +34,7 @@ def market(last=date(2019, 2, 15)):
 
 def staged(folder, upto="features"):
     """A staged table, as a build makes it."""
-    project, names = Project.open(folder), ["settlements", "curve", "features"]
+    project, names = ProjectFolder.open(folder), ["settlements", "curve", "features"]
     with connect(Machine.detect(Compute(workers=64))) as db:
         for name in names[: names.index(upto) + 1]:
             getattr(staging, name)(db, project).to_table(f"vix_{name}")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.project import Project
+from optret_assets.project import ProjectFolder
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets.studies.vix import forecasting
 from optret_assets_tests.harness import SHARED, build, needs_shared, query
@@ -160,7 +160,7 @@ def test_the_simulated_default_says_so(tmp_path):
 )
 def test_incomplete_settings(tmp_path, settings, message):
     with pytest.raises(OptretError, match=message):
-        Project.open(configure(tmp_path, settings))
+        ProjectFolder.open(configure(tmp_path, settings))
 
 
 @needs_shared

@@ -11,7 +11,7 @@ from optret_assets.lake.pipeline import Node
 
 
 @dataclass(frozen=True)
-class Attempt:
+class BuildResult:
     """Either `built` or `failure` is set."""
 
     node: Node
@@ -21,22 +21,22 @@ class Attempt:
     verdicts: list[Verdict] = field(default_factory=list)
 
 
-def attempt_each(builder: Builder, nodes: Iterable[Node], *, rebuilds_fresh: bool) -> Iterator[Attempt]:
+def build_each(builder: Builder, nodes: Iterable[Node], *, rebuilds_fresh: bool) -> Iterator[BuildResult]:
     """A failure holds back only the tables that read the failed one."""
     held_back = set[str]()
     for node in nodes:
         if any(source.table in held_back for source in builder.pipeline[node.table].inputs):
             held_back.add(node.table)
-        elif attempt := _attempt(builder, node, rebuilds_fresh):
-            if attempt.failure:
+        elif result := _build(builder, node, rebuilds_fresh):
+            if result.failure:
                 held_back.add(node.table)
-            yield attempt
+            yield result
 
 
-def _attempt(builder: Builder, node: Node, rebuilds_fresh: bool) -> Attempt | None:
+def _build(builder: Builder, node: Node, rebuilds_fresh: bool) -> BuildResult | None:
     path = builder.lake.path(*node)
     try:
         built = builder.build(node) if rebuilds_fresh else builder.build_if_stale(node)
     except OptretError as error:
-        return Attempt(node, path, None, str(error), error.verdicts if isinstance(error, RejectedError) else [])
-    return Attempt(node, path, built, None, built.verdicts) if built else None
+        return BuildResult(node, path, None, str(error), error.verdicts if isinstance(error, RejectedError) else [])
+    return BuildResult(node, path, built, None, built.verdicts) if built else None

@@ -1,0 +1,28 @@
+"""The IO manager that hands optret's tables to a team's own assets."""
+
+from pathlib import Path
+
+import dagster as dg
+import pandas as pd
+
+from optret_assets.errors import OptretError
+from optret_assets.interface.project import Project
+
+TABLES_RESOURCE = "optret_tables"
+
+
+class TableReader(dg.IOManager):
+    """An input gets the rows of its table, or those of the mapped partitions."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def load_input(self, context: dg.InputContext) -> pd.DataFrame:
+        partitions = context.asset_partition_keys if context.has_asset_partitions else None
+        try:
+            return Project(self._folder, context.log.warning).table(context.asset_key.path[-1], partitions)
+        except OptretError as error:
+            raise dg.Failure(str(error), allow_retries=False) from None
+
+    def handle_output(self, context: dg.OutputContext, obj: object) -> None:
+        """A step has published its partition itself by now."""
