@@ -121,7 +121,7 @@ class SampleRules(Section):
     def departures(self) -> dict[str, Any]:
         """Those of the four rules that lean to the paper's side, each with optret's own value."""
         own = SampleRules().model_dump()
-        stricter = ["min_capital"] * (self.min_capital > own["min_capital"])
+        stricter = ["min_capital"] if self.min_capital > own["min_capital"] else []
         return {name: own[name] for name in PAPER_RULES if getattr(self, name) != own[name] and name not in stricter}
 
 

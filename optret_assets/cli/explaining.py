@@ -17,7 +17,7 @@ from optret_assets.sample.periods import Period
 def explain(folder: Path, contract_id: str, day: date) -> None:
     """For the period that was formed on that day, or that the day falls in."""
     with main_tables(ProjectFolder.open(folder), ["forecasts", "events"]) as catalog:
-        catalog.require("filter_verdicts", *["events"] * bool(catalog.plan.manifest.of("events")))
+        catalog.require("filter_verdicts", *(["events"] if catalog.plan.manifest.of("events") else []))
         period = _period(catalog.plan, day)
         warn_if_stale(catalog, ["filter_verdicts", "option_returns", "forecasts"], warn)
         formed = month_of(period.formation_date)

@@ -79,7 +79,7 @@ def stock_panel_step(stock_features: Table) -> Step:
 
 def panel_step(variant: Variant, features: Table) -> Step:
     """The contract rows of the main variant, or of an experiment that has rows of its own."""
-    formed = ["features", *[variant.own("positions")] * variant.has_own_rows]
+    formed = ["features", *([variant.own("positions")] if variant.has_own_rows else [])]
     inputs = (*map(_when_formed, formed), Input("option_returns", only=_months_ended))
     table = variant.copy(tables.panel_table(features))
     return Step(table, variant.group, Axis.YEARS, partial(_panel, variant), CODE, inputs, _dates)

@@ -55,7 +55,7 @@ def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
 def forecasts_step(variant: Variant) -> Step:
     """The forecasts of all of a variant's models and ensembles."""
     models = (Input(variant.own(f"model_{name}"), (0, 1), model_years) for name in variant.names)
-    chosen = [Input(variant.own("positions"))] * variant.has_own_rows
+    chosen = [Input(variant.own("positions"))] if variant.has_own_rows else []
     return Step(
         variant.copy(tables.FORECASTS),
         variant.group,

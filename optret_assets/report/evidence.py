@@ -58,7 +58,7 @@ class Evidence:
 
     @property
     def weighting(self) -> str:
-        return "weighted by dollar open interest" + " or, for want of it, equally" * self.shortfalls[1]
+        return "weighted by dollar open interest" + (" or, for want of it, equally" if self.shortfalls[1] else "")
 
     def rows(self, table: str, **key: Any) -> pd.DataFrame:
         """The rows with those values, or with any of a list of them. Prominent models come first."""
@@ -84,7 +84,13 @@ class Evidence:
     ) -> list[Sheet]:
         """A sheet for each featured model. Only the lead's is open, and has the note."""
         return [
-            Sheet(f"{title}: {model}", rows(model), note * (model == self.lead), is_folded=model != self.lead, **style)
+            Sheet(
+                f"{title}: {model}",
+                rows(model),
+                note if model == self.lead else "",
+                is_folded=model != self.lead,
+                **style,
+            )
             for model in self.featured
         ]
 

@@ -41,7 +41,7 @@ def to_latex(sheet: Sheet, is_simulated: bool) -> str:
     lines = [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{sheet.title.translate(LATEX)}{' (simulated data)' * is_simulated}}}",
+        rf"\caption{{{sheet.title.translate(LATEX)}{' (simulated data)' if is_simulated else ''}}}",
         rf"\begin{{tabular}}{{{''.join('l' if is_text else 'r' for is_text in sheet.is_text)}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",

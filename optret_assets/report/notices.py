@@ -23,7 +23,7 @@ def about_data(plan: Plan) -> list[str]:
             "payment, which biases the returns of calls and puts in opposite directions. Add [sources.dividends]."
         )
     if departures := plan.settings.sample.departures:
-        ahead = " Excluding dividends that were not yet declared looks ahead." * ("dividends" in departures)
+        ahead = " Excluding dividends that were not yet declared looks ahead." if "dividends" in departures else ""
         notices.append(f"[sample] departs from optret's rules in {', '.join(departures)}.{ahead}")
     return notices
 

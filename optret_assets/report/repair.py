@@ -75,7 +75,7 @@ class Changes:
         if self._revised.empty:
             return "No source file changed."
         months = self._revised.groupby(["source", "file", "change"])["month"].agg(lambda some: name_some(sorted(some)))
-        title = "Source files" + f": {MOST_FILES} of {len(months):,}" * (len(months) > MOST_FILES)
+        title = "Source files" + (f": {MOST_FILES} of {len(months):,}" if len(months) > MOST_FILES else "")
         return Sheet(title, months.reset_index(name="months").head(MOST_FILES))
 
     def _table(self, step: Step) -> Iterator[Sheet | str]:

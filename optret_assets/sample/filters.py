@@ -24,6 +24,7 @@ FILTERS = {
 }
 # The SQL compares prices as decimals of six places; the suite repeats it in floating point.
 ROUNDING = 4e-6
+EARLY = " (early: the data skips the close)"
 
 
 def conditions(rules: SampleRules) -> dict[str, str]:
@@ -36,7 +37,7 @@ def apply_filters(task: Task) -> DuckDBPyRelation:
     """Give each contract quoted on the month's formation dates its verdict."""
     periods = task.plan.formed_in(task.partition)
     task.provide_periods(periods)
-    dates = [f"{period.formation_date}{' (early: the data skips the close)' * period.is_early}" for period in periods]
+    dates = [f"{period.formation_date}{EARLY if period.is_early else ''}" for period in periods]
     task.notes["formation dates"] = ", ".join(dates) or "none"
     rules = task.plan.settings.sample
     task.store("sample/filter_evidence", volume_days=rules.volume_days)

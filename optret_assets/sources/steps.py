@@ -22,8 +22,8 @@ CODE = ("sources", "macros")
 # A month depends on its own source rows, which `uses` hashes, and not on the whole scan.
 SCANNED = Input("scan", only=lambda plan, month: ())
 # A project without these can materialize a month in the UI without building them first.
-EVENTS = Input("events", only=lambda plan, _: [WHOLE] * events.may_have_events(plan))
-VIX = Input("vix", only=lambda plan, _: [WHOLE] * bool(plan.settings.sources.vix))
+EVENTS = Input("events", only=lambda plan, _: [WHOLE] if events.may_have_events(plan) else [])
+VIX = Input("vix", only=lambda plan, _: [WHOLE] if plan.settings.sources.vix else [])
 KNOWN_DIVIDENDS = Input("dividends", (-NOTICE_MONTHS, 0))
 
 

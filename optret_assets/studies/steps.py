@@ -57,7 +57,7 @@ def _years(study: Study, years: Years, project: ProjectFolder) -> tuple[list[str
 
 def notices(study: Study, evidence: Evidence) -> list[str]:
     """What a reader must know. The page and the command say the same."""
-    return [*[SIMULATED] * evidence.is_simulated, *study.notices(evidence)]
+    return [*([SIMULATED] if evidence.is_simulated else []), *study.notices(evidence)]
 
 
 def _report_step(study: Study, steps: list[Step]) -> Step:

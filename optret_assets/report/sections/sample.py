@@ -65,7 +65,9 @@ def _distributions(evidence: Evidence) -> Sheet:
 def _characteristics(evidence: Evidence) -> Sheet:
     def listed(names: list[str]) -> str:
         dummies = [name for name in names if name.startswith("ind_") and name[4:].isdigit()]
-        return ", ".join([name for name in names if name not in dummies] + ["the industry dummies"] * bool(dummies))
+        return ", ".join(
+            [name for name in names if name not in dummies] + (["the industry dummies"] if dummies else [])
+        )
 
     found = evidence.db.sql(read_sql("report/coverage")).fetchall()
     present = [("Present", "", len(names)) for needs, names in found if needs is None]

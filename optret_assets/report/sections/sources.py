@@ -60,7 +60,7 @@ def _double_sort(evidence: Evidence, index: str) -> list[Exhibit]:
             Sheet(title + which, matrix(rows, "subsample", "portfolio", column), every=percent, is_folded=True)
             for column, which in (("mean", ""), ("net", ", after costs"))
         ),
-        *[Absent(f"The full index of {INDICES[index]}", lacking)] * bool(lacking),
+        *([Absent(f"The full index of {INDICES[index]}", lacking)] if lacking else []),
     ]
 
 

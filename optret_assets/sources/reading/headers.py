@@ -43,7 +43,7 @@ class Header:
     @property
     def signs(self) -> list[str]:
         """What a layout's signature is looked for in. Above a line of tickers, Price may have been left out."""
-        return [*self.keys, *["price"] * self.has_ticker_line]
+        return [*self.keys, *(["price"] if self.has_ticker_line else [])]
 
     @property
     def shown(self) -> str:

@@ -151,7 +151,7 @@ class Matcher:
         mappings = [part for part in layout.parts if _has_any(header, part.values())] or [{}]
         parts = [_origins(header, fields, {**layout.columns, **part}, chosen) for part in mappings]
         lacking = [field for field in fields if any(field.name not in part for part in parts)]
-        nameable = {*layout.from_name, *["underlying"] * bool(self.settings.underlying)} - set(chosen)
+        nameable = {*layout.from_name, *(["underlying"] if self.settings.underlying else [])} - set(chosen)
         units = {**layout.units, **self.settings.units}
         return Reading(
             header,
@@ -167,7 +167,8 @@ class Matcher:
         return (
             (field.need != "nothing" and field.name not in layout.excused)
             or field.name in {*layout.also_needs, *self.settings.columns}
-            or (self.source is QUOTES and field.name in ("iv", "delta", *["spot"] * self.needs_spot))
+            or (self.source is QUOTES and field.name in ("iv", "delta"))
+            or (self.source is QUOTES and field.name == "spot" and self.needs_spot)
         )
 
     def _missing_columns(self, reading: Reading, name: str) -> OptretError:

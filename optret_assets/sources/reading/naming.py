@@ -39,7 +39,7 @@ def _ticker(file: DataFile, reading: Reading) -> str:
     path = PurePath(unicodedata.normalize("NFC", file.name))
     stem = re.sub(r"(_eod|\.(csv|txt|tsv|parquet|pq|gz)\b).*", "", path.name, flags=re.IGNORECASE)
     words = [word for word in WORDS.findall(stem) if TICKER.fullmatch(word)]
-    folder = [path.parent.name] * bool(TICKER.fullmatch(path.parent.name) and path.parent.name.isupper())
+    folder = [path.parent.name] if TICKER.fullmatch(path.parent.name) and path.parent.name.isupper() else []
     for found in (filter(str.isupper, words), (w for w in words if not NO_TICKERS.fullmatch(w.lower())), folder):
         if len(tickers := {word.upper() for word in found}) == 1:
             return tickers.pop()

@@ -167,7 +167,7 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
     skipped = header.lines_above + 2 * header.has_ticker_line  # with the header above it
     compression = "gzip" if first.file.suffix == ".gz" else "none"
     return db.sql(
-        f"""select * exclude ({FILE_COLUMN}), {"null::varchar as spare, " * is_strict}{FILE_COLUMN}
+        f"""select * exclude ({FILE_COLUMN}), {"null::varchar as spare, " if is_strict else ""}{FILE_COLUMN}
         from read_csv({shared}, auto_detect = false, header = false, skip = {skipped},
             columns = {{{columns}}}, delim = getvariable('delimiter'), quote = '"', escape = '"', nullstr = '{NO_CELL}',
             strict_mode = {is_strict}, null_padding = {not is_strict},

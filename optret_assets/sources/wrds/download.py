@@ -69,7 +69,7 @@ def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_prog
         sources = [Parts(table, folder / table.source) for table in tables]
         for parts in sources:
             if cause := scope.skipped.get(parts.table.source):
-                kept = " Its earlier files stay." * parts.has_downloads
+                kept = " Its earlier files stay." if parts.has_downloads else ""
                 notify(f"Skipped {parts.table.source}. {cause}{kept}")
             # All at once, so that a plain pull finishes the job if this one is interrupted.
             for month in set(again).intersection(scope.months(parts.table)):
@@ -114,8 +114,8 @@ class _Fetcher:
             outcomes[part] = self._fetch(parts, part) if part == WHOLE else self._fetch_month(parts, part)
             self.on_progress(table.source, len(outcomes), len(due))
         if empty := [part for part, outcome in outcomes.items() if outcome == "empty"]:
-            months = f" for {', '.join(empty)}" * bool(table.dated_by)
-            kept = " The earlier download stays." * any(parts.path(part).exists() for part in empty)
+            months = f" for {', '.join(empty)}" if table.dated_by else ""
+            kept = " The earlier download stays." if any(parts.path(part).exists() for part in empty) else ""
             self.notify(f"{table} gave no rows{months}.{kept}")
         return outcomes
 

@@ -107,7 +107,7 @@ def panel_steps(project: ProjectFolder) -> list[Step]:
     studied = (Input(days.name, only=lambda plan, _: months_between(*plan.span)),)
     is_derived = origin(project) == "quotes"
     return [
-        *[days] * is_derived,
+        *([days] if is_derived else []),
         reading(tables.PANEL, build=_panel, inputs=studied * is_derived, uses=partial(_source, "files")),
         reading(tables.UNLABELLED, build=_unlabelled, uses=partial(_source, "unlabelled")),
         step(

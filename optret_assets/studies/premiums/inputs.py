@@ -35,7 +35,10 @@ def _spot(pairs: pd.DataFrame, mode: Mode) -> Array:
 def problem(pairs: pd.DataFrame, mode: Mode, own: PremiumsSettings) -> Problem:
     """In dollars, as described; or per dollar of the stock, so that stocks and years at other prices look alike."""
     spot, strike = _spot(pairs, mode), pairs["strike"].to_numpy()
-    given, activity = pairs[AS_THEY_ARE + ["iv"] * own.with_iv].astype(float), pairs[["volume", "open_interest"]]
+    given, activity = (
+        pairs[AS_THEY_ARE + (["iv"] if own.with_iv else [])].astype(float),
+        pairs[["volume", "open_interest"]],
+    )
     if own.scaling == "dollars":
         inputs = given.assign(spot=spot, strike=strike).join(activity.astype(float))
         return Problem(inputs, np.zeros(len(pairs)), np.ones(len(pairs)), is_bounded=False)

@@ -40,7 +40,9 @@ def read(db: DuckDBPyConnection, project: ProjectFolder, key: str) -> None:
     columns = ", ".join(f"{name} {kind}" for name, kind in source.columns.items())
     db.execute(f"create table incoming_{key} ({columns}, file varchar)")
     for group in named.groups if named else ():
-        rows = read_files(db, source, matching(project, group.files, setting), [CBOE] * (key == "settlements"), group)
+        rows = read_files(
+            db, source, matching(project, group.files, setting), ([CBOE] if key == "settlements" else []), group
+        )
         rows.select(*source.columns, "file").insert_into(f"incoming_{key}")
 
 

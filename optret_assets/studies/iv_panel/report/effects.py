@@ -58,8 +58,10 @@ def _variances(evidence: Evidence) -> list[Exhibit]:
         correlations=rows["correlations"].map(lambda values: ", ".join(map(number, values)), na_action="ignore")
     )
     note = "In logarithms of implied volatility. Correlations are with each of the model's random terms, in order."
-    return [Sheet("How assets differ in the mixed models", shown, note, labels={"sd": ("S.d.", fine)})] * bool(
-        len(rows)
+    return (
+        [Sheet("How assets differ in the mixed models", shown, note, labels={"sd": ("S.d.", fine)})]
+        if len(rows)
+        else []
     )
 
 

@@ -43,9 +43,10 @@ def _about_predictors(evidence: Evidence) -> Iterator[str]:
         remedies = ""
         if origin(project) == "quotes":
             windows = f" Longer history, or shorter `realized_days` under [studies.{NAME}], gives the volatilities."
-            remedies = windows * bool({MID, LONG} & set(missing)) + " [sources.vix] gives the VIX." * (
-                MARKET in missing
-            )
+            if {MID, LONG} & set(missing):
+                remedies += windows
+            if MARKET in missing:
+                remedies += " [sources.vix] gives the VIX."
         yield (
             f"Most training rows lack {', '.join(missing)}. These and every term that has them are left out, so the "
             f"models are smaller than the study's.{remedies}"

@@ -28,8 +28,9 @@ def training(evidence: Evidence) -> Section:
     )
     exhibits: list[Exhibit] = [
         "The layers have 1,024, 2,048, 1,024 and 256 units. Adam minimises the mean absolute error in dollars, at "
-        f"{rate}, for {plan.epochs} epoch{'s' * (plan.epochs > 1)} in batches of {count(plan.batch_size)}. The output "
-        + ("is the bid less the intrinsic value, per dollar of the stock." if is_relative else "is the bid in dollars.")
+        f"{rate}, for {plan.epochs} epoch{'s' if plan.epochs > 1 else ''} in batches of {count(plan.batch_size)}. "
+        + "The output is the bid "
+        + ("less the intrinsic value, per dollar of the stock." if is_relative else "in dollars.")
     ]
     for mode in modes(project):
         table = evidence.db.view(f"premiums_network_{mode}")

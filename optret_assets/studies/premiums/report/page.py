@@ -81,7 +81,7 @@ def _errors(evidence: Evidence, mode: str) -> list[Exhibit]:
     ):
         table = _table(some, column)
         # Given the stock's move, the unchanged bid is no rival, and would dwarf the others.
-        hidden = ["Pairs", *[MODELS["last_bid"]] * (mode == "scenario")]
+        hidden = ["Pairs", *([MODELS["last_bid"]] if mode == "scenario" else [])]
         chart = Bars(
             label, "MAE in dollars", table.set_index(column.capitalize()).drop(columns=hidden), is_percent=False
         )
