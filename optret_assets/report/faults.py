@@ -47,6 +47,11 @@ def _rejected_prices(db: DuckDBPyConnection) -> list[str]:
         found.append(f"The options contradict the close of {listing(closes)}. Their price is used in its place.")
     if quotes := [place for rejected, place in rows if rejected == "quotes"]:
         found.append(f"The close contradicts the quotes of {listing(quotes)}. They give no position and no value.")
+    if both := [place for rejected, place in rows if rejected == "both"]:
+        found.append(
+            f"The close and the options are far apart for {listing(both)}, and nothing shows which is right. Those "
+            "days have no price. Correct the closes, or remove the quotes."
+        )
     return found
 
 

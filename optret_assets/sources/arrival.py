@@ -10,9 +10,11 @@ from optret_assets.sample.calendar import last_trading_day
 from optret_assets.sources.manifest import Manifest
 
 # A stock is expected for so many trading days after its last quote, and most of those expected must have the day.
-EXPECTED_DAYS = 25
-# A stock that is in no file of the last two days is more likely late than gone. A whole market always loses a few.
-LATE_DAYS, LATE_SHARE = 2, 0.05
+# In a month a market does not lose three stocks in ten, although a market of three may lose one.
+EXPECTED_DAYS, MANY_STOCKS, MANY_SHARE = 25, 3, 0.3
+# A stock that is in no file of the last two days, or of a weekly snapshot, is more likely late than gone. A whole
+# market always loses a few.
+LATE_DAYS, WEEK_DAYS, LATE_SHARE = 2, 5, 0.05
 # A day's files are cut short if they have under a third of the quotes of the five days before.
 SHORT_SHARE, USUAL_DAYS, MIN_USUAL_QUOTES = 1 / 3, 5, 30
 
@@ -40,17 +42,19 @@ def arrival(manifest: Manifest, stock_source: str, days: Collection[date], compl
     earlier, found = sorted(days), Arrival([], [])
     while len(earlier) > 1 and (complete_through is None or earlier[-1] > complete_through):
         day = earlier.pop()
-        since, late_since = last_trading_day(day, EXPECTED_DAYS), last_trading_day(day, LATE_DAYS)
+        since, week_ago = last_trading_day(day, EXPECTED_DAYS), last_trading_day(day, WEEK_DAYS)
+        late_since = max(week_ago, min(earlier[-1], last_trading_day(day, LATE_DAYS)))
         expected = {name: lasts for name, lasts in last_days.items() if min(lasts) >= since}
         lacking = [name for name, lasts in expected.items() if min(lasts) < day]
         late = [name for name, lasts in expected.items() if late_since <= max(lasts) < day]
         has_arrived = (
             len(lacking) <= len(expected) / 2
+            and (len(lacking) < MANY_STOCKS or len(lacking) <= MANY_SHARE * len(expected))
             and len(late) <= LATE_SHARE * len(expected)
             and not _is_cut_short(manifest, day, earlier[-USUAL_DAYS:])
         )
         if has_arrived:
-            return found if found.pending else Arrival([], [n for n in lacking if min(expected[n]) >= late_since])
+            return found if found.pending else Arrival([], [n for n in lacking if min(expected[n]) >= week_ago])
         found = Arrival([day, *found.pending], lacking)
     return found
 

@@ -14,16 +14,21 @@ SPLITS = pa.schema({"underlying": pa.string(), "date": pa.date32(), "ratio": pa.
 
 
 def recent_splits(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`. The step also needs the inputs `events` and `dividends`."""
+    """For `Step.uses`. The step also needs the input `events`."""
     return {"splits in [sources.stocks]": _factor_splits(plan, month)}
+
+
+def provide_splits(task: Task) -> None:
+    """Make the view `splits`, of those that any source declares."""
+    rows = [dict(zip(SPLITS.names, split, strict=True)) for split in _factor_splits(task.plan, task.partition)]
+    task.provide("factor_splits", pa.Table.from_pylist(rows, SPLITS))
+    task.define("sources/splits")
 
 
 def provide_coming_dividends(task: Task, valued_days: DuckDBPyRelation) -> None:
     """Make the table `coming_dividends`, for rows of `underlying`, `date` and `close`."""
-    rows = [dict(zip(SPLITS.names, split, strict=True)) for split in _factor_splits(task.plan, task.partition)]
-    task.provide("factor_splits", pa.Table.from_pylist(rows, SPLITS))
+    provide_splits(task)
     valued_days.create_view("valued_days")
-    task.define("sources/splits")
     task.store("sources/coming_dividends")
 
 

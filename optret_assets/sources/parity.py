@@ -47,7 +47,7 @@ CLOSES_AGREE = Suite(
         Rule(
             "no price is rejected",
             *between("days", high=0),
-            "a stock's close and its options contradict each other, and the one that leapt was rejected",
+            "a stock's close and its options contradict each other, and one of the two or both were rejected",
             "To use another value, correct the row in the source or in corrections.toml.",
         ),
     ),

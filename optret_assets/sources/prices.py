@@ -13,6 +13,8 @@ from optret_assets.months import first_day, shift
 from optret_assets.plan import Plan
 from optret_assets.sample.calendar import last_trading_day
 from optret_assets.sources import fields
+from optret_assets.sources.contradictions import StockDay, rejections
+from optret_assets.sources.dividends_ahead import provide_splits, recent_splits
 from optret_assets.sources.events import later_events, provide_named
 from optret_assets.sources.layouts.chains import BEFORE_THE_CLOSE
 from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days, raw_rows
@@ -23,7 +25,7 @@ DAYS_COMPARED = 5  # trading days before the month, in which the close and the o
 
 def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
     """For `Step.uses`."""
-    rows = raw_rows(plan, fields.QUOTES, _quote_months(plan, month)) | later_events(plan)
+    rows = raw_rows(plan, fields.QUOTES, _quote_months(plan, month)) | later_events(plan) | recent_splits(plan, month)
     rows |= raw_rows(plan, fields.STOCKS, _stock_months(plan, month))
     rows["check_stock_prices"] = plan.settings.sources.quotes.check_stock_prices
     if plan.settings.sources.crsp is None:
@@ -92,7 +94,7 @@ def _early_files(plan: Plan, month: str) -> list[str]:
 
 
 def _find_contradictions(task: Task) -> None:
-    """Make the table `contradictions`. The month before is read only if a stock begins this one with a gap."""
+    """Make the table `rejections`. The month before is read only if a stock begins this one with a gap."""
     pairs = task.sql("sources/parity_pairs")
     (pairs if task.plan.settings.sources.quotes.check_stock_prices else pairs.limit(0)).to_table("parity_pairs")
     task.db.table("incoming_stocks").create_view("listed_closes")
@@ -107,7 +109,9 @@ def _find_contradictions(task: Task) -> None:
         task.sql("sources/parity_pairs").insert_into("parity_pairs")
         task.sql("sources/parity_gaps").insert_into("parity_gaps")
         provide_trading_days(task)
-    task.store("sources/contradictions")
+    provide_splits(task)
+    disputed = task.sql("sources/disputed_stocks").fetchall()
+    task.provide("rejections", rejections(StockDay(*row) for row in disputed))
 
 
 def _linked_to_crsp(task: Task) -> DuckDBPyRelation:

@@ -75,9 +75,9 @@ STOCKS = Table(
         Column(
             "rejected",
             "varchar",
-            "Where the source's close and the options contradict each other, which was not used: close or quotes.",
+            "Where the source's close and the options disagree, what was not used: close, quotes or both.",
         ),
-        Column("rejected_price", "double", "That close, or the price that those quotes imply."),
+        Column("rejected_price", "double", "That close; if only the quotes were rejected, the price that they imply."),
     ),
 )
 

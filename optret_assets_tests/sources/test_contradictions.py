@@ -34,6 +34,9 @@ OTHERS = {
     "FALLEN": (FALLEN, FALLEN),
     "OTHER CHAIN": (off(1.1, FRIDAY), PRICES),
     "BORROWED": (PRICES * np.linspace(1, 0.93, len(DAYS)), PRICES),
+    "BORROWED AND WRONG": (PRICES * np.linspace(1, 0.93, len(DAYS)), off(1.3, DAYS[-2])),
+    "FIRST DAY": (PRICES, off(1.3, DAYS[0])),
+    "LASTING": (PRICES, off(1.3, *DAYS[2:])),
     "FROZEN": (FALLEN, FALLEN),
     "CALLS ONLY": (PRICES, off(10, EVENT)),
 }
@@ -82,9 +85,34 @@ def test_a_chain_that_leaps_for_a_day_gives_no_value_and_no_position(market, ret
 
 def test_a_frozen_chain_or_a_growing_fee_overrules_no_close(market, returns):
     rejected = set(query(market, "from stocks where rejected is not null").underlying)
-    assert rejected == {*WRONG_CLOSES, "OTHER CHAIN"}
+    assert rejected == {*WRONG_CLOSES, "OTHER CHAIN", "BORROWED AND WRONG", "FIRST DAY", "LASTING"}
     week = returns.loc["2021-03-05"]
     assert list(week["FROZEN"]) == pytest.approx(list(week["FALLEN"]), abs=0.001)
+
+
+def test_a_wrong_close_is_found_beside_a_fee(returns):
+    assert list(returns["BORROWED AND WRONG"].dropna()) == pytest.approx(list(returns["BORROWED"].dropna()), abs=0.01)
+
+
+def test_a_large_gap_that_lasts_or_that_opens_the_data_gives_no_price_and_no_false_return(market, returns):
+    lasting = query(market, "from stocks where underlying = 'LASTING' order by date")
+    assert list(lasting.rejected.fillna("")) == [""] * 2 + ["close"] * 3 + ["both"] * (len(DAYS) - 5)
+    assert lasting.close[5:].isna().all()
+    assert returns["LASTING"].count() == 10
+    assert returns["LASTING"].abs().max() < 0.03
+    assert returns.loc[str(DAYS[0]), "FIRST DAY"].isna().all()
+    assert returns["FIRST DAY"].count() == 30
+
+
+def test_neither_a_change_of_the_first_expiry_nor_a_declared_split_overrules_a_close(tmp_path):
+    """ROLLED costs 0.5% to borrow until its first expiry, and 7% until its next. MERGED keeps its old contracts."""
+    first = chain(PRICES[PRICES.index <= FRIDAY] * 0.995, "ROLLED").assign(expiry=FRIDAY)
+    quotes = pd.concat([first, chain(PRICES * 0.93, "ROLLED"), chain(PRICES[PRICES.index <= EVENT], "MERGED")])
+    stocks = stock_file({"ROLLED": PRICES, "MERGED": off(10, *DAYS[DAYS.index(EVENT) :])})
+    events = f"date,underlying,split\n{EVENT},MERGED,0.1\n"
+    build(retail.write(tmp_path, quotes.drop(columns="spot"), stocks=stocks, events=events), "undeclared_splits")
+    rejected = query(tmp_path, "select underlying, date::varchar, rejected from stocks where rejected is not null")
+    assert rejected.values.tolist() == [["MERGED", str(EVENT), "quotes"]]
 
 
 def test_a_tenfold_close_that_is_back_the_next_day_needs_no_parity(returns):
@@ -95,9 +123,10 @@ def test_a_tenfold_close_that_is_back_the_next_day_needs_no_parity(returns):
 
 def test_the_notices_name_the_stock_and_the_day(market):
     with opened(market) as catalog:
-        about_closes, about_quotes = about_faults(catalog.db)
+        about_closes, about_quotes, about_both, _ = about_faults(catalog.db)
     assert f"HIGH on {EVENT} ({1.08 * PRICES[EVENT]:.2f} against" in about_closes
     assert f"the quotes of OTHER CHAIN on {FRIDAY}" in about_quotes
+    assert f"LASTING on {DAYS[-1]}" in about_both
 
 
 def two_stocks(folder, late_quotes=0, late_closes=0):

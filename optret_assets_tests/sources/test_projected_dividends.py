@@ -50,6 +50,7 @@ QUARTERLY = [(-350, 0.4), (-245, 0.4), (-154, 0.4), (-63, 0.5)]
         pytest.param([*QUARTERLY, (20, 0.6, 1)], [(14, 0.5), (119, 0.5), (210, 0.5), (301, 0.5)], id="declared later"),
         pytest.param([*QUARTERLY, (-30, 9)], [(14, 0.5), (119, 0.5), (210, 0.5), (301, 0.5)], id="an unmarked special"),
         pytest.param([(-300, 1), (-120, 2)], [(64, 1), (244, 2)], id="interim and final"),
+        pytest.param([(-179, 1), (-60, 2)], [(185, 1), (304, 2)], id="April and August"),
         pytest.param([(-100, 2)], [(264, 2)], id="a lone payment"),
         pytest.param([(-191, 1), (-100, 1)], [(1, 1), (82, 1), (173, 1), (264, 1), (355, 1)], id="nine days late"),
         pytest.param([(-211, 1), (-120, 1)], [], id="stopped"),

@@ -61,6 +61,7 @@ def market(folder, count, stopping, last_day, settings="", **sources):
         (4, 1, DAYS[-2], 1),
         (15, 1, DAYS[-3], 2),
         (4, 3, DAYS[-12], 11),
+        (10, 4, LAST_FORMED, 5),
         (4, 1, DAYS[-4], 0),
         (40, 1, DAYS[-2], 0),
     ],

@@ -43,3 +43,6 @@ and coalesce(upper(currency), 'USD') = 'USD';
 -- Yahoo keeps seven digits, so a price that is restored from its own is rounded to what was traded.
 create macro restored(price, factor) as
 if(factor = 1, price, round(price * factor, if(price * factor < 1, 6, 3)));
+
+-- A row of `stocks` had this close in its source.
+create macro listed_close(close, rejected, rejected_price) as if(rejected != 'quotes', rejected_price, close);

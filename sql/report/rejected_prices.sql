@@ -1,7 +1,8 @@
--- Grain: one row per stock and day whose close or quotes were rejected, the newest first.
+-- Grain: one row per stock and day whose close, quotes or both were rejected, the newest first.
 select
     rejected,
-    format('{} on {} ({:.2f} against {:.2f})', underlying, date, rejected_price, close) as place,
+    format('{} on {}', underlying, date) || coalesce(format(' ({:.2f} against {:.2f})', rejected_price, close), '')
+        as place,
 from stocks
 where rejected is not null
 order by date desc, underlying asc

@@ -1,11 +1,11 @@
--- Grain: that of `distinct_stocks`, with the options' price in place of a close that they contradict. Reads only that
--- day. The vendor's return may have been worked out from the wrong close, so it goes too.
+-- Grain: that of `distinct_stocks`, without the closes that the options contradict. Reads only that day. The vendor's
+-- return may have been worked out from such a close, so it goes too.
 select
     distinct_stocks.* replace (
-        if(rejected = 'close', option_price, distinct_stocks.close) as close,
-        if(rejected = 'close', null, distinct_stocks.total_return) as total_return
+        case rejected when 'close' then option_price when 'both' then null else distinct_stocks.close end as close,
+        if(rejected != 'quotes', null, distinct_stocks.total_return) as total_return
     ),
     rejected,
-    if(rejected = 'close', distinct_stocks.close, option_price) as rejected_price,
+    if(rejected = 'quotes', option_price, if(rejected is null, null, distinct_stocks.close)) as rejected_price,
 from distinct_stocks
-left join contradictions using (date, underlying)
+left join rejections using (date, underlying)

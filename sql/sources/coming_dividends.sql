@@ -52,7 +52,7 @@ schedules as (
         case
             when median(gap) < 15 then 52
             when median(gap) < 55 then 12
-            when median(gap) < 130 then 4
+            when median(gap) < 112 then 4
             when median(gap) < 270 then 2
             else 1
         end as a_year,

@@ -4,7 +4,6 @@ with implied as (
     select
         date,
         underlying,
-        median(price) as price,
         min(sold + strike * exp(-0.08 * years)) as lowest,
         max(bought + strike) as highest,
     from nearest_pairs

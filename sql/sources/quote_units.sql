@@ -4,8 +4,8 @@
 with quotes as (
     select
         incoming_quotes.*,
-        stocks.close as spot,
-        incoming_quotes.strike / stocks.close as moneyness,
+        coalesce(stocks.close, stocks.rejected_price) as spot,
+        incoming_quotes.strike / coalesce(stocks.close, stocks.rejected_price) as moneyness,
         (incoming_quotes.expiry - incoming_quotes.date) / 365 as years,
     from incoming_quotes
     left join stocks using (underlying, date)

@@ -1,6 +1,6 @@
 -- Grain: one row, for the `closes_agree_with_options` suite.
 select
     count(*) as days,
-    string_agg(format('the {} of {} on {}', rejected, underlying, date), '; ' order by date, underlying) as place,
+    string_agg(format('{} on {}: {}', underlying, date, rejected), '; ' order by date, underlying) as place,
 from candidate
 where rejected is not null

@@ -30,13 +30,13 @@ closes as (
     select
         date,
         underlying,
-        if(rejected = 'close', rejected_price, stocks.close) as listed_close,
+        listed_close(stocks.close, rejected, rejected_price) as listed_close,
         lag(listed_close) over stock as previous_close,
         lead(listed_close) over stock as next_close,
     from stocks
-    where stocks.close > 0
+    where listed_close(stocks.close, rejected, rejected_price) > 0
     window stock as (partition by underlying order by date)
-    qualify rejected is null or count(rejected) over (partition by underlying) > 3
+    qualify coalesce(rejected = 'both', true) or count(rejected) over (partition by underlying) > 3
 )
 
 select
