@@ -1,6 +1,7 @@
 """The commands that print tables: `optret sql`, and the demo's headline."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from optret_assets.cli.console import say, show, warn, write_csv
@@ -8,6 +9,8 @@ from optret_assets.interface.reading import main_tables, querying
 from optret_assets.project import ProjectFolder
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.sections import summary
+
+WIDE_ONLY = ["late_r2", "t", "late_t", "net_t"]  # of the headline, which must fit a terminal
 
 
 def sql(folder: Path, query: str) -> None:
@@ -24,6 +27,6 @@ def show_headline(project: ProjectFolder) -> None:
     with main_tables(project) as catalog:
         evidence = Evidence(catalog.db, catalog.plan)
         sheet = summary.headline(evidence)
-        show(sheet)
+        show(replace(sheet, rows=sheet.rows.drop(columns=WIDE_ONLY)))
         for text in (sheet.note, *summary.warnings(evidence)):
             say(text)

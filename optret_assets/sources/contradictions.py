@@ -1,8 +1,8 @@
 """Which is wrong, when a stock's close and its options disagree. Each day is judged by itself and the days before."""
 
+import datetime
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date
 from itertools import groupby
 from math import log
 
@@ -22,11 +22,11 @@ class StockDay:
     """A row of sql/sources/disputed_stocks.sql."""
 
     underlying: str
-    date: date
+    date: datetime.date
     close: float
     gap: float
     is_apart: bool
-    prices: dict[date, float]
+    prices: dict[datetime.date, float]
     is_repeated: bool
     shares: float
 
