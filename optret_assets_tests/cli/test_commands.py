@@ -145,6 +145,7 @@ def test_one_bad_month_fails_alone(small_copy):
     assert "quotes 2014-05 was not published" in result.stderr
     assert {name for name, content in published(small_copy).items() if content != before[name]} == {
         "scan all",
+        *("stocks 2014-05", "stocks 2014-08"),  # which are checked against the quotes
         "quotes 2014-08",
     }
 

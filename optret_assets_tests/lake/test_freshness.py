@@ -35,7 +35,9 @@ def test_a_rebuild_stops_where_the_rows_come_out_the_same(small_copy):
     built = build(small_copy)
     steps = pipeline(plan_of(small_copy).project)
     readers = {step.name for step in steps if "quotes" in [source.table for source in step.inputs]}
-    assert tables(built) == {"scan", "quotes", "report"} | readers - {"executions"}  # which has only test months
+    assert tables(built) == {"scan", "stocks", "quotes", "report"} | readers - {
+        "executions"
+    }  # which has only test months
     assert stale(small_copy) == {}
 
 
@@ -70,7 +72,7 @@ def test_lost_and_damaged_files_are_built_again_and_nothing_else(small_copy):
 def test_building_on_a_stale_input_is_refused(small_copy):
     change_quotes(small_copy, "2014-06-30", "delta", 0.9)
     plan = plan_of(small_copy)
-    with pytest.raises(OptretError, match=r"not up to date: filter_verdicts 2014-06 \(waits for quotes 2014-06\)"):
+    with pytest.raises(OptretError, match=r"not up to date: filter_verdicts 2014-06 \(waits for quotes 2014-06, "):
         Builder(plan, pipeline(plan.project)).build(Node("positions", "2014-06"))
 
 

@@ -12,7 +12,7 @@ from optret_assets.report.formats import percent, with_p
 from optret_assets.report.notices import about_length
 from optret_assets.sample.calendar import trading_days_between
 from optret_assets_tests.browser import needs_chromium, open_page
-from optret_assets_tests.harness import build, edit, in_process, query
+from optret_assets_tests.harness import ROOT, build, edit, in_process, query
 from optret_assets_tests.markets import Market, closes, mids
 
 # The marks inside a chart's axes that are not its grid or its zero line: bars, curves and points.
@@ -141,11 +141,12 @@ def test_a_model_may_share_its_name_with_a_column():
 
 def test_a_model_with_constant_forecasts_gets_no_portfolios_and_no_lists(small_copy):
     (small_copy / "flat.py").write_text(CONSTANT_ESTIMATOR)
-    edit(small_copy / "optret.toml", '"ridge", "gbr"]', '"ridge", "flat"]\nestimators = { flat = "flat.py" }')
+    own = f'{{ flat = "flat.py", huber = "{ROOT / "examples/huber.py"}" }}'  # of which the first leads
+    edit(small_copy / "optret.toml", '"ridge", "gbr"]', f'"flat", "huber"]\nestimators = {own}')
     build(small_copy)
     for table in ("portfolio_returns", "strategy_returns", "double_sort_returns", "leg_stocks"):
-        assert set(query(small_copy, f"from {table}").model) == {"ridge"}
+        assert set(query(small_copy, f"from {table}").model) == {"huber"}
     page = (small_copy / "report.html").read_text()
-    assert all(words in page for words in ("flat in 4 of 4", "It has no H-L portfolio", "Deciles: ridge"))
+    assert all(words in page for words in ("flat in 4 of 4", "It has no H-L portfolio", "Deciles: huber"))
     shown = in_process(small_copy, "forecast")
     assert all(words in shown for words in ("rank nothing", "nothing to buy", "nothing to sell", "flat had an R²"))

@@ -53,7 +53,7 @@ totals as (
     select
         position,
         execution,
-        arg_max(option_value, date) - arg_min(option_value, date) - exact_sum(
+        arg_max(option_value, date) - arg_min(held_value, date) - exact_sum(
             if(exit_reason is null, hedge * stock_change + interest(option_value, hedge, spot, rate, calendar_days), 0)
         ) as gain,
         arg_min(half_spread, date)

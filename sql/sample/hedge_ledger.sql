@@ -1,5 +1,5 @@
 -- Grain: one row per position and hedge day, from formation to exit. Reads nothing after the period's end.
--- Prices are per formation-day share.
+-- Prices are per formation-day share. A position is bought at `held_value`, also on a day on which it ends.
 with restruck as (
     select
         position,
@@ -53,6 +53,7 @@ entries as (
             when exit_reason = 'exercise' then greatest(held_value, intrinsic)
             else held_value
         end as option_value,
+        held_value,
         case
             when exit_reason is null then not has_quoted_delta
             else exit_reason not in ('expiry', 'delisted') and not has_quoted_value

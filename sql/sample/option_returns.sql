@@ -6,8 +6,8 @@ with legs as (
         max(date) as exit_date,
         max(exit_reason) as exit_reason,
         count_if(is_filled) as filled_days,
-        arg_max(option_value, date) - arg_min(option_value, date) as option_gain,
-        abs(arg_min(delta * spot - option_value, date)) as capital,
+        arg_max(option_value, date) - arg_min(held_value, date) as option_gain,
+        abs(arg_min(delta * spot - held_value, date)) as capital,
         -- Summed in date order, so that the result does not depend on the number of threads.
         sum(delta * stock_change + interest(option_value, delta, spot, rate, calendar_days) order by date)
         filter (where exit_reason is null) as hedge_and_interest,
