@@ -33,6 +33,8 @@ class Arrival:
 
 def arrival(manifest: Manifest, stock_source: str, days: Collection[date], complete_through: date | None) -> Arrival:
     """Go back from the newest of `days` until one has arrived. A later day that has vouches for all before it."""
+    if not manifest.roster.days:
+        return Arrival([], [])
     quoted, priced = manifest.roster.last_days("quotes"), manifest.roster.last_days(stock_source)
     last_days = {
         name: (date.fromisoformat(last), date.fromisoformat(priced[name]))

@@ -1,5 +1,6 @@
 """Tickers in several spellings, and days that have not fully arrived."""
 
+import json
 from datetime import date
 
 import pandas as pd
@@ -7,6 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from optret_assets.cli.main import app
+from optret_assets.interface.reading import last_scanned
+from optret_assets.project import ProjectFolder
 from optret_assets.report.faults import about_tickers
 from optret_assets.sources.roster import Roster
 from optret_assets_tests import retail
@@ -98,3 +101,13 @@ def test_status_names_the_missing_stocks_and_the_run_counts_those_that_vanished(
     assert "2 stocks with 20 positions vanished" in result.stderr
     assert f"S0X on {LAST_FORMED}" in result.stderr
     assert len(query(tmp_path, "from option_returns where exit_reason = 'vanished'")) == 20
+
+
+def test_a_manifest_without_a_roster_opens_with_all_its_days(tmp_path):
+    """As release 0.4.0 wrote it."""
+    days = {str(day): 1 if day == NEWEST else 100 for day in DAYS if day.month == 3}
+    entry = {"source": "quotes", "file": "a.csv", "layout": "described", "stamp": "1", "batch": "2", "filled": ["bid"]}
+    entry |= {"months": {"2021-03": {"row_hashes": 3, "rows_by_day": days}}, "is_upper_case": True}
+    (retail.write(tmp_path, "") / "lake").mkdir()
+    (tmp_path / "lake/manifest.json").write_text(json.dumps({"format": 2, "entries": [entry], "corrections": ""}))
+    assert max(last_scanned(ProjectFolder.open(tmp_path)).data_days) == NEWEST
