@@ -36,7 +36,8 @@ def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
 def earlier_prices(plan: Plan, month: str) -> dict[str, object]:
     """For `Step.may_use`: the month before, in which a close and its options may last have agreed."""
     before = shift(month, -1)
-    return {f"source rows of {before}": [plan.manifest.row_hashes(source, before) for source in ("quotes", "stocks")]}
+    quotes = raw_rows(plan, fields.QUOTES, _quote_months(plan, before))
+    return {f"source rows of {before}": quotes | raw_rows(plan, fields.STOCKS, [before])}
 
 
 def stage_stocks(task: Task) -> DuckDBPyRelation:
