@@ -73,6 +73,6 @@ def _vanished_stocks(db: DuckDBPyConnection) -> list[str]:
     stocks = "1 stock" if len(rows) == 1 else f"{len(rows):,} stocks"
     return [
         f"{stocks} with {sum(positions):,} positions vanished: the prices stop, and no source has a delisting value. "
-        f"The positions end on the last priced day: {listing(places)}. Add any files that are missing, or the "
+        f"The positions end on the last priced day: {listing(places, 5)}. Add any files that are missing, or the "
         "delisting values under [sources.events]."
     ]
