@@ -69,8 +69,8 @@ def test_a_damaged_issued_file_and_an_idle_estimator_are_mentioned_and_stop_noth
         in_process(market, "sql", "from issued_forecasts")
     for command in (["status"], ["run", "--select", "quotes"]):
         result = CliRunner().invoke(app, [*command, "--project", str(market)], catch_exceptions=False)
-        assert "issued/week/rf/2021-03-05.parquet" in result.stderr
-        assert "mine is registered but not fitted" in result.stderr
+        assert "issued/week/rf/2021-03-05.parquet" in result.output
+        assert "mine is registered but not fitted" in result.output
 
 
 @pytest.mark.parametrize("harm", HARMS)
