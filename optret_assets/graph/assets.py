@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import dagster as dg
 
-from optret_assets.errors import OptretError
 from optret_assets.graph.executors import Executor
+from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.metadata import check_result, column_schema, materialization
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
@@ -46,15 +46,13 @@ def stage_assets(
         claim(context)
         partition = context.partition_key if partitions else WHOLE
         asked = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
-        try:
+        with errors_as_failures():
             nodes = [Node(step.name, partition) for step in steps if names.key(step.name) in asked]
             for event in _events(executor.build(nodes), names):
                 if _is_selected(context, event):
                     yield event
                 elif isinstance(event, dg.MaterializeResult) and event.asset_key not in asked:
                     context.log_event(_unasked(event, partition))
-        except OptretError as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
 
     return stage
 

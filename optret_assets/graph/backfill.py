@@ -7,6 +7,8 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from optret_assets.interface.project import Progress
+from optret_assets.interface.reading import last_scanned
 from optret_assets.lake.freshness import Freshness, name_some
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.repairs import Repair
@@ -14,11 +16,8 @@ from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Axis, Plan
 from optret_assets.project import ProjectFolder
-from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.scan import scan
 from optret_assets.steps import selected
-
-Progress = Callable[[str, int, int], None]  # a stage's name, its runs done, and its runs in all
 
 
 class Run(NamedTuple):
@@ -59,7 +58,7 @@ class Summary:
 def plan_for(project: ProjectFolder, steps: Pipeline, on_progress: Progress = lambda name, done, total: None) -> Plan:
     """Scan, unless none of the steps needs the sources: a study with its own files does not wait for the quotes."""
     if all(step.study for step in steps):
-        return Plan(project, Manifest.read(project.lake))
+        return last_scanned(project)
     return scan(project, partial(on_progress, "reading source files"))
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from optret_assets.errors import OptretError
 from optret_assets.graph.backfill import Summary, update, usual_workers
 from optret_assets.graph.executors import LiveExecutor
+from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.staleness import in_short, listing
@@ -31,10 +31,8 @@ class Jobs(NamedTuple):
 @contextmanager
 def _working(context: dg.OpExecutionContext, folder: Path) -> Iterator[ProjectFolder]:
     claim(context)
-    try:
+    with errors_as_failures():
         yield ProjectFolder.open(folder)
-    except OptretError as error:
-        raise dg.Failure(str(error), allow_retries=False) from None
 
 
 def _rebuilt(context: dg.OpExecutionContext, folder: Path, names: Names, assets: list[str]) -> Summary:

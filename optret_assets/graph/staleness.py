@@ -6,8 +6,8 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-from optret_assets.errors import OptretError
 from optret_assets.graph.executors import Executor
+from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.metadata import shown
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
@@ -45,10 +45,8 @@ def up_to_date_check(executor: Executor, names: Names) -> dg.AssetChecksDefiniti
     def up_to_date(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
         """Every partition of every asset was built from the present sources, settings and code."""
         claim(context)
-        try:
+        with errors_as_failures():
             stale = executor.stale()
-        except OptretError as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
         return dg.AssetCheckResult(
             passed=not stale, severity=dg.AssetCheckSeverity.WARN, description=in_short(stale), metadata=listing(stale)
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 import dagster as dg
 import pandas as pd
 
-from optret_assets.errors import OptretError
+from optret_assets.graph.failures import errors_as_failures
 from optret_assets.interface.project import Project
 
 TABLES_RESOURCE = "optret_tables"
@@ -19,10 +19,8 @@ class TableReader(dg.IOManager):
 
     def load_input(self, context: dg.InputContext) -> pd.DataFrame:
         partitions = context.asset_partition_keys if context.has_asset_partitions else None
-        try:
+        with errors_as_failures():
             return Project(self._folder, context.log.warning).table(context.asset_key.path[-1], partitions)
-        except OptretError as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
 
     def handle_output(self, context: dg.OutputContext, obj: object) -> None:
         """A step has published its partition itself by now."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from optret_assets.project import ProjectFolder
 
 Notify = Callable[[str], None]
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[str, int, int], None]  # a stage's name, its runs done, and its runs in all
 
 
 def _log(notice: str) -> None:

@@ -1,13 +1,13 @@
 """Whether the newest days of data have fully arrived. One that has not is left out, and so closes no period."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
+from optret_assets.months import month_of
 from optret_assets.sample.calendar import last_trading_day
-from optret_assets.sources.manifest import Manifest
+from optret_assets.sources.manifest import Manifest, rows_by_day
 
 # A stock is expected for so many trading days after its last quote, and most of those expected must have the day.
 # In a month a market does not lose three stocks in ten, although a market of three may lose one.
@@ -62,9 +62,7 @@ def arrival(manifest: Manifest, stock_source: str, days: Collection[date], compl
 
 
 def _is_cut_short(manifest: Manifest, day: date, earlier: list[date]) -> bool:
-    quotes: Counter[str] = Counter()
-    for month in {str(each)[:7] for each in (day, *earlier)}:
-        for entry in manifest.holding("quotes", month):
-            quotes.update(entry.months[month].rows_by_day)
-    usual = median(quotes[str(each)] for each in earlier)
-    return usual >= MIN_USUAL_QUOTES and quotes[str(day)] < SHORT_SHARE * usual
+    months = {month_of(each) for each in (day, *earlier)}
+    quotes = rows_by_day(entry.months[month] for month in months for entry in manifest.holding("quotes", month))
+    usual = median(quotes[each] for each in earlier)
+    return usual >= MIN_USUAL_QUOTES and quotes[day] < SHORT_SHARE * usual

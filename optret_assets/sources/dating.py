@@ -19,7 +19,7 @@ from optret_assets.plan import Plan
 from optret_assets.sample.calendar import trading_days
 from optret_assets.sources.corrections import CORRECTIONS_FILE
 from optret_assets.sources.fields import CRSP, FACTORS, QUOTES, STOCKS, Source
-from optret_assets.sources.manifest import Entry
+from optret_assets.sources.manifest import Entry, rows_by_day
 from optret_assets.sources.raw import scanned_rows
 
 # Calendar days from one row to the next, with room for holidays.
@@ -73,11 +73,7 @@ def _gaps(days: list[date]) -> list[int]:
 
 
 def _rows_by_day(entries: Iterable[Entry]) -> Counter[date]:
-    rows: Counter[str] = Counter()
-    for entry in entries:
-        for month in entry.months.values():
-            rows.update(month.rows_by_day)
-    return Counter({date.fromisoformat(day): count for day, count in rows.items()})
+    return rows_by_day(month for entry in entries for month in entry.months.values())
 
 
 def _stretches(days: list[date], latest: date) -> list[list[date]]:

@@ -1,7 +1,8 @@
 """The manifest: which source files were read, where their rows lie in the lake, and a hash of each month."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from functools import cached_property
@@ -30,6 +31,14 @@ class Slice:
     @property
     def rows(self) -> int:
         return sum(self.rows_by_day.values())
+
+
+def rows_by_day(slices: Iterable[Slice]) -> Counter[date]:
+    """The number of rows on each date, over all the slices."""
+    rows: Counter[str] = Counter()
+    for each in slices:
+        rows.update(each.rows_by_day)
+    return Counter({date.fromisoformat(day): count for day, count in rows.items()})
 
 
 @dataclass(frozen=True)

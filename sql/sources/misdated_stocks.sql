@@ -4,7 +4,6 @@
 with differences as (
     select
         underlying,
-        date,
         ln(price / listed_close) as same_day,
         ln(price / if(is_of_quotes, previous_close, next_close)) as other_day,
         suspects.is_of_quotes,
@@ -13,13 +12,12 @@ with differences as (
     where price > 0 and if(is_of_quotes, previous_close, next_close) is not null
 ),
 
--- Chance passes the bound in under one month of a thousand. Medians keep one stale day from deciding.
+-- The bound is higher for a stock with few days, whose scatter is less sure. Medians keep one stale day from deciding.
 stocks as (
     select
         underlying,
         is_of_quotes,
         count(*) as days,
-        min(date) as first_date,
         count(*) >= 3 and mad(same_day) > 0.001
         and mad(same_day) > (3 + 120 / (count(*) - 1) ^ 2) * greatest(mad(other_day), stddev_pop(other_day) / 3)
             as is_old,
