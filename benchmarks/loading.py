@@ -11,8 +11,8 @@ import duckdb
 import pandas as pd
 
 from benchmarks.measuring import Cost, Result, in_fresh_process, measured, report_progress
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sources.scan import scan
 
 DAYS = trading_days_between(date(2019, 1, 2), date(2020, 12, 31))[:500]

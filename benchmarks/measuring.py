@@ -14,14 +14,13 @@ from typing import Any, ParamSpec, TypeVar
 
 import psutil
 
-from optret_assets.config import Compute
-from optret_assets.lake.machine import Machine
+from optret_assets.settings.operations import Compute
 
 Result = dict[str, Any]
 """A benchmark's line: at least `ratio`, and the two times that it compares."""
 
 MB = 2**20
-THREADS = Machine.detect(Compute()).cores
+THREADS = Compute().machine.cores
 SAMPLE_SECONDS = 0.01
 P = ParamSpec("P")
 T = TypeVar("T")

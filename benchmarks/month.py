@@ -15,11 +15,14 @@ from benchmarks.markets import MONTH, build_whole_month, open_builder, prepare
 from benchmarks.measuring import Cost, Result, in_fresh_process, measured, report_progress
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.table import Table
+from optret_assets.project import ProjectFolder
+from optret_assets.sources.scan import scan
 
 PAPER_STOCKS = 1700
 STRIKES = 15  # gives that many stocks 8 million quotes in their third month
 MONTHS = 3  # iv_rank needs 60 trading days
 TABLES = ("option_returns", "bucket_days", "bucket_characteristics")
+STEPS = ("ledger", *TABLES)
 RUNS = 2
 PANDAS_TYPES = {"varchar": "str", "date": "datetime64[ms]"}
 
@@ -59,7 +62,7 @@ def load_baseline(folder: Path) -> Callable[[], None]:
     from benchmarks.baseline.month import build_month
 
     (folder / "baseline").mkdir(exist_ok=True)
-    return partial(build_month, open_builder(folder).plan, MONTH, folder / "baseline")
+    return partial(build_month, scan(ProjectFolder.open(folder)), MONTH, folder / "baseline")
 
 
 def require_equal_results(folder: Path) -> None:
@@ -85,7 +88,7 @@ def _with_optret(folder: Path) -> tuple[Cost, dict[str, Cost]]:
     for _ in range(RUNS):
         steps: dict[str, Cost] = {}
         with measured() as cost:
-            for name in TABLES:
+            for name in STEPS:
                 with measured() as steps[name]:
                     builder.build(Node(name, MONTH))
         runs.append((cost, steps))

@@ -8,6 +8,7 @@ import argparse
 import json
 import shutil
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -18,8 +19,9 @@ from optret_assets.lake.builder import Builder
 from optret_assets.lake.database import connect, read_parquet
 from optret_assets.lake.files import write_text
 from optret_assets.lake.pipeline import Node
-from optret_assets.models.names import BUILT_IN
 from optret_assets.months import months_between
+from optret_assets.plan import Plan
+from optret_assets.settings.model_names import BUILT_IN
 
 STOCKS = {"tenth": 155, "full": 1545}
 LAST_YEAR, TEST_YEARS = "2020", 18
@@ -44,7 +46,9 @@ def main() -> None:
         shared, *yearly = (result["seconds"] for result in results)
         total = {
             "name": size,
-            "rows": len(paper_lake.builder(folder, generator).plan.periods) * generator.stocks * CONTRACTS_PER_STOCK,
+            "rows": len(cast(Plan, paper_lake.builder(folder, generator).plan).periods)
+            * generator.stocks
+            * CONTRACTS_PER_STOCK,
             "seconds": round(shared + sum(yearly)),
             "peak_memory_mb": max(result["peak_memory_mb"] for result in results),
             # An upper bound: every earlier year has fewer rows.
@@ -84,7 +88,7 @@ def _part(folder: Path, generator: Generator, table: str) -> Result:
 
 
 def _test_r2(builder: Builder, generator: Generator, nodes: list[Node]) -> dict[str, float]:
-    periods = [generator.period(number) for number in range(len(builder.plan.periods))[-len(nodes) :]]
+    periods = [generator.period(number) for number in range(len(cast(Plan, builder.plan).periods))[-len(nodes) :]]
     returns, truth = (np.concatenate([period[index] for period in periods]) for index in (1, 2))
     with connect(builder.machine) as db:
         forecasts = read_parquet(db, [builder.lake.path(*node) for node in nodes])

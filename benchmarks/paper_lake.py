@@ -9,20 +9,26 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from benchmarks.panels import NAMES, OWN, Generator
-from optret_assets.config import NO_PROJECT, Compute, Study
+from optret_assets.lake.basis import digest, fact
 from optret_assets.lake.builder import Builder
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.step import Step
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, UNDERLYING, Column, Table
-from optret_assets.lake.task import Task
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, UNDERLYING
 from optret_assets.models.panel_steps import cross_products_step
 from optret_assets.models.steps import forecasts_step, model_step
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Plan
+from optret_assets.plan.manifest import Entry, Manifest, Slice
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import trading_days_between
-from optret_assets.sources.manifest import Entry, Manifest, Slice
+from optret_assets.settings.file import NO_PROJECT
+from optret_assets.settings.operations import Compute
+from optret_assets.settings.sample import Study
 
 FIRST_DAY, LAST_DAY = date(1996, 1, 1), date(2020, 11, 30)  # the last formation date of the test year 2020
 MEMORY_GB = 8.0
@@ -47,20 +53,27 @@ def builder(folder: Path, generator: Generator) -> Builder:
         _step(generator, "stock_features", Axis.MONTHS, STOCKS),
     ]
     models = [model_step(main, name, NAMES) for name in main.names]
-    return Builder(plan, Pipeline([*generated, cross_products_step(main), *models, forecasts_step(main)]))
+    return Builder(plan, Pipeline([*generated, cross_products_step(main), *models, forecasts_step(main)], Task))
 
 
 def _step(generator: Generator, name: str, axis: Axis, columns: tuple[Column, ...]) -> Step:
     table = Table(name, "", ("formation_date", "contract_id" if CONTRACT_ID in columns else "underlying"), columns)
-    drawn = {"generator": [generator, Path(__file__).with_name("panels.py").read_text(encoding="utf-8")]}
-    return Step(table, "", axis, partial(_rows, generator, table), (), uses=lambda plan, partition: drawn)
+    code = digest(Path(__file__).with_name("panels.py").read_text(encoding="utf-8"))
+    return Step(table, "", axis, partial(_rows, generator, table, code))
 
 
-def _rows(generator: Generator, table: Table, task: Task) -> DuckDBPyRelation:
-    ended = [period for period in task.plan.learned if str(period.due_date.year) == task.partition]
+@fact("periods")
+def numbered_periods(plan: Plan, partition: str) -> list[tuple[int, Period]]:
+    """Those that end in a year, or are formed in a month."""
+    ended = [period for period in plan.learned if str(period.due_date.year) == partition]
+    return [(plan.periods.index(period), period) for period in ended or plan.formed_in(partition)]
+
+
+def _rows(generator: Generator, table: Table, code: str, task: Task) -> DuckDBPyRelation:
+    """`code` is the generator's, which lies outside the package. Being bound to the step makes it count."""
     parts = []
-    for period in ended or task.plan.formed_in(task.partition):
-        panel, returns, _ = generator.period(task.plan.periods.index(period))
+    for number, period in task.ask(numbered_periods, task.partition):
+        panel, returns, _ = generator.period(number)
         columns = dict(zip(NAMES[OWN:], panel.stocks.T, strict=True)) | {"underlying": _ids(len(panel.stocks))}
         if CONTRACT_ID in table.columns:
             columns = dict(zip(NAMES[:OWN], panel.contracts.T, strict=True)) | {"contract_id": _ids(len(panel))}

@@ -1,4 +1,9 @@
-"""The error that a user can act on."""
+"""The error that a user can act on, and the phrases that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_NAMED = 3
 
 
 class OptretError(Exception):
@@ -15,3 +20,14 @@ class OptretError(Exception):
 
 class TimeLimitError(OptretError):
     """A user's query was stopped. It would most likely run as long in every other partition."""
+
+
+def name_some(names: list[str]) -> str:
+    """The first few names, and a count of the rest."""
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question about the closest known name, with a space after it; empty if none is close."""
+    return "".join(f"Did you mean {close}? " for close in get_close_matches(name, list(known), n=1))

@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from optret_assets.config import Settings, read_settings
 from optret_assets.errors import OptretError
+from optret_assets.settings.file import Settings
+from optret_assets.settings.reading import read_settings
 
 SETTINGS_FILE = "optret.toml"
 FOLDER_VARIABLE = "OPTRET_PROJECT"

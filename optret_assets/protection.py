@@ -9,9 +9,9 @@ from pathlib import Path
 from optret_assets.characteristics.custom.files import FOLDER as CHARACTERISTICS_FOLDER
 from optret_assets.errors import OptretError
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
+from optret_assets.settings.studies import STUDY_SECTIONS
 from optret_assets.sources.corrections import CORRECTIONS_FILE
 from optret_assets.sources.reading.files import matching
-from optret_assets.studies.registry import STUDY_NAMES
 
 
 def require_unprotected(project: ProjectFolder, path: Path, *, is_folder: bool = False) -> None:
@@ -38,7 +38,7 @@ def _protected(project: ProjectFolder) -> Iterator[tuple[Path, str]]:
         folder / CORRECTIONS_FILE: "the corrections",
         folder / CHARACTERISTICS_FOLDER: "the project's own characteristics",
         folder / "wrds": "the files pulled from WRDS",
-        **{project.study_report(name): "a study's report" for name in STUDY_NAMES},
+        **{project.study_report(name): "a study's report" for name in STUDY_SECTIONS},
         **{folder / file: f"the estimator {name}" for name, file in project.settings.models.estimators.items()},
     }
     for path, what in own.items():

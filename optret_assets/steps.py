@@ -1,6 +1,7 @@
 """The whole pipeline, in the order in which it is built."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from optret_assets.characteristics import coverage
 from optret_assets.characteristics import steps as characteristics
@@ -15,18 +16,20 @@ from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.models import steps as models
 from optret_assets.models.variant import Variant
+from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
 from optret_assets.report import steps as report
 from optret_assets.sample import steps as sample
+from optret_assets.settings.studies import STUDY_SECTIONS
 from optret_assets.sources import steps as sources
-from optret_assets.studies.registry import STUDY_NAMES, study_named
+from optret_assets.studies.registry import study_named
 from optret_assets.studies.steps import study_steps
 
 
 def everything(project: ProjectFolder) -> Pipeline:
     """The main graph, and then every companion study: one without a section has its defaults."""
-    studies = (step for name in STUDY_NAMES for step in study_steps(study_named(name), project))
-    return Pipeline([*pipeline(project), *studies])
+    studies = (step for name in STUDY_SECTIONS for step in study_steps(study_named(name), project))
+    return Pipeline([*pipeline(project), *studies], Task)
 
 
 def selected(project: ProjectFolder, names: Sequence[str]) -> Pipeline:
@@ -51,7 +54,7 @@ def pipeline(project: ProjectFolder) -> Pipeline:
     """The main graph. Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
     settings = project.settings
     if not settings.has_quotes:
-        return Pipeline([])
+        return Pipeline([], Task)
     prepared = [
         *sources.UNPARTITIONED,
         *from_accounts.SUMMARIES,
@@ -63,26 +66,26 @@ def pipeline(project: ProjectFolder) -> Pipeline:
         sample.POSITIONS,
         *from_options.SUMMARIES,
         *from_stocks.SUMMARIES,
+        sample.LEDGER,
         sample.OPTION_RETURNS,
     ]
     catalogue = Catalogue([*BUILT_IN.families, *custom_families(project, {step.name: step for step in prepared})])
     features, stock_features = characteristics.features(catalogue)
     evidence = evaluation.steps(settings)
-    return Pipeline(
-        [
-            sources.SCAN,
-            coverage.catalogue_step(catalogue),
-            *prepared,
-            *(family.step for family in catalogue.families),
-            characteristics.joined(catalogue),
-            coverage.coverage_step(catalogue),
-            features,
-            stock_features,
-            factors.BY_PERIOD,
-            *models.fitting_steps(settings, catalogue, features.table, stock_features.table),
-            ipca.FIT,
-            *map(models.forecasts_step, Variant.each(settings)),
-            *evidence,
-            report.report_step(evidence),
-        ]
-    )
+    steps = [
+        sources.SCAN,
+        coverage.catalogue_step(catalogue),
+        *prepared,
+        *(family.step for family in catalogue.families),
+        characteristics.joined(catalogue),
+        coverage.coverage_step(catalogue),
+        features,
+        stock_features,
+        factors.BY_PERIOD,
+        *models.fitting_steps(settings, catalogue, features.table, stock_features.table),
+        ipca.FIT,
+        *map(models.forecasts_step, Variant.each(settings)),
+        *evidence,
+        report.report_step(evidence, project.report),
+    ]
+    return Pipeline((replace(step, is_simulated=project.is_simulated) for step in steps), Task)

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from optret_assets.catalog import open_catalog, words_in
 from optret_assets.cli.main import app
-from optret_assets.graph.backfill import plan_for
 from optret_assets.interface.reading import last_scanned, main_tables
+from optret_assets.interface.updating import plan_for
 from optret_assets.lake.builder import Builder
-from optret_assets.lake.catalog import open_catalog, words_in
 from optret_assets.lake.freshness import Freshness
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan

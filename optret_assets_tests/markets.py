@@ -4,7 +4,7 @@ import csv
 from dataclasses import dataclass, field
 from datetime import date
 
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 
 FRIDAY = date(2021, 3, 5)
 MONDAY, TUESDAY, WEDNESDAY, THURSDAY, NEXT_FRIDAY = WEEK = trading_days_between(date(2021, 3, 8), date(2021, 3, 12))

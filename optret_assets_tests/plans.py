@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from optret_assets.config import NO_PROJECT, Study
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
+from optret_assets.plan.manifest import Entry, Manifest, Slice
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import trading_days_between
-from optret_assets.sources.manifest import Entry, Manifest, Slice
+from optret_assets.settings.file import NO_PROJECT
+from optret_assets.settings.sample import Study
 
 
 def plan_for(first, last, without=(), **study):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 
 DAYS = trading_days_between(date(2021, 2, 19), date(2021, 3, 19))
 EVENT = date(2021, 3, 10)

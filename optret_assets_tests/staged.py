@@ -2,13 +2,13 @@
 
 from datetime import date
 
-from optret_assets.config import Compute
 from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
+from optret_assets.lake.partitions import WHOLE, Axis
 from optret_assets.lake.table import Table, quote
-from optret_assets.lake.task import Task
-from optret_assets.plan import WHOLE, Axis
+from optret_assets.plan.task import Task
 from optret_assets.sample import tables as sample_tables
+from optret_assets.settings.operations import Compute
 from optret_assets.sources import tables as source_tables
 
 STAGED = {t.name: t for module in (source_tables, sample_tables) for t in vars(module).values() if isinstance(t, Table)}
@@ -25,7 +25,7 @@ class Staged:
 
     def __init__(self, plan, threads=1, **frames):
         self.plan, self.threads = plan, threads
-        self.db = connect(Machine(threads, Machine.detect(Compute()).memory, 1))
+        self.db = connect(Machine(threads, Compute().machine.memory, 1))
         self.overall = set(OVERALL)
         self.db.execute("create schema stored")
         for name, table in STAGED.items():

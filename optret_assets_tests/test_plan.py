@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.partitions import Axis
 from optret_assets.months import month_of
-from optret_assets.plan import Axis
 from optret_assets_tests.plans import plan_for
 
 PAPER = (date(1996, 1, 2), date(2020, 12, 31))

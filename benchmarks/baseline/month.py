@@ -10,9 +10,9 @@ from benchmarks.baseline.prices import priced_days
 from benchmarks.baseline.returns import option_returns
 from benchmarks.baseline.series import bucket_days
 from optret_assets.lake.store import Lake
+from optret_assets.market.calendar import last_trading_day
 from optret_assets.months import months_between, shift
 from optret_assets.plan import Plan
-from optret_assets.sample.calendar import last_trading_day
 
 TERMS = ["date", "underlying", "contract_id", "expiry", "is_call", "strike"]
 MARKET = ["bid", "ask", "volume", "open_interest", "iv", "delta", "is_standard"]

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.catalogue import Catalogue
-from optret_assets.characteristics.entry import Characteristic, Need
+from optret_assets.characteristics.entry import Need
 from optret_assets.characteristics.family import GROUP
+from optret_assets.lake.basis import fact
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.lake.table import FORMATION_DATE, Column, Table, quote
-from optret_assets.lake.task import Task
+from optret_assets.lake.table import Column, Table, quote
+from optret_assets.market.columns import FORMATION_DATE
 from optret_assets.months import months_between
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
+from optret_assets.sources.facts import has_dividends
 
 # The inputs that a project can lack, as the columns of sql/characteristics/present_inputs.sql, with their sources.
 SUPPLIED_BY: dict[Need, str] = {
@@ -60,6 +65,14 @@ COVERAGE = Table(
 )
 
 
+class Wants(NamedTuple):
+    """The inputs and the months of history that a characteristic needs."""
+
+    name: str
+    inputs: tuple[Need, ...]
+    months: int
+
+
 def catalogue_step(catalogue: Catalogue) -> Step:
     """The table `catalogue`."""
     rows = [
@@ -71,8 +84,6 @@ def catalogue_step(catalogue: Catalogue) -> Step:
         GROUP,
         Axis.OVERALL,
         lambda task: task.db.from_df(pd.DataFrame(rows, columns=CATALOGUE.names)),
-        ("characteristics",),
-        uses=lambda plan, partition: {"the catalogue": rows},
     )
 
 
@@ -83,33 +94,28 @@ def coverage_step(catalogue: Catalogue) -> Step:
         COVERAGE,
         GROUP,
         Axis.MONTHS,
-        partial(_coverage, catalogue),
-        ("characteristics",),
+        partial(_coverage, [Wants(entry.name, entry.inputs, entry.months) for entry in catalogue.entries]),
         inputs=tuple(map(Input, (*reads, "annual_accounts", "quarterly_accounts"))),
-        uses=lambda plan, month: {
-            "months of history": _history(plan, month, catalogue),
-            "[sources.dividends]": plan.has_dividends,
-        },
     )
 
 
-def _history(plan: Plan, month: str, catalogue: Catalogue) -> int:
+@fact("months of history")
+def months_of_history(plan: Plan, month: str, most: int) -> int:
     """Months of data so far, counted only as far as any characteristic needs."""
-    months = len(months_between(plan.partitions(Axis.MONTHS)[0], month))
-    return min(months, max(entry.months for entry in catalogue.entries) + 1)
+    return min(len(months_between(plan.partitions(Axis.MONTHS)[0], month)), most)
 
 
-def _coverage(catalogue: Catalogue, task: Task) -> DuckDBPyRelation:
-    counts = ", ".join(f"count({quote(entry.name)}) / count(*)" for entry in catalogue.entries)
+def _coverage(entries: list[Wants], task: Task) -> DuckDBPyRelation:
+    counts = ", ".join(f"count({quote(entry.name)}) / count(*)" for entry in entries)
     shares = task.db.view("characteristics").aggregate(f"formation_date, {counts}", "formation_date").fetchall()
-    inputs = task.sql("characteristics/present_inputs", has_dividends=task.plan.has_dividends)
+    inputs = task.sql("characteristics/present_inputs", has_dividends=task.ask(has_dividends))
     has = {day: dict(zip(inputs.columns[1:], flags, strict=True)) for day, *flags in inputs.fetchall()}
-    history = _history(task.plan, task.partition, catalogue)
+    history = task.ask(months_of_history, task.partition, max(entry.months for entry in entries) + 1)
     rows = pd.DataFrame(
         [
             (day, entry.name, share, None if share else _needs(entry, has[day], history))
             for day, *values in shares
-            for entry, share in zip(catalogue.entries, values, strict=True)
+            for entry, share in zip(entries, values, strict=True)
         ],
         columns=COVERAGE.names,
     )
@@ -120,7 +126,7 @@ def _coverage(catalogue: Catalogue, task: Task) -> DuckDBPyRelation:
     return task.db.from_df(rows)
 
 
-def _needs(entry: Characteristic, has: Mapping[str, bool], history: int) -> str:
+def _needs(entry: Wants, has: Mapping[str, bool], history: int) -> str:
     if missing := [source for need, source in SUPPLIED_BY.items() if need in entry.inputs and not has[_column(need)]]:
         return ", and ".join(missing)
     if entry.months >= history:

@@ -7,22 +7,17 @@ from functools import cached_property
 from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.entry import Characteristic
-from optret_assets.characteristics.windows import formation_windows
-from optret_assets.lake.step import Input, Step, Uses
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, UNDERLYING, Column, Table
-from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
+from optret_assets.lake.partitions import Axis
+from optret_assets.lake.step import Input, Step
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, UNDERLYING
+from optret_assets.plan.task import Task
 
 GROUP = "characteristics"
 BUCKET = Column("bucket", "varchar", "short_term_ or long_term_, then atm, itm_call, itm_put, otm_call or otm_put.")
 PER_CONTRACT = (FORMATION_DATE, CONTRACT_ID)
 PER_BUCKET = (FORMATION_DATE, UNDERLYING, BUCKET)
 PER_STOCK = (FORMATION_DATE, UNDERLYING)
-
-
-def code_of(*folders: str) -> tuple[str, ...]:
-    """For `Step.code`: those folders, and the ones that every characteristic depends on."""
-    return ("characteristics", "sample", "macros", *folders)
 
 
 @dataclass(frozen=True)
@@ -34,9 +29,7 @@ class Family:
     key: tuple[Column, ...]
     entries: Sequence[Characteristic]
     build: Callable[[Task], DuckDBPyRelation]
-    code: tuple[str, ...]
     inputs: tuple[Input, ...]
-    uses: Uses = formation_windows
     labels: tuple[Column, ...] = ()
 
     @cached_property
@@ -44,4 +37,4 @@ class Family:
         values = (Column(entry.name, "double", entry.definition) for entry in self.entries)
         key = tuple(column.name for column in self.key)
         table = Table(self.name, self.description, key, (*self.key, *self.labels, *values))
-        return Step(table, GROUP, Axis.MONTHS, self.build, self.code, self.inputs, self.uses)
+        return Step(table, GROUP, Axis.MONTHS, self.build, self.inputs)

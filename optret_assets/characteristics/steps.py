@@ -8,12 +8,12 @@ from duckdb import DuckDBPyRelation
 from optret_assets.characteristics.catalogue import Catalogue
 from optret_assets.characteristics.family import GROUP, PER_STOCK, Family
 from optret_assets.characteristics.ranking import rank
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table, quote
-from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
+from optret_assets.plan.task import Task
 
-_step = partial(Step, group=GROUP, axis=Axis.MONTHS, code=("characteristics",))
+_step = partial(Step, group=GROUP, axis=Axis.MONTHS)
 
 
 def _join(families: Sequence[Family]) -> str:
@@ -61,9 +61,11 @@ def _features(name: str, description: str, families: Sequence[Family]) -> Step:
     labels = dict.fromkeys((*PER_STOCK, *key))
     table = Table(name, description, tuple(column.name for column in key), (*labels, *ranked))
 
+    # The view's own inputs, so that a stock's row is not first copied to each of its contracts.
+    query, columns = _join(families), table.names
+    is_indicator = {entry.name: entry.is_indicator for entry in entries}
+
     def build(task: Task) -> DuckDBPyRelation:
-        # The view's own inputs, so that a stock's row is not first copied to each of its contracts.
-        rows = task.db.sql(_join(families)).select(*map(quote, table.names))
-        return task.db.from_df(rank(rows.df(), entries))
+        return task.db.from_df(rank(task.db.sql(query).select(*map(quote, columns)).df(), is_indicator))
 
     return _step(table, build=build, inputs=(Input("characteristics"),))

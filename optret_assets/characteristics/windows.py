@@ -4,13 +4,13 @@ from datetime import date
 
 import pyarrow as pa
 
-from optret_assets.config import Horizon
 from optret_assets.lake.step import Input
-from optret_assets.lake.task import Task
+from optret_assets.market.calendar import last_trading_day
 from optret_assets.months import first_day, last_day, month_of, shift
 from optret_assets.plan import Plan
-from optret_assets.sample.calendar import last_trading_day
-from optret_assets.sample.dates import before_formation, formation_dates
+from optret_assets.plan.dates import before_formation
+from optret_assets.plan.task import Task
+from optret_assets.settings.sample import Horizon
 
 TRADING_DAYS_PER_MONTH = 21
 WINDOWS = pa.schema(
@@ -30,10 +30,10 @@ def window(horizon: Horizon, formation_date: date, months_back: int) -> tuple[da
 
 def provide_windows(task: Task, months: int) -> None:
     """Make the table `windows`: the last `months` months of each of the partition's formation dates."""
-    horizon = task.plan.settings.study.horizon
+    horizon = task.settings.study.horizon
     rows = [
         (period.formation_date, back, *window(horizon, period.formation_date, back))
-        for period in task.plan.formed_in(task.partition)
+        for period in task.formed()
         for back in range(months)
     ]
     task.provide("windows", pa.Table.from_pylist([dict(zip(WINDOWS.names, row, strict=True)) for row in rows], WINDOWS))
@@ -47,11 +47,6 @@ def looking_back(table: str, months: int) -> Input:
 
     # 21 trading days before the first of March reach into January.
     return before_formation(table, months + 1, reach)
-
-
-def formation_windows(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`: what decides the month's windows."""
-    return {**formation_dates(plan, month), "horizon": plan.settings.study.horizon}
 
 
 def reporting_month(horizon: Horizon, formation_date: date) -> str:

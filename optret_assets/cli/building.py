@@ -8,10 +8,10 @@ from pathlib import Path
 import optret_assets as optret
 from optret_assets.cli.console import progress, say, warn
 from optret_assets.cli.reading import show_headline
-from optret_assets.config import Premium, Simulation, Size
-from optret_assets.graph.backfill import plan_for
+from optret_assets.interface.updating import plan_for
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.notices import SIMULATED
+from optret_assets.settings.simulation import Premium, Simulation, Size
 from optret_assets.steps import pipeline, selected
 
 
@@ -33,7 +33,7 @@ def run(folder: Path, select: list[str]) -> None:
     if built:
         *_, last = selected(project, select)
         partitions = "1 partition" if built == 1 else f"{built:,} partitions"
-        source = " from simulated data" if last.is_simulated(project) else ""
+        source = " from simulated data" if last.is_simulated else ""
         say(f"Built {partitions} in {time.monotonic() - started:.0f} s{source}.")
     else:
         say("Everything is up to date.")

@@ -9,9 +9,9 @@ from optret_assets.interface.reading import main_tables, warn_if_stale
 from optret_assets.lake.pipeline import Node
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
+from optret_assets.plan.periods import Period
 from optret_assets.project import ProjectFolder
 from optret_assets.report import contract, notices
-from optret_assets.sample.periods import Period
 
 
 def explain(folder: Path, contract_id: str, day: date) -> None:
@@ -28,7 +28,7 @@ def explain(folder: Path, contract_id: str, day: date) -> None:
             if is_held and "forecasts" in catalog.built:
                 parts.append(contract.forecasts(task))
         if is_held and period.end_date:
-            catalog.require("option_returns")
+            catalog.require("ledger", "option_returns")
             with catalog.task(Node("option_returns", month_of(period.end_date))) as task:
                 task.provide("verdict", verdict)
                 parts += contract.ledger(task, period)

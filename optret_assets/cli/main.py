@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from optret_assets.cli.console import warn
-from optret_assets.config import Premium, Size
 from optret_assets.errors import OptretError
 from optret_assets.project import FOLDER_VARIABLE
-from optret_assets.studies.registry import STUDY_NAMES
+from optret_assets.settings.simulation import Premium, Size
+from optret_assets.settings.studies import STUDY_SECTIONS
 
 app = typer.Typer(
     help="Daily option quotes to forecasts of delta-hedged returns, portfolios and a report.",
@@ -90,7 +90,7 @@ def run(
 
 @app.command()
 def study(
-    name: Annotated[str, typer.Argument(metavar="|".join(STUDY_NAMES), show_default=False)], project: Folder = HERE
+    name: Annotated[str, typer.Argument(metavar="|".join(STUDY_SECTIONS), show_default=False)], project: Folder = HERE
 ) -> None:
     """Build a companion study, on your data or on a simulated default."""
     from optret_assets.cli import studying

@@ -5,10 +5,10 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from optret_assets.cli.console import progress, say, warn
-from optret_assets.config import Month
 from optret_assets.errors import OptretError
 from optret_assets.months import months_between
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.section import Month
 from optret_assets.sources.wrds import download
 
 

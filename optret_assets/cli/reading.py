@@ -25,7 +25,7 @@ def sql(folder: Path, query: str) -> None:
 def show_headline(project: ProjectFolder) -> None:
     """Print the report's first table, with its notices."""
     with main_tables(project) as catalog:
-        evidence = Evidence(catalog.db, catalog.plan)
+        evidence = Evidence(catalog.overall)
         sheet = summary.headline(evidence)
         show(replace(sheet, rows=sheet.rows.drop(columns=WIDE_ONLY)))
         for text in (sheet.note, *summary.warnings(evidence)):

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from optret_assets.catalog import open_catalog
 from optret_assets.cli.building import run
 from optret_assets.cli.console import say, show, warn
 from optret_assets.interface.reading import last_scanned
-from optret_assets.lake.catalog import open_catalog
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.evidence import Evidence
 from optret_assets.steps import selected
@@ -36,7 +36,7 @@ def study(folder: Path, name: str) -> None:
     run(folder, [chosen.report])
     plan, steps = last_scanned(project), selected(project, [chosen.report])
     with open_catalog(plan, steps, [step.name for step in steps if step.study]) as catalog:
-        evidence = Evidence(catalog.db, plan, is_simulated)
+        evidence = Evidence(catalog.overall, is_simulated)
         sheet = chosen.headline(evidence)
         show(sheet)
         for text in (sheet.note, *notices(chosen, evidence), f"Report: {project.study_report(name)}"):

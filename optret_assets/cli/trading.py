@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
+from optret_assets.catalog import Catalog
 from optret_assets.cli.console import say, show, warn, write_csv
 from optret_assets.errors import OptretError
 from optret_assets.evaluation.trades import Limits
 from optret_assets.interface.forecasting import RECORD, trades
-from optret_assets.lake.catalog import Catalog
 from optret_assets.lake.files import replacing
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
@@ -78,7 +78,7 @@ def _show_record(catalog: Catalog, model: str) -> None:
     """A forecast is only as good as those before it."""
     if not set(RECORD) <= set(catalog.built) or catalog.stale(RECORD):
         return
-    evidence = Evidence(catalog.db, catalog.plan)
+    evidence = Evidence(catalog.overall)
     for row in evidence.rows("audit_scores", model=model, variant="plain").to_dict("records"):
         record = f"Over {row['periods']} test periods, {model} had an R² of {percent(row['r2_os'])}"
         if row["sorted_periods"]:

@@ -10,9 +10,10 @@ from duckdb import DuckDBPyRelation
 from optret_assets.evaluation import figures, sorting, statistics
 from optret_assets.evaluation.columns import RESULTS, SCORES
 from optret_assets.evaluation.declaring import SCORED, Analysis, table
-from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.models.names import lead
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import lead
 
 AUDIT = Analysis("audit")
 VARIANT = Column("variant", "varchar", f"One of {', '.join(figures.VARIANTS)}.")
@@ -32,11 +33,11 @@ def _periods(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    AUDIT.at_exit(AUDIT_PERIODS, _periods, *SCORED),
+    AUDIT.monthly(AUDIT_PERIODS, _periods, *SCORED),
     AUDIT.summary(
         AUDIT_SCORES,
         AUDIT_PERIODS,
         statistics.scores,
-        lambda task, rows: figures.audit(rows, lead(task.plan.settings.models.names)),
+        lambda task, rows: figures.audit(rows, lead(task.settings.models.names)),
     ),
 )

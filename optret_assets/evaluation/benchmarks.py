@@ -5,13 +5,14 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import sorting, statistics
 from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double, p_value
-from optret_assets.evaluation.declaring import OUTCOMES, model_names, rows_of, summaries, table
+from optret_assets.evaluation.declaring import OUTCOMES, rows_of, summaries, table
 from optret_assets.evaluation.inference import NeweyWest, holm
 from optret_assets.evaluation.ipca import BENCHMARKS
-from optret_assets.lake.table import FORMATION_DATE, Column
-from optret_assets.lake.task import Task
-from optret_assets.models.names import lead
-from optret_assets.sample.dates import at_formation
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE
+from optret_assets.plan.dates import at_formation
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import lead
 
 BENCHMARK = (
     Column("kind", "varchar", "ipca or characteristic."),
@@ -59,7 +60,7 @@ def _scores(task: Task) -> DuckDBPyRelation:
     periods = task.db.view("benchmark_returns").order("formation_date").df()
     means = periods.groupby(["kind", "benchmark", "direction"])["ret"].transform("mean")
     is_kept = (periods["kind"] == "ipca") | (means > 0) | ((means == 0) & (periods["direction"] == 1))
-    spreads = sorting.of_models(task.db.view("portfolio_returns"), [lead(task.plan.settings.models.names)])
+    spreads = sorting.of_models(task.db.view("portfolio_returns"), [lead(task.settings.models.names)])
     leads = spreads.filter("portfolio = 'H-L'").select("formation_date, ret as lead").df()
     scores = summaries(task, BENCHMARK_SCORES, periods[is_kept].merge(leads, how="left"), _performance)
     for kind in ("ipca", "characteristic"):
@@ -70,8 +71,8 @@ def _scores(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    BENCHMARKS.at_exit(
+    BENCHMARKS.monthly(
         BENCHMARK_RETURNS, _returns, *OUTCOMES, *map(at_formation, ("ipca_forecasts", "characteristics"))
     ),
-    BENCHMARKS.overall(BENCHMARK_SCORES, _scores, "benchmark_returns", "portfolio_returns", settings=model_names),
+    BENCHMARKS.overall(BENCHMARK_SCORES, _scores, "benchmark_returns", "portfolio_returns"),
 )

@@ -2,18 +2,21 @@
 
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import SampleRules, Settings
 from optret_assets.evaluation import sorting, statistics
 from optret_assets.evaluation.audit import AUDIT
 from optret_assets.evaluation.columns import RESULTS, SCORES
 from optret_assets.evaluation.costs import REALIZED, executions_under
 from optret_assets.evaluation.declaring import ended, table
 from optret_assets.lake.step import Step
-from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.sample.dates import at_formation
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.dates import at_formation
+from optret_assets.plan.task import Task
 from optret_assets.sample.filters import judge
-from optret_assets.sample.returns import mark_positions, returns_under
+from optret_assets.sample.returns import returns_under
+from optret_assets.sample.steps import OPTION_RETURNS
+from optret_assets.settings.file import Settings
+from optret_assets.settings.sample import SampleRules
 
 CHANGES = {
     "none": "The project's rules",
@@ -37,17 +40,17 @@ BRIDGE_SCORES = table("bridge_scores", "The bridge over all test periods.", (MOD
 
 
 def _stages(rules: SampleRules) -> dict[str, SampleRules]:
-    stages = {"none": rules}
+    stages = {"none": (rules := SampleRules(**rules.model_dump()))}
     for name, value in rules.departures.items():
         stages[name] = rules = rules.model_copy(update={name: value})
     return stages
 
 
 def _periods(task: Task) -> DuckDBPyRelation:
-    mark_positions(task, ended(task.plan, task.partition))
+    task.provide_periods(ended(task), with_ends=True)
     task.db.view("filter_verdicts").select("* exclude (dropped_by, lower_strike_mid)").create_view("filter_evidence")
     parts = []
-    for stage, (name, rules) in enumerate(_stages(task.plan.settings.sample).items()):
+    for stage, (name, rules) in enumerate(_stages(task.settings.sample).items()):
         if name in ("none", "missing_exit"):
             executions_under(task, rules).create_view("executions")
         kept = judge(task, rules).filter("dropped_by is null")
@@ -61,11 +64,10 @@ def steps(settings: Settings) -> list[Step]:
     """None where the project has optret's rules already."""
     if not settings.sample.departures:
         return []
-    periods = AUDIT.at_exit(
+    periods = AUDIT.monthly(
         BRIDGE_PERIODS,
         _periods,
-        *REALIZED.inputs,
+        *dict.fromkeys((*REALIZED.inputs, *OPTION_RETURNS.inputs)),
         at_formation("forecasts"),
-        settings=lambda settings: {"[sample]": settings.sample, "[costs]": settings.costs},
     )
     return [periods, AUDIT.summary(BRIDGE_SCORES, BRIDGE_PERIODS, statistics.scores)]

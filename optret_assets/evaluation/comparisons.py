@@ -12,8 +12,8 @@ from optret_assets.evaluation.declaring import SCORED, rows_of, table
 from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.evaluation.quality import QUALITY
 from optret_assets.evaluation.statistics import Statistics
-from optret_assets.lake.table import FORMATION_DATE, MODEL
-from optret_assets.lake.task import Task
+from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.task import Task
 
 CONSTANT = 1e-30  # a product of two variances below this is rounding: one of the forecasts does not vary
 
@@ -95,6 +95,6 @@ def compare(periods: pd.DataFrame, test: NeweyWest) -> Statistics:
 
 
 STEPS = (
-    QUALITY.at_exit(FORECAST_PAIRS, lambda task: pairs(task, sorting.scored(task)), *SCORED),
+    QUALITY.monthly(FORECAST_PAIRS, lambda task: pairs(task, sorting.scored(task)), *SCORED),
     QUALITY.summary(FORECAST_COMPARISONS, FORECAST_PAIRS, compare),
 )

@@ -10,8 +10,9 @@ from optret_assets.evaluation.audit import AUDIT
 from optret_assets.evaluation.columns import P, T, double
 from optret_assets.evaluation.declaring import SCORED, summarized, table
 from optret_assets.evaluation.inference import NeweyWest
-from optret_assets.lake.table import FORMATION_DATE, MODEL, UNDERLYING, Column
-from optret_assets.lake.task import Task
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE, MODEL, UNDERLYING
+from optret_assets.plan.task import Task
 
 LEG = Column("leg", "varchar", "long for decile 10, or short for decile 1.")
 
@@ -87,7 +88,7 @@ def influence(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    AUDIT.at_exit(LEG_STOCKS, _leg_stocks, *SCORED),
+    AUDIT.monthly(LEG_STOCKS, _leg_stocks, *SCORED),
     AUDIT.overall(CONCENTRATION_PERIODS, lambda task: task.sql("concentration_periods"), "leg_stocks"),
     AUDIT.overall(CONCENTRATION_SCORES, lambda task: task.sql("concentration_scores"), "concentration_periods"),
     AUDIT.overall(INFLUENCE_SCORES, influence, "leg_stocks", "portfolio_returns"),

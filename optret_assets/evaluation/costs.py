@@ -2,17 +2,18 @@
 
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import SampleRules, Settings
 from optret_assets.evaluation import figures, sorting, statistics
 from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double
-from optret_assets.evaluation.declaring import SCORED, Analysis, ended, formed, model_names, table
+from optret_assets.evaluation.declaring import SCORED, Analysis, ended, formed, table
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.models.names import lead
-from optret_assets.sample.dates import at_formation, while_held
-from optret_assets.sample.returns import ledger_under, mark_positions
-from optret_assets.sample.steps import OPTION_RETURNS
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
+from optret_assets.plan.dates import at_formation, while_held
+from optret_assets.plan.task import Task
+from optret_assets.sample.returns import define_held_days
+from optret_assets.settings.file import Settings
+from optret_assets.settings.model_names import lead
+from optret_assets.settings.sample import SampleRules
 
 COSTS = Analysis("costs")
 
@@ -58,30 +59,28 @@ COST_SCORES = table("cost_scores", "Their performance, over the periods with ten
 
 
 def _assumed(settings: Settings) -> dict[str, object]:
-    return settings.costs.model_dump(include={"stock_spread", "borrow_fee"})
-
-
-def _with_margins(settings: Settings) -> dict[str, object]:
-    return settings.costs.model_dump(exclude={"effective_spread"})
+    return {"stock_spread": settings.costs.stock_spread, "borrow_fee": settings.costs.borrow_fee}
 
 
 def expected_costs(task: Task) -> DuckDBPyRelation:
     """The rows of `expected_costs`."""
-    task.provide_periods(formed(task.plan, task.partition))
+    task.provide_periods(formed(task))
     task.define("evaluation/stock_spreads")
-    return task.sql("evaluation/expected_costs", **_with_margins(task.plan.settings))
+    return task.sql(
+        "evaluation/expected_costs", **_assumed(task.settings), deduct_proceeds=task.settings.costs.deduct_proceeds
+    )
 
 
 def _executions(task: Task) -> DuckDBPyRelation:
-    mark_positions(task, ended(task.plan, task.partition))
-    return executions_under(task, task.plan.settings.sample)
+    task.provide_periods(ended(task))
+    return executions_under(task, task.settings.sample)
 
 
 def executions_under(task: Task, rules: SampleRules) -> DuckDBPyRelation:
-    """The rows of `executions` for the marked positions."""
-    ledger_under(task, rules).create_view("ledger")
+    """The rows of `executions` for the positions of `periods`."""
+    define_held_days(task, rules)
     task.define("stock_spreads")
-    return task.sql("executions", **_assumed(task.plan.settings))
+    return task.sql("executions", **_assumed(task.settings))
 
 
 def _returns(task: Task) -> DuckDBPyRelation:
@@ -90,23 +89,20 @@ def _returns(task: Task) -> DuckDBPyRelation:
     return sorting.portfolios(task, legs).filter("portfolio = 'H-L'").select("* exclude (portfolio)")
 
 
-EXPECTED = COSTS.at_formation(
-    EXPECTED_COSTS, expected_costs, *map(Input, ("positions", "stocks", "stock_history")), settings=_with_margins
-)
-REALIZED = COSTS.at_exit(
+EXPECTED = COSTS.monthly(EXPECTED_COSTS, expected_costs, *map(Input, ("positions", "stocks", "stock_history")))
+REALIZED = COSTS.monthly(
     EXECUTIONS,
     _executions,
-    *OPTION_RETURNS.inputs,
+    Input("ledger"),
     at_formation("filter_verdicts"),
-    while_held("stock_history"),
-    settings=lambda settings: {**_assumed(settings), "missing_exit": settings.sample.missing_exit},
+    *map(while_held, ("stocks", "stock_history")),
 )
 STEPS = (
-    COSTS.at_exit(COST_RETURNS, _returns, *SCORED, at_formation("expected_costs"), settings=model_names),
+    COSTS.monthly(COST_RETURNS, _returns, *SCORED, at_formation("expected_costs")),
     COSTS.summary(
         COST_SCORES,
         COST_RETURNS,
         statistics.performance,
-        lambda task, rows: figures.costs(rows, lead(task.plan.settings.models.names)),
+        lambda task, rows: figures.costs(rows, lead(task.settings.models.names)),
     ),
 )

@@ -5,13 +5,14 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import figures, sorting, statistics
 from optret_assets.evaluation.columns import DECILE, OTHER, PERFORMANCE, PERIODS, PORTFOLIO, RETURNS, P, double, p_value
-from optret_assets.evaluation.declaring import SCORED, Analysis, all_ended, model_names, summarized, table
+from optret_assets.evaluation.declaring import SCORED, Analysis, all_ended, summarized, table
 from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.notes import Chart
 from optret_assets.lake.step import Step
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column, Table
-from optret_assets.lake.task import Task
-from optret_assets.models.names import featured
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import featured
 
 PORTFOLIOS = Analysis("portfolios")
 
@@ -103,7 +104,7 @@ def _comparisons(task: Task) -> DuckDBPyRelation:
 
 def _from_members(table: Table) -> Step:
     def build(task: Task) -> DuckDBPyRelation:
-        task.provide_periods(all_ended(task.plan), with_ends=True)
+        task.provide_periods(all_ended(task), with_ends=True)
         task.store("successive_periods")
         return task.sql(table.name)
 
@@ -111,12 +112,12 @@ def _from_members(table: Table) -> Step:
 
 
 def _chart(task: Task, rows: pd.DataFrame) -> Chart:
-    return figures.deciles(rows, featured(task.plan.settings.models.names))
+    return figures.deciles(rows, featured(task.settings.models.names))
 
 
 STEPS = (
-    PORTFOLIOS.at_exit(PORTFOLIO_RETURNS, _returns, *SCORED),
-    PORTFOLIOS.at_exit(PORTFOLIO_MEMBERS, _members, *SCORED, settings=model_names),
+    PORTFOLIOS.monthly(PORTFOLIO_RETURNS, _returns, *SCORED),
+    PORTFOLIOS.monthly(PORTFOLIO_MEMBERS, _members, *SCORED),
     PORTFOLIOS.summary(PORTFOLIO_SCORES, PORTFOLIO_RETURNS, statistics.performance, _chart),
     PORTFOLIOS.overall(PORTFOLIO_COMPARISONS, _comparisons, "portfolio_returns"),
     _from_members(PORTFOLIO_COMPOSITION),

@@ -8,7 +8,8 @@ from optret_assets.evaluation.columns import CONTRACTS, double
 from optret_assets.evaluation.declaring import rows_of, table
 from optret_assets.evaluation.quality import QUALITY
 from optret_assets.lake.table import Column
-from optret_assets.lake.task import Task
+from optret_assets.plan.dates import all_tested_periods
+from optret_assets.plan.task import Task
 
 VARIABLES = ("ret", "days", "moneyness", "iv", "abs_delta")
 QUANTILES = {"p10": 0.1, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p90": 0.9}
@@ -59,7 +60,7 @@ def distribution(values: "pd.Series[float]") -> dict[str, object]:
 
 def _statistics(task: Task) -> DuckDBPyRelation:
     rows = task.sql("described_positions").df()
-    is_tested = rows["formation_date"] >= pd.Timestamp(task.plan.tested(task.plan.periods)[0].formation_date)
+    is_tested = rows["formation_date"] >= pd.Timestamp(task.ask(all_tested_periods)[0].formation_date)
     samples = {
         "all": pd.Series(True, rows.index),
         "calls": rows["is_call"],

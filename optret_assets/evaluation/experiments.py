@@ -1,23 +1,22 @@
 """Comparing each experiment's models with the main ones, and with those of the other experiments."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Settings
 from optret_assets.evaluation import comparisons, sorting, statistics
 from optret_assets.evaluation.columns import RESULTS, SCORES, double, p_value
-from optret_assets.evaluation.declaring import SCORED, Analysis, model_names, table
+from optret_assets.evaluation.declaring import SCORED, Analysis, table
 from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.step import Step
-from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.models.names import featured
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE, MODEL
 from optret_assets.models.variant import Variant
-from optret_assets.sample.dates import at_formation
+from optret_assets.plan.dates import at_formation
+from optret_assets.plan.task import Task
+from optret_assets.settings.file import Settings
+from optret_assets.settings.model_names import featured
 
 EXPERIMENTS = Analysis("experiments")
 EXPERIMENT = Column("experiment", "varchar", "Its name in optret.toml.")
@@ -52,10 +51,10 @@ EXPERIMENT_COMPARISONS = replace(
 )
 
 
-def _periods(experiments: Sequence[Variant], task: Task) -> DuckDBPyRelation:
+def _periods(task: Task) -> DuckDBPyRelation:
     sorting.scored(task)
     parts = []
-    for variant in experiments:
+    for variant in Variant.each(task.settings)[1:]:
         task.db.view(variant.own("forecasts")).create_view("experiment_forecasts")
         task.db.sql(variant.chosen("positions")).create_view("chosen_positions")
         entries = sorting.with_cell(task.sql("experiment_entries"), f"experiment := '{variant.name}'")
@@ -73,13 +72,14 @@ def _beside_main(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistic
     }
 
 
-def _pairs(variants: Sequence[Variant], task: Task) -> DuckDBPyRelation:
+def _pairs(task: Task) -> DuckDBPyRelation:
     sorting.provide_outcomes(task)
     forecasts = [
         sorting.of_models(task.db.view(variant.own("forecasts")), featured(variant.names)).select(
             f"* replace (model || '{variant.own('')}' as model)"
         )
-        for variant in variants
+        for variant in Variant.each(task.settings)
+        if not variant.has_own_rows
     ]
     scored = sorting.stacked(task, *forecasts).join(task.db.view("outcomes"), "formation_date, contract_id")
     return comparisons.pairs(task, scored)
@@ -87,20 +87,14 @@ def _pairs(variants: Sequence[Variant], task: Task) -> DuckDBPyRelation:
 
 def steps(settings: Settings) -> list[Step]:
     """None where the project has no experiment."""
-    main, *experiments = Variant.each(settings)
+    _, *experiments = Variant.each(settings)
     if not experiments:
         return []
-    on_all_positions = [variant for variant in experiments if not variant.has_own_rows]
     forecasts = [at_formation(variant.own("forecasts")) for variant in experiments]
     positions = [at_formation(variant.own("positions")) for variant in experiments if variant.has_own_rows]
-
-    def uses(settings: Settings) -> dict[str, object]:
-        return {"experiments": {v.name: [v.names, v.has_own_rows] for v in experiments}, **model_names(settings)}
-
-    periods, pairs = partial(_periods, experiments), partial(_pairs, [main, *on_all_positions])
     return [
-        EXPERIMENTS.at_exit(EXPERIMENT_PERIODS, periods, *SCORED, *forecasts, *positions, settings=uses),
-        EXPERIMENTS.at_exit(EXPERIMENT_PAIRS, pairs, *SCORED, *forecasts, settings=uses),
+        EXPERIMENTS.monthly(EXPERIMENT_PERIODS, _periods, *SCORED, *forecasts, *positions),
+        EXPERIMENTS.monthly(EXPERIMENT_PAIRS, _pairs, *SCORED, *forecasts),
         EXPERIMENTS.summary(EXPERIMENT_SCORES, EXPERIMENT_PERIODS, _beside_main),
         EXPERIMENTS.summary(EXPERIMENT_COMPARISONS, EXPERIMENT_PAIRS, comparisons.compare),
     ]

@@ -5,14 +5,15 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation.columns import PERIODS, P, T, double, p_value
 from optret_assets.evaluation.deciles import PORTFOLIOS
-from optret_assets.evaluation.declaring import model_names, rows_of, table
+from optret_assets.evaluation.declaring import rows_of, table
 from optret_assets.evaluation.inference import MIN_PERIODS, NeweyWest
 from optret_assets.evaluation.sorting import featured_only
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
-from optret_assets.sample.dates import at_formation, holding_periods, while_held
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.dates import at_formation, while_held
+from optret_assets.plan.task import Task
 
 FACTOR_MODELS = {
     "option_market": ["option_market"],
@@ -55,7 +56,7 @@ FACTOR_ALPHAS = table(
 
 
 def _period_factors(task: Task) -> DuckDBPyRelation:
-    task.provide_periods(task.plan.ended_in(task.partition), with_ends=True)
+    task.provide_periods(task.ended(), with_ends=True)
     return task.sql("period_factors")
 
 
@@ -66,7 +67,7 @@ def _alphas(task: Task) -> DuckDBPyRelation:
         parts.select("formation_date, model, subsample, high_low, net")
     )
     periods = featured_only(task, spreads).join(task.db.view("period_factors"), "formation_date").df()
-    test = NeweyWest.for_project(task.plan.settings)
+    test = NeweyWest.for_project(task.settings)
     records = [
         {"model": model, "subsample": subsample, "factors": name, **_regress(known, factors, test)}
         for (model, subsample), rows in periods.sort_values("formation_date").groupby(["model", "subsample"])
@@ -86,8 +87,5 @@ BY_PERIOD = PORTFOLIOS.step(
     Axis.MONTHS,
     _period_factors,
     (Input("option_returns"), at_formation("positions"), while_held("rates"), while_held("factors")),
-    holding_periods,
 )
-ALPHAS = PORTFOLIOS.overall(
-    FACTOR_ALPHAS, _alphas, "portfolio_returns", "subsample_periods", "period_factors", settings=model_names
-)
+ALPHAS = PORTFOLIOS.overall(FACTOR_ALPHAS, _alphas, "portfolio_returns", "subsample_periods", "period_factors")

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from optret_assets.lake.notes import Bars, Curves
-from optret_assets.models.names import by_prominence
+from optret_assets.settings.model_names import by_prominence
 
 VARIANTS = {
     "plain": "Plain",

@@ -4,11 +4,12 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation import sorting, statistics
 from optret_assets.evaluation.columns import PERFORMANCE, RETURNS, double
-from optret_assets.evaluation.declaring import SCORED, Analysis, formed, model_names, table
+from optret_assets.evaluation.declaring import SCORED, Analysis, formed, table
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, UNDERLYING, Column
-from optret_assets.lake.task import Task
-from optret_assets.models.names import lead
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL, UNDERLYING
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import lead
 
 SUBSAMPLES = Analysis("subsamples")
 
@@ -66,9 +67,10 @@ DOUBLE_SORT_SCORES = table("double_sort_scores", "Their performance.", CELL, PER
 
 
 def _indices(task: Task) -> DuckDBPyRelation:
-    task.provide_periods(formed(task.plan, task.partition))
-    sorting.of_models(task.db.view("forecasts"), [lead(task.plan.settings.models.names)]).create_view("lead_forecasts")
-    task.store("stock_frictions", "index_components")
+    task.provide_periods(formed(task))
+    sorting.of_models(task.db.view("forecasts"), [lead(task.settings.models.names)]).create_view("lead_forecasts")
+    task.define("characteristics/held_stocks")
+    task.store("characteristics/stocks/held", "stock_frictions", "index_components")
     return task.sql("indices")
 
 
@@ -81,15 +83,14 @@ def _double_sorts(task: Task) -> DuckDBPyRelation:
 
 
 FAMILIES = ("contract", "bucket", "surface", "stock", "accounting")
-AT_FORMATION = SUBSAMPLES.at_formation(
+AT_FORMATION = SUBSAMPLES.monthly(
     INDICES,
     _indices,
     *map(Input, ("positions", "forecasts", "expected_costs", "stocks", "rates", "ownership", "analysts")),
     *(Input(f"{family}_characteristics") for family in FAMILIES),
     Input("stock_history", (-5, 0)),
-    settings=model_names,
 )
 STEPS = (
-    SUBSAMPLES.at_exit(DOUBLE_SORT_RETURNS, _double_sorts, *SCORED, Input("subsamples"), settings=model_names),
+    SUBSAMPLES.monthly(DOUBLE_SORT_RETURNS, _double_sorts, *SCORED, Input("subsamples")),
     SUBSAMPLES.summary(DOUBLE_SORT_SCORES, DOUBLE_SORT_RETURNS, statistics.performance),
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from optret_assets.config import Settings
+from optret_assets.settings.file import Settings
 
 PAPER_LAGS = 12
 MIN_PERIODS = 24  # with fewer, a t-statistic or a Sharpe ratio would only mislead

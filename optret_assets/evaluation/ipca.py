@@ -12,15 +12,18 @@ from threadpoolctl import threadpool_limits
 
 from optret_assets.evaluation.columns import double
 from optret_assets.evaluation.declaring import Analysis, formed, rows_of, table
+from optret_assets.lake.basis import fact
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, Column
-from optret_assets.lake.task import Task
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE
 from optret_assets.models.product_table import varying, window_products
 from optret_assets.models.star import Star
 from optret_assets.models.steps import ALL_EARLIER_YEARS, model_years
 from optret_assets.months import month_of
-from optret_assets.plan import Axis, Plan
-from optret_assets.sample.periods import Period
+from optret_assets.plan import Plan
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
 
 BENCHMARKS = Analysis("benchmarks")
 # The authors chose these on their test years, which flatters the benchmark there.
@@ -56,17 +59,19 @@ IPCA_FORECASTS = table(
 )
 
 
-def _known(plan: Plan, year: str) -> list[Period]:
+@fact("periods learned from")
+def known_periods(plan: Plan, year: str) -> list[Period]:
+    """The year's training and validation periods together."""
     split = plan.split(int(year))
     return split.train + split.validation
 
 
 def _months_ended(plan: Plan, year: str) -> set[str]:
-    return {month_of(period.end_date) for period in _known(plan, year) if period.end_date}
+    return {month_of(period.end_date) for period in known_periods(plan, year) if period.end_date}
 
 
 def _fit(task: Task) -> DuckDBPyRelation:
-    dates = [period.formation_date for period in _known(task.plan, task.partition)]
+    dates = [period.formation_date for period in task.ask(known_periods, task.partition)]
     names = [name for name in varying(task.db, "cross_products", dates) if name in INSTRUMENTS]
     if not names:
         return task.db.sql(IPCA_FITS.empty)
@@ -89,7 +94,7 @@ def _fit(task: Task) -> DuckDBPyRelation:
 
 def _forecasts(task: Task) -> DuckDBPyRelation:
     parts = []
-    for period in formed(task.plan, task.partition):
+    for period in formed(task):
         query = "select characteristic, slope from ipca_fits where year = ? order by characteristic"
         slopes = dict(task.db.execute(query, [period.due_date.year]).fetchall())
         panel, contract_ids = Star(task.db, "features", "stock_features").positions(period.formation_date, list(slopes))
@@ -107,8 +112,7 @@ FIT = BENCHMARKS.step(
         Input("cross_products", (ALL_EARLIER_YEARS, 0), lambda plan, year: {m[:4] for m in _months_ended(plan, year)}),
         Input("period_factors", (ALL_EARLIER_YEARS, 0), _months_ended),
     ),
-    lambda plan, year: {"periods learned from": [period.formation_date for period in _known(plan, year)]},
 )
-FORECAST = BENCHMARKS.at_formation(
+FORECAST = BENCHMARKS.monthly(
     IPCA_FORECASTS, _forecasts, Input("features"), Input("stock_features"), Input("ipca_fits", (0, 1), model_years)
 )

@@ -7,8 +7,8 @@ from optret_assets.evaluation import figures, sorting, statistics
 from optret_assets.evaluation.columns import ACCURACY, ERRORS, double, p_value
 from optret_assets.evaluation.declaring import SCORED, Analysis, table
 from optret_assets.evaluation.inference import NeweyWest
-from optret_assets.lake.table import FORMATION_DATE, MODEL
-from optret_assets.lake.task import Task
+from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.task import Task
 
 QUALITY = Analysis("forecast_quality")
 
@@ -42,6 +42,6 @@ def _scores(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistics:
 
 
 STEPS = (
-    QUALITY.at_exit(FORECAST_ERRORS, _errors, *SCORED),
+    QUALITY.monthly(FORECAST_ERRORS, _errors, *SCORED),
     QUALITY.summary(FORECAST_SCORES, FORECAST_ERRORS, _scores, lambda task, rows: figures.accuracy(rows)),
 )

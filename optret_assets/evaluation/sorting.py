@@ -6,15 +6,15 @@ belong together. The results have a column for each field of the cell.
 
 from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation
 
-from optret_assets.lake.task import Task
-from optret_assets.models.names import featured
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import featured
 
 STOCK_CAP = 0.1  # the most that one stock may be of a leg, where weights are capped
 
 
 def provide_outcomes(task: Task) -> None:
     """Make `outcomes`, from `option_returns` as it now stands."""
-    task.sql("outcomes", effective_spread=task.plan.settings.costs.effective_spread).create_view("outcomes")
+    task.sql("outcomes", effective_spread=task.settings.costs.effective_spread).create_view("outcomes")
 
 
 def scored(task: Task) -> DuckDBPyRelation:
@@ -35,7 +35,7 @@ def of_models(rows: DuckDBPyRelation, models: list[str]) -> DuckDBPyRelation:
 
 def featured_only(task: Task, rows: DuckDBPyRelation) -> DuckDBPyRelation:
     """Without the members of an ensemble, also as the view `featured`."""
-    return of_models(rows, featured(task.plan.settings.models.names)).create_view("featured")
+    return of_models(rows, featured(task.settings.models.names)).create_view("featured")
 
 
 def with_cell(entries: DuckDBPyRelation, fields: str) -> DuckDBPyRelation:

@@ -8,8 +8,9 @@ from optret_assets.evaluation.columns import SCORES
 from optret_assets.evaluation.declaring import all_ended, summarized, table
 from optret_assets.evaluation.indices import SUBSAMPLES
 from optret_assets.evaluation.quality import QUALITY
-from optret_assets.lake.table import MODEL, Column
-from optret_assets.lake.task import Task
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import MODEL
+from optret_assets.plan.task import Task
 
 READS = ("forecast_errors", "portfolio_returns")
 
@@ -32,7 +33,7 @@ STATE_SCORES = table(
 
 
 def _periods(task: Task) -> DuckDBPyRelation:
-    task.provide_periods(all_ended(task.plan), with_ends=True)
+    task.provide_periods(all_ended(task), with_ends=True)
     return task.sql("high_low_periods")
 
 

@@ -1,6 +1,5 @@
 """The steps from forecasts and returns to the evidence."""
 
-from optret_assets.config import Settings
 from optret_assets.evaluation import (
     audit,
     benchmarks,
@@ -20,8 +19,9 @@ from optret_assets.evaluation import (
     subsamples,
 )
 from optret_assets.evaluation.importance import steps as importance
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Step
-from optret_assets.plan import Axis
+from optret_assets.settings.file import Settings
 
 
 def steps(settings: Settings) -> list[Step]:

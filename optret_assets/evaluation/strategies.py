@@ -5,11 +5,12 @@ from duckdb import DuckDBPyRelation
 from optret_assets.evaluation import sorting, statistics
 from optret_assets.evaluation.columns import PERFORMANCE, PORTFOLIO, RETURNS
 from optret_assets.evaluation.deciles import PORTFOLIOS
-from optret_assets.evaluation.declaring import SCORED, model_names, table
+from optret_assets.evaluation.declaring import SCORED, table
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.sample.dates import at_formation
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.dates import at_formation
+from optret_assets.plan.task import Task
 
 STRATEGIES = {
     "across_stocks": "Stocks sorted, each with all its options",
@@ -41,13 +42,12 @@ def _returns(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    PORTFOLIOS.at_exit(
+    PORTFOLIOS.monthly(
         STRATEGY_RETURNS,
         _returns,
         *SCORED,
         at_formation("expected_costs"),
         Input("portfolio_members"),
-        settings=model_names,
     ),
     PORTFOLIOS.summary(STRATEGY_SCORES, STRATEGY_RETURNS, statistics.performance),
 )

@@ -7,9 +7,10 @@ from optret_assets.evaluation.columns import RESULTS, SCORES
 from optret_assets.evaluation.declaring import SCORED, ended, table
 from optret_assets.evaluation.indices import COMPONENTS, SUBSAMPLES
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column
-from optret_assets.lake.task import Task
-from optret_assets.sample.dates import at_formation
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
+from optret_assets.plan.dates import at_formation
+from optret_assets.plan.task import Task
 
 LABELS = table(
     "subsamples",
@@ -38,8 +39,10 @@ SUBSAMPLE_SCORES = table("subsample_scores", "Each subsample over all test perio
 
 
 def _labels(task: Task) -> DuckDBPyRelation:
-    task.provide_periods(ended(task.plan, task.partition), with_ends=True)
-    return task.sql("subsamples", largest_stocks=task.plan.settings.evidence.largest_stocks)
+    task.provide_periods(ended(task), with_ends=True)
+    task.define("characteristics/held_stocks")
+    task.store("characteristics/stocks/held")
+    return task.sql("subsamples", largest_stocks=task.settings.evidence.largest_stocks)
 
 
 def _periods(task: Task) -> DuckDBPyRelation:
@@ -52,13 +55,12 @@ def _periods(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    SUBSAMPLES.at_exit(
+    SUBSAMPLES.monthly(
         LABELS,
         _labels,
-        *map(at_formation, ("indices", "contract_characteristics", "stocks", "stock_history")),
+        *map(at_formation, ("positions", "indices", "contract_characteristics", "stocks", "stock_history")),
         *map(Input, ("quarterly_accounts", "news")),
-        settings=lambda settings: {"largest_stocks": settings.evidence.largest_stocks},
     ),
-    SUBSAMPLES.at_exit(SUBSAMPLE_PERIODS, _periods, *SCORED, Input("subsamples")),
+    SUBSAMPLES.monthly(SUBSAMPLE_PERIODS, _periods, *SCORED, Input("subsamples")),
     SUBSAMPLES.summary(SUBSAMPLE_SCORES, SUBSAMPLE_PERIODS, statistics.scores),
 )

@@ -9,8 +9,8 @@ from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation
 
 from optret_assets.evaluation.importance.values import explain_period
 from optret_assets.evaluation.sorting import of_models
-from optret_assets.lake.task import Task
-from optret_assets.sample.periods import Period
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
 
 DRIVERS = 3
 
@@ -31,7 +31,7 @@ def trade_list(task: Task, day: date, model: str, limits: Limits) -> DuckDBPyRel
     """Every position of that day. `list` marks those that are in the long and the short list."""
     forecasts = of_models(task.db.view("forecasts"), [model])
     forecasts.filter(ColumnExpression("formation_date") == ConstantExpression(day)).create_view("model_forecasts")
-    paid = task.plan.settings.costs.effective_spread
+    paid = task.settings.costs.effective_spread
     return task.sql("evaluation/trade_list", effective_spread=paid, **asdict(limits))
 
 

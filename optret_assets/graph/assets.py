@@ -11,10 +11,11 @@ from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
 from optret_assets.graph.tables import TABLES_RESOURCE
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.results import BuildResult
 from optret_assets.lake.step import Step
-from optret_assets.plan import WHOLE, Plan
+from optret_assets.plan import Plan
 
 Event = dg.MaterializeResult[None] | dg.AssetCheckResult
 
@@ -58,10 +59,9 @@ def stage_assets(
 
 
 def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep], names: Names) -> dg.AssetSpec:
-    is_simulated = step.is_simulated(plan.project)
     return dg.AssetSpec(
         names.key(step.name),
-        description=step.table.description + (" Built from simulated data." if is_simulated else ""),
+        description=step.table.description + (" Built from simulated data." if step.is_simulated else ""),
         group_name=step.group,
         partitions_def=partitions_def(plan, step.axis),
         deps=[inputs[source.table] for source in step.inputs],

@@ -4,24 +4,24 @@ from pathlib import Path
 
 import dagster as dg
 
-from optret_assets.config import Updates
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, name_some
 from optret_assets.graph.jobs import Jobs
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import TAG, fail_orphans
 from optret_assets.graph.staleness import evaluation, in_short, listing
 from optret_assets.interface.reading import last_scanned
-from optret_assets.lake.code import digest
-from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.lake.basis import digest
+from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.store import Lake
+from optret_assets.market.calendar import TIME_ZONE
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.operations import Updates
 from optret_assets.sources.revisions import stale_and_why
 from optret_assets.sources.scan import has_unscanned_changes, unscanned
 from optret_assets.steps import pipeline
 
 MONTHLY = "0 6 2 * *"
-EXCHANGE_TIME = "America/New_York"
 WATCH_SECONDS = 30
 ACTIVE = dg.RunsFilter(statuses=[dg.DagsterRunStatus[name] for name in ("QUEUED", "STARTING", "STARTED")])
 
@@ -44,7 +44,7 @@ def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs, names: Names) 
             names.name("monthly_update"),
             job=jobs.update,
             cron_schedule=settings.schedule or MONTHLY,
-            execution_timezone=EXCHANGE_TIME,
+            execution_timezone=TIME_ZONE,
             execution_fn=decide,
             default_status=dg.DefaultScheduleStatus.RUNNING if settings.schedule else dg.DefaultScheduleStatus.STOPPED,
             description="Pull or rescan the sources, and build all that is missing or stale, missed months too.",

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import dagster as dg
 
-from optret_assets.config import NO_PROJECT
 from optret_assets.graph.assets import stage_assets
 from optret_assets.graph.automation import change_sensor, monthly_schedule
 from optret_assets.graph.executors import Executor, LiveExecutor
@@ -16,8 +15,10 @@ from optret_assets.graph.tables import TABLES_RESOURCE, TableReader
 from optret_assets.interface.reading import last_scanned
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
+from optret_assets.settings.file import NO_PROJECT
+from optret_assets.settings.studies import STUDY_SECTIONS
 from optret_assets.steps import everything
-from optret_assets.studies.registry import STUDY_NAMES, study_named
+from optret_assets.studies.registry import study_named
 
 
 def asset_definitions(plan: Plan, executor: Executor, names: Names) -> dg.Definitions:
@@ -38,7 +39,7 @@ def asset_definitions(plan: Plan, executor: Executor, names: Names) -> dg.Defini
 def build_definitions(plan: Plan, prefix: str | None = None) -> dg.Definitions:
     """The same as the UI has it: with each study's job, and the main graph's jobs, schedule and sensor."""
     folder, names = plan.project.folder, Names(prefix)
-    studies = dg.Definitions(jobs=[study_job(folder, names, study_named(name)) for name in STUDY_NAMES])
+    studies = dg.Definitions(jobs=[study_job(folder, names, study_named(name)) for name in STUDY_SECTIONS])
     assets = dg.Definitions.merge(asset_definitions(plan, LiveExecutor(folder), names), studies)
     if not plan.settings.has_quotes:
         return assets

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from copy import copy
 
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import Outcome, Run, WorkerPool
 from optret_assets.graph.home import History
 from optret_assets.graph.naming import Names
+from optret_assets.graph.remote import build_remotely
 from optret_assets.graph.runs import Runner
+from optret_assets.interface.updating import Outcome, Run, WorkerPool
 from optret_assets.lake.code import package_version
-from optret_assets.lake.remote import build_remotely
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from optret_assets.graph.backfill import plan_for
+from optret_assets.interface.updating import plan_for
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.results import BuildResult, build_each

@@ -16,7 +16,6 @@ from filelock import FileLock
 from optret_assets.errors import OptretError
 from optret_assets.graph.orphans import fail_orphans
 from optret_assets.lake.files import write_text
-from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
 from optret_assets.project import ProjectFolder
 
@@ -102,7 +101,7 @@ class History:
 
 def prepare_home(project: ProjectFolder) -> History:
     """Write the home's settings, unless they are the user's own, and create its databases."""
-    settings, workers = project.dagster_home / "dagster.yaml", Machine.detect(project.settings.compute).workers
+    settings, workers = project.dagster_home / "dagster.yaml", project.settings.compute.machine.workers
     if not settings.is_file() or settings.read_bytes().startswith(HEADER.encode()):
         write_text(settings, INSTANCE.format(header=HEADER, workers=workers))
     write_text(project.dagster_home / "workspace.yaml", WORKSPACE)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from optret_assets.graph.backfill import Summary, update, usual_workers
 from optret_assets.graph.executors import LiveExecutor
 from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.staleness import in_short, listing
+from optret_assets.graph.workers import usual_workers
+from optret_assets.interface.updating import Summary, update
 from optret_assets.project import ProjectFolder
 from optret_assets.studies.study import Study
 

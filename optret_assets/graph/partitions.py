@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import dagster as dg
 
 from optret_assets.graph.naming import Names
+from optret_assets.lake.partitions import Axis, Partitioning
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.step import Step
 from optret_assets.months import shift
-from optret_assets.plan import Axis, Partitioning, Plan
+from optret_assets.plan import Plan
 
 # Dagster offers a window only once it has ended. These reach to the plan's own last partition: the month in
 # progress and, in December, next year's model.

@@ -13,11 +13,10 @@ from functools import cache
 from types import ModuleType
 
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import Outcome, Run, WorkerPool
 from optret_assets.graph.home import History
 from optret_assets.graph.naming import Names
 from optret_assets.graph.runs import Runner
-from optret_assets.lake.machine import Machine
+from optret_assets.interface.updating import Outcome, Run, WorkerPool
 from optret_assets.plan import Plan
 
 _setting: tuple[Plan, History, Names]  # in a worker: what it was started with
@@ -26,7 +25,7 @@ _setting: tuple[Plan, History, Names]  # in a worker: what it was started with
 @contextmanager
 def start_workers(plan: Plan, history: History, names: Names) -> Iterator[WorkerPool]:
     """Each process builds its runs and records them."""
-    count = Machine.detect(plan.settings.compute).workers
+    count = plan.settings.compute.machine.workers
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (plan, history, names))
 
     def execute(runs: Sequence[Run]) -> Iterator[tuple[Run, Outcome]]:

@@ -6,15 +6,16 @@ from functools import cache
 
 import dagster as dg
 
-from optret_assets.graph.backfill import Outcome, Run
 from optret_assets.graph.build import asset_definitions
 from optret_assets.graph.executors import PlannedExecutor
 from optret_assets.graph.home import History
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import process_tag
+from optret_assets.interface.updating import Outcome, Run
 from optret_assets.lake.builder import Builder
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.results import BuildResult
-from optret_assets.plan import WHOLE, Plan
+from optret_assets.plan import Plan
 from optret_assets.steps import everything
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

@@ -6,12 +6,12 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
+from optret_assets.errors import name_some
 from optret_assets.graph.executors import Executor
 from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.metadata import shown
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
-from optret_assets.lake.freshness import name_some
 from optret_assets.lake.pipeline import Node
 
 ASSET, NAME = "report", "up_to_date"

@@ -6,7 +6,8 @@ import dagster as dg
 import pandas as pd
 
 from optret_assets.graph.failures import errors_as_failures
-from optret_assets.interface.project import Project
+from optret_assets.interface import reading
+from optret_assets.project import ProjectFolder
 
 TABLES_RESOURCE = "optret_tables"
 
@@ -18,9 +19,10 @@ class TableReader(dg.IOManager):
         self._folder = folder
 
     def load_input(self, context: dg.InputContext) -> pd.DataFrame:
-        partitions = context.asset_partition_keys if context.has_asset_partitions else None
+        partitions = list(context.asset_partition_keys) if context.has_asset_partitions else None
         with errors_as_failures():
-            return Project(self._folder, context.log.warning).table(context.asset_key.path[-1], partitions)
+            project, table = ProjectFolder.open(self._folder), context.asset_key.path[-1]
+            return reading.table(project, table, partitions, context.log.warning)
 
     def handle_output(self, context: dg.OutputContext, obj: object) -> None:
         """A step has published its partition itself by now."""

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from optret_assets.catalog import open_catalog
 from optret_assets.errors import OptretError
-from optret_assets.graph.backfill import plan_for, update
-from optret_assets.interface.project import Notify, Progress
-from optret_assets.lake.catalog import open_catalog
-from optret_assets.lake.issued import issued_damage
+from optret_assets.interface import Notify, Progress
+from optret_assets.interface.updating import StartWorkers, plan_for, update
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.store import Lake
-from optret_assets.plan import WHOLE
+from optret_assets.models.issued import issued_damage
 from optret_assets.project import ProjectFolder
 from optret_assets.report import faults
 from optret_assets.report.notices import about_arrival
@@ -20,13 +20,15 @@ from optret_assets.steps import pipeline, selected
 from optret_assets.studies.registry import study_named
 
 
-def run(project: ProjectFolder, select: list[str], on_progress: Progress, notify: Notify) -> int:
+def run(
+    project: ProjectFolder, select: list[str], on_progress: Progress, notify: Notify, start_workers: StartWorkers
+) -> int:
     """Scan, then build what is stale. Of several failures the earliest is explained and the rest are counted."""
     steps = selected(project, select)
     *_, last = steps
     for notice in _oversights(project):
         notify(notice)
-    summary = update(project, select, on_progress, notify)
+    summary = update(project, select, on_progress, notify, start_workers)
     if not last.study and (shortfall := no_positions(summary.plan)):
         notify(str(shortfall))
     if summary.failures:

@@ -7,19 +7,19 @@ from datetime import date
 
 from duckdb import DuckDBPyRelation
 
+from optret_assets.catalog import Catalog
 from optret_assets.errors import OptretError
 from optret_assets.evaluation.costs import expected_costs
 from optret_assets.evaluation.trades import Limits, drivers, trade_list
+from optret_assets.interface import Notify
 from optret_assets.interface.dates import span_of
-from optret_assets.interface.project import Notify
 from optret_assets.interface.reading import main_tables, warn_if_stale
-from optret_assets.lake.catalog import Catalog
 from optret_assets.lake.pipeline import Node
-from optret_assets.models.names import lead, with_ensembles
 from optret_assets.months import month_of
+from optret_assets.plan.periods import Period
 from optret_assets.project import ProjectFolder
 from optret_assets.report.notices import about_data
-from optret_assets.sample.periods import Period
+from optret_assets.settings.model_names import lead, with_ensembles
 
 RECORD = ("audit_scores", "influence_scores")  # of a model's earlier forecasts
 

@@ -1,15 +1,14 @@
 """The positions, their characteristics and their returns as one frame."""
 
 from datetime import date
-from difflib import get_close_matches
 
 import pandas as pd
 
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, did_you_mean
+from optret_assets.interface import Notify
 from optret_assets.interface.dates import span_of
-from optret_assets.interface.project import Notify
 from optret_assets.interface.reading import main_tables, tell_of_tables
-from optret_assets.lake.machine import GB, Machine
+from optret_assets.lake.machine import GB
 from optret_assets.lake.table import quote
 from optret_assets.project import ProjectFolder
 
@@ -31,7 +30,7 @@ def panel(
         owners["ret"] = "option_returns"
         for name in chosen:
             if name not in owners:
-                hint = "".join(f"Did you mean {close}? " for close in get_close_matches(name, owners, n=1))
+                hint = did_you_mean(name, owners)
                 raise OptretError(f"The panel has no column {name}.", f"{hint}docs/characteristics.md lists them.")
         _require_room(project, len(db.view("positions").filter(in_span)), len(chosen))
         selected = ", ".join(f"{owners[name]}.{quote(name)}" for name in dict.fromkeys([*chosen, "ret"]))
@@ -51,7 +50,7 @@ def panel(
 
 
 def _require_room(project: ProjectFolder, rows: int, columns: int) -> None:
-    needed, memory = rows * columns * BYTES_PER_CELL, Machine.detect(project.settings.compute).memory
+    needed, memory = rows * columns * BYTES_PER_CELL, project.settings.compute.machine.memory
     if needed > memory:
         raise OptretError(
             f"A panel of {rows:,} rows and {columns} columns needs about {needed / GB:.1f} GB of memory, and may use "

@@ -3,25 +3,23 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from difflib import get_close_matches
 
 import duckdb
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from optret_assets.errors import OptretError
-from optret_assets.interface.project import Notify
-from optret_assets.lake.catalog import Catalog, open_catalog, words_in
-from optret_assets.lake.freshness import name_some
+from optret_assets.catalog import Catalog, open_catalog, words_in
+from optret_assets.errors import OptretError, did_you_mean, name_some
+from optret_assets.interface import Notify
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.statements import lock_output_settings, targets
 from optret_assets.lake.table import quote
 from optret_assets.lake.views import attach
 from optret_assets.plan import Plan
+from optret_assets.plan.manifest import Manifest
 from optret_assets.project import ProjectFolder
 from optret_assets.protection import require_unprotected
 from optret_assets.report.notices import SIMULATED
-from optret_assets.sources.manifest import Manifest
 from optret_assets.sources.scan import has_unscanned_changes
 from optret_assets.steps import everything, selected
 
@@ -58,8 +56,9 @@ def table(project: ProjectFolder, name: str, partitions: list[str] | None, notif
     with open_catalog(last_scanned(project), steps, [name.lower()] if partitions is None else []) as catalog:
         known = [*(step.name for step in steps), *catalog.built, *catalog.damaged]
         if name not in known:
-            hint = "".join(f"Did you mean {close}? " for close in get_close_matches(name, known, n=1))
-            raise OptretError(f"There is no table named {name}.", f"{hint}docs/tables.md lists them.")
+            raise OptretError(
+                f"There is no table named {name}.", f"{did_you_mean(name, known)}docs/tables.md lists them."
+            )
         catalog.require(name)
         if partitions is not None:
             _attach_partitions(catalog, name, partitions)

@@ -11,22 +11,23 @@ import duckdb
 import pandas as pd
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.errors import OptretError, TimeLimitError
-from optret_assets.lake.code import digest
+from optret_assets.errors import OptretError, TimeLimitError, name_some
+from optret_assets.lake.basis import Basis, digest, recording
+from optret_assets.lake.code import CODE, Version
 from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.files import file_hash
-from optret_assets.lake.freshness import Freshness, name_some
-from optret_assets.lake.machine import GB, Machine
+from optret_assets.lake.freshness import DEFINITION, Freshness
+from optret_assets.lake.machine import GB
 from optret_assets.lake.notes import Note
+from optret_assets.lake.partitions import BasePlan
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.repairs import Repair
 from optret_assets.lake.slots import reserved
 from optret_assets.lake.store import Lake, Record
-from optret_assets.lake.table import Table, quote
-from optret_assets.lake.task import Task
+from optret_assets.lake.table import Table, conform, quote
+from optret_assets.lake.task import BaseTask
 from optret_assets.lake.views import attach
-from optret_assets.plan import Plan
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 24
 UNREADABLE = ("Failed to read file", "TProtocolException", "Out of buffer")  # DuckDB's words for damaged Parquet
@@ -53,11 +54,11 @@ class RejectedError(OptretError):
 class Builder:
     """Builds the partitions of one plan. The UI and the command line both go through it."""
 
-    def __init__(self, plan: Plan, pipeline: Pipeline) -> None:
+    def __init__(self, plan: BasePlan, pipeline: Pipeline) -> None:
         self.plan = plan
         self.pipeline = pipeline
-        self.lake = Lake(plan.project.lake)
-        self.machine = Machine.detect(plan.settings.compute)
+        self.lake = plan.lake
+        self.machine = plan.machine
         self._freshness = Freshness(plan, pipeline)
         self._timed_out: dict[str, TimeLimitError] = {}
 
@@ -103,18 +104,20 @@ class Builder:
         if node.table in self._timed_out:
             raise self._timed_out[node.table]
         self._require_fresh_inputs(node)
-        with self._room_for(node) as threads, blank_slate(self._db) as db:
-            basis = self._freshness.basis(node)
-            with self.lake.scratch(*node, digest(basis)) as scratch:
-                inputs = {name: basis[name] for name in map(str, self.pipeline.upstream(self.plan, node))}
-                task = Task(self.plan, node.partition, db, threads, inputs, scratch)
-                if node.partition == self.plan.incomplete_month:
-                    task.notes["incomplete"] = f"The data ends on {max(self.plan.data_days)}."
-                try:
-                    return self._build(task, node, basis)
-                except TimeLimitError as error:
-                    self._timed_out[node.table] = error
-                    raise
+        version, definition = self._freshness.code(node.table)
+        inputs = self._freshness.inputs(node)
+        given = {**inputs, CODE: version.hash, DEFINITION: definition}
+        with (
+            self._room_for(node) as threads,
+            blank_slate(self._db) as db,
+            self.lake.scratch(*node, digest(given)) as scratch,
+        ):
+            task = self.pipeline.task_type(self.plan, node.partition, db, threads, inputs, scratch)
+            try:
+                return self._build(task, node, given, version)
+            except TimeLimitError as error:
+                self._timed_out[node.table] = error
+                raise
 
     def _require_fresh_inputs(self, node: Node) -> None:
         if node.partition not in self.plan.partitions(self.pipeline[node.table].axis):
@@ -158,15 +161,17 @@ class Builder:
             )
         return reserved(self.machine, needed, self.lake.work)
 
-    def _build(self, task: Task, node: Node, basis: dict[str, str]) -> Built:
+    def _build(self, task: BaseTask, node: Node, given: Basis, version: Version) -> Built:
         step, db = self.pipeline[node.table], task.db
         for source in step.inputs:
             attach(db, self.lake, self.pipeline, source.table, self.pipeline.read_through(self.plan, node, source))
+        with recording(self.plan) as asked:
+            version.depend_on_libraries()
+            task.begin()
+            candidate = step.build(task) if step.view else conform(db, step.build(task), step.table)
+            verdicts = [suite.validate(task) for suite in step.suites]
         if step.view:
-            return self._publish_view(task, node, step.build(task), basis)
-        candidate = _conform(db, step.build(task), step.table)
-
-        verdicts = [suite.validate(task) for suite in step.suites]
+            return self._publish_view(task, node, candidate, asked | given)
         for verdict in verdicts:
             if verdict.failure and verdict.is_blocking:
                 example = f" ({verdict.place})" if verdict.place else ""
@@ -176,11 +181,8 @@ class Builder:
         # A sum of row hashes does not depend on the order in which threads reach the rows.
         [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
         fingerprint = digest([step.table.names, rows, row_hashes])
-        project, repair = self.plan.project, Repair(self.lake)
-        written = file_hash(step.file(project)) if step.file else None
-        timeline = _timeline(candidate, step.table)
-        basis = basis | {name: digest(value) for name, value in task.used.items()}
-        record = Record(fingerprint, rows, basis, step.is_simulated(project), timeline, written)
+        repair, written = Repair(self.lake), file_hash(step.file) if step.file else None
+        record = Record(fingerprint, rows, asked | given, step.is_simulated, _timeline(candidate, step.table), written)
         self._require_unchanged_inputs(node)
         if step.archive:
             step.archive(self.plan, candidate)
@@ -193,12 +195,12 @@ class Builder:
             repair.finish()
         return Built(record, verdicts, task.notes, _preview(candidate, step.table))
 
-    def _publish_view(self, task: Task, node: Node, rows: DuckDBPyRelation, basis: dict[str, str]) -> Built:
+    def _publish_view(self, task: BaseTask, node: Node, rows: DuckDBPyRelation, basis: Basis) -> Built:
         """A view stores only its record. Its rows change exactly when those of its inputs do."""
         table = self.pipeline[node.table].table
         [(count,)] = rows.count("*").fetchall()
         fingerprint = digest(list(task.inputs.values()))
-        record = Record(fingerprint, count, basis, self.pipeline[node.table].is_simulated(self.plan.project))
+        record = Record(fingerprint, count, basis, self.pipeline[node.table].is_simulated)
         key = ", ".join(table.key)
         self.lake.publish(task.db, rows.select(key).limit(0), *node, record)
         return Built(record, [], {}, _preview(rows.order(key), table))
@@ -250,12 +252,3 @@ def _preview(rows: DuckDBPyRelation, table: Table) -> pd.DataFrame:
         rows.select(", ".join(shown[:PREVIEW_COLUMNS])).limit(PREVIEW_ROWS).to_arrow_table().to_pandas()
     )
     return preview
-
-
-def _conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table) -> DuckDBPyRelation:
-    """Store the rows as `candidate`, with the table's declared columns, types and order."""
-    if set(rows.columns) != set(table.names):
-        raise AssertionError(f"{table.name} and its query differ in {set(rows.columns) ^ set(table.names)}")
-    conformed = rows.select(", ".join(column.conformed for column in table.columns))
-    conformed.order(", ".join(map(quote, table.key))).to_table("candidate")
-    return db.table("candidate")

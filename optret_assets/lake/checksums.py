@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from optret_assets.lake.code import digest
+from optret_assets.lake.basis import digest
 from optret_assets.lake.files import replacing
 
 CHECKSUM_KEY = "checksum"

@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.lake.code import SQL, read_sql
+from optret_assets.lake.code import sql_under
 from optret_assets.lake.machine import Machine
 
 
@@ -26,8 +26,8 @@ def connect(machine: Machine, spill_under: Path | None = None) -> DuckDBPyConnec
     }
     db = duckdb.connect(config=config)
     db.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
-    for file in sorted((SQL / "macros").glob("*.sql")):
-        db.execute(read_sql(f"macros/{file.stem}"))
+    for macros in sql_under("macros").values():
+        db.execute(macros)
     return db
 
 

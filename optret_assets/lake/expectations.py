@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from optret_assets.lake.task import Task
+from optret_assets.lake.task import BaseTask
 
 PLACE = "place"  # the column of a suite's frame that tells a user where to find the row
 
@@ -43,11 +43,11 @@ class Suite:
 
     name: str
     description: str
-    frame: Callable[[Task], pd.DataFrame]
+    frame: Callable[[Any], pd.DataFrame]
     rules: tuple[Rule, ...]
     is_blocking: bool = True
 
-    def validate(self, task: Task) -> Verdict:
+    def validate(self, task: BaseTask) -> Verdict:
         return self.validate_frame(self.frame(task))
 
     def validate_frame(self, frame: pd.DataFrame) -> Verdict:

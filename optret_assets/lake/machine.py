@@ -6,8 +6,6 @@ from pathlib import Path
 
 import psutil
 
-from optret_assets.config import Compute
-
 GB = 2**30
 GB_PER_WORKER = 4  # what a month of the paper's size needs
 MAX_DEFAULT_WORKERS = 8  # beyond this, Dagster's SQLite run history is the bottleneck
@@ -24,11 +22,11 @@ class Machine:
     workers: int
 
     @classmethod
-    def detect(cls, compute: Compute) -> "Machine":
+    def detect(cls, workers: int | None = None, memory_gb: float | None = None) -> "Machine":
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        memory = int(compute.memory_gb * GB) if compute.memory_gb else _installed_memory()
+        memory = int(memory_gb * GB) if memory_gb else _installed_memory()
         fitting = max(1, min(cores, memory // (GB_PER_WORKER * GB), MAX_DEFAULT_WORKERS))
-        return cls(cores, memory, compute.workers or fitting)
+        return cls(cores, memory, workers or fitting)
 
     def alone(self) -> "Machine":
         """The whole machine for one process."""

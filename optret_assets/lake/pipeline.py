@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.partitions import WHOLE, Axis, BasePlan
 from optret_assets.lake.step import Input, Step
-from optret_assets.plan import WHOLE, Axis, Plan
+from optret_assets.lake.task import BaseTask
 
 
 class Node(NamedTuple):
@@ -19,9 +20,10 @@ class Node(NamedTuple):
 
 
 class Pipeline:
-    """Each step comes after all that it reads."""
+    """Each step comes after all that it reads, and is given a task of the class `task_type`."""
 
-    def __init__(self, steps: Iterable[Step]) -> None:
+    def __init__(self, steps: Iterable[Step], task_type: type[BaseTask]) -> None:
+        self.task_type = task_type
         self._steps = {step.name: step for step in steps}
 
     def __iter__(self) -> Iterator[Step]:
@@ -35,14 +37,14 @@ class Pipeline:
             raise OptretError(f"The project no longer has the asset {name}.", "Reload the definitions.")
         return self._steps[name]
 
-    def nodes(self, plan: Plan) -> list[Node]:
+    def nodes(self, plan: BasePlan) -> list[Node]:
         return [Node(step.name, partition) for step in self for partition in plan.partitions(step.axis)]
 
-    def read_through(self, plan: Plan, node: Node, source: Input) -> list[str]:
+    def read_through(self, plan: BasePlan, node: Node, source: Input) -> list[str]:
         """The partitions of one input that `node` reads."""
         return source.partitions(plan, self[node.table].axis, node.partition, self[source.table].axis)
 
-    def upstream(self, plan: Plan, node: Node) -> list[Node]:
+    def upstream(self, plan: BasePlan, node: Node) -> list[Node]:
         """The partitions that `node` reads."""
         return [
             Node(source.table, partition)
@@ -58,7 +60,7 @@ class Pipeline:
         for step in reversed(self._steps.values()):
             if step.name in needed:
                 needed.update(source.table for source in step.inputs)
-        return Pipeline(step for step in self if step.name in needed)
+        return Pipeline([step for step in self if step.name in needed], self.task_type)
 
     def stages(self) -> list[list[Step]]:
         """Runs of steps whose partitions do not read each other, so that they can be built side by side.

@@ -1,22 +1,19 @@
-"""A step: how one table is built, and everything that its rows depend on.
+"""A step: how one table is built, and which tables it reads.
 
 The command line, the staleness check and the Dagster assets are all derived from these declarations.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyRelation
 
 from optret_assets.lake.expectations import Suite
+from optret_assets.lake.partitions import Axis, BasePlan, Partitioning
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Task
 from optret_assets.months import months_between, shift
-from optret_assets.plan import Axis, Partitioning, Plan
-from optret_assets.project import ProjectFolder
-
-Uses = Callable[[Plan, str], Mapping[str, object]]
 
 
 @dataclass(frozen=True)
@@ -24,16 +21,17 @@ class Input:
     """A table that a step reads.
 
     `span` reaches back and ahead in the reading step's own units, months or years, as Dagster's offsets do.
-    `only` names the exact partitions where the calendar decides them. `bytes_per_row` is the memory that the step
+    `only` gives the exact partitions, from the plan and the reading step's partition.
+    `bytes_per_row` is the memory that the step
     takes outside DuckDB for each row.
     """
 
     table: str
     span: tuple[int, int] = (0, 0)
-    only: Callable[[Plan, str], Iterable[str]] | None = None
+    only: Callable[[Any, str], Iterable[str]] | None = None
     bytes_per_row: int = 0
 
-    def partitions(self, plan: Plan, reader: Partitioning, partition: str, axis: Partitioning) -> list[str]:
+    def partitions(self, plan: BasePlan, reader: Partitioning, partition: str, axis: Partitioning) -> list[str]:
         """Which partitions, on `axis`, the given partition of a step on the axis `reader` reads."""
         available = plan.partitions(axis)
         if self.only:
@@ -52,30 +50,24 @@ class Input:
 
 @dataclass(frozen=True)
 class Step:
-    """`build` returns one partition's rows, and sees only the declared inputs.
+    """`build` is given a task and returns one partition's rows. It sees only the declared inputs.
 
-    A partition is stale when one of three things changes: the rows of its `inputs`, the Python and SQL in the
-    folders named in `code`, or a value from `uses`, which lists the settings and dates that `build` reads.
-    A value from `may_use` counts only if the partition's last build read it.
+    A partition is stale when the rows of its `inputs` change, or the code that built it, or a fact that it asked for.
     A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
-    `build` writes outside the lake. `archive` is given the checked rows just before they are published.
-    A step of a companion `study` has its own data, and so its own answer to whether that is `simulated`.
+    `build` writes outside the lake. `archive` is given the plan and the checked rows just before they are published.
     """
 
     table: Table
     group: str
     axis: Partitioning
-    build: Callable[[Task], DuckDBPyRelation]
-    code: tuple[str, ...]
+    build: Callable[[Any], DuckDBPyRelation]
     inputs: tuple[Input, ...] = ()
-    uses: Uses = lambda plan, partition: {}
-    may_use: Uses = lambda plan, partition: {}
     suites: tuple[Suite, ...] = ()
     view: str | None = None
-    file: Callable[[ProjectFolder], Path] | None = None
-    archive: Callable[[Plan, DuckDBPyRelation], None] | None = None
+    file: Path | None = None
+    archive: Callable[[Any, DuckDBPyRelation], None] | None = None
     study: str | None = None
-    simulated: bool | None = None
+    is_simulated: bool = False
 
     @property
     def name(self) -> str:
@@ -85,9 +77,6 @@ class Step:
     def command(self) -> str:
         """What builds it."""
         return f"optret study {self.study}" if self.study else "optret run"
-
-    def is_simulated(self, project: ProjectFolder) -> bool:
-        return project.is_simulated if self.simulated is None else self.simulated
 
     @property
     def is_heavy(self) -> bool:

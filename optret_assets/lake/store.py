@@ -17,8 +17,8 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from filelock import FileLock, Timeout
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.basis import digest
 from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal, verified
-from optret_assets.lake.code import digest
 from optret_assets.lake.files import replacing
 
 FORMAT = 2

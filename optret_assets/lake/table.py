@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
 
 def quote(identifier: str) -> str:
     """The name as a SQL identifier, whatever characters it has."""
@@ -50,15 +52,10 @@ class Table:
         return f"select {nulls} limit 0"
 
 
-DATE = Column("date", "date", "Trading day.")
-FORMATION_DATE = Column("formation_date", "date", "Day at whose close the position is formed.")
-UNDERLYING = Column("underlying", "varchar", "Ticker, or OptionMetrics' secid.")
-CONTRACT_ID = Column("contract_id", "varchar", "The vendor's id, or else a symbol made from the terms.")
-MODEL = Column("model", "varchar", "Name of the model.")
-TERMS = (
-    UNDERLYING,
-    CONTRACT_ID,
-    Column("expiry", "date", "Last trading day."),
-    Column("is_call", "boolean", "True for a call, false for a put."),
-    Column("strike", "double", "Dollars per share."),
-)
+def conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table) -> DuckDBPyRelation:
+    """Store the rows as `candidate`, with the table's declared columns, types and order."""
+    if set(rows.columns) != set(table.names):
+        raise AssertionError(f"{table.name} and its query differ in {set(rows.columns) ^ set(table.names)}")
+    conformed = rows.select(", ".join(column.conformed for column in table.columns))
+    conformed.order(", ".join(map(quote, table.key))).to_table("candidate")
+    return db.table("candidate")

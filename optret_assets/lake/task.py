@@ -1,40 +1,46 @@
-"""What a step's `build` is given."""
+"""What a step's `build` is given, as far as the engine knows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from optret_assets.lake.basis import ask
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Note
-from optret_assets.plan import Plan
-from optret_assets.sample.periods import Period
 
-PERIODS = pa.schema(dict.fromkeys(("formation_date", "due_date", "end_date"), pa.date32()))
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Task:
+class BaseTask:
     """One partition to build. `db` has a view for each input; `notes` are shown with the result in the UI.
 
-    `inputs` has the fingerprint of each partition that is read. What is written under `scratch` outlives a kill, for
-    the next attempt on the same inputs, code and settings. A build adds to `used` what it read of `Step.may_use`.
+    `inputs` has the fingerprint of each partition that is read. The plan is private: a step asks it for facts.
     """
 
-    plan: Plan
+    _plan: Any
     partition: str
     db: DuckDBPyConnection
     threads: int
     inputs: dict[str, str] = field(default_factory=dict)
-    scratch: Path | None = None
+    _scratch: Path | None = None
     notes: dict[str, Note] = field(default_factory=dict)
     folder: str = ""
-    used: dict[str, object] = field(default_factory=dict)
 
-    def within(self, folder: str) -> "Task":
+    def begin(self) -> None:
+        """The builder calls this before the step."""
+
+    def ask(self, question: Callable[Concatenate[Any, P], T], *arguments: P.args, **_: P.kwargs) -> T:
+        """A fact of the plan. The partition is stale once the answer changes."""
+        return ask(self._plan, question, *arguments)
+
+    def within(self, folder: str) -> Self:
         """The same task, for which a name without a slash is that of a file in `sql/<folder>`."""
         return replace(self, folder=folder)
 
@@ -61,8 +67,3 @@ class Task:
         """Make rows that Python holds a table, in place of any of that name."""
         self.db.execute(f"drop table if exists {name}")
         self.db.from_arrow(rows).to_table(name)
-
-    def provide_periods(self, periods: Sequence[Period], *, with_ends: bool = False) -> None:
-        """Make the table `periods`. Actual ends lie in the future at formation, so they must be asked for."""
-        names = PERIODS.names if with_ends else PERIODS.names[:-1]
-        self.provide("periods", pa.Table.from_pylist([vars(period) for period in periods], PERIODS).select(names))

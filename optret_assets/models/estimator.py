@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from optret_assets.config import Device, Effort
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.sample import Sample
+from optret_assets.settings.models import Device, Effort
 
 Parameters = dict[str, Any]
 AVERAGED = 8  # a model's forecast is the mean of this many trials, at most

@@ -9,9 +9,7 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Effort
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
 from optret_assets.models.curves import validation_curves
 from optret_assets.models.estimator import AVERAGED, Search
 from optret_assets.models.product_table import varying, window_products
@@ -20,17 +18,20 @@ from optret_assets.models.sample import Sample
 from optret_assets.models.star import Star
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
+from optret_assets.plan.dates import yearly_split
+from optret_assets.plan.task import Task
 from optret_assets.sample.shortfall import explain_months
+from optret_assets.settings.models import Effort
 
 MIN_ROWS = 30
 # Trees and networks are scored after every step, so beyond this many validation rows they take a random draw.
 VALIDATION_ROWS: dict[Effort, int] = {"quick": 100_000, "standard": 400_000}
 
 
-def fit_model(variant: Variant, name: str, allowed: Sequence[str], task: Task) -> DuckDBPyRelation:
+def fit_model(name: str, allowed: Sequence[str], variant: Variant, task: Task) -> DuckDBPyRelation:
     """Search on the year's training and validation periods. The best trials are kept as fitted, with no refit."""
     year, seed = int(task.partition), variant.models.seed
-    split = variant.split(task.plan, year)
+    split = variant.split(task.ask(yearly_split, year), year)
     train_dates, validation_dates = ([p.formation_date for p in part] for part in (split.train, split.validation))
     features = [one for one in varying(task.db, variant.rows("cross_products"), train_dates) if one in allowed]
     train = _sample(task, variant, "training", train_dates, features)
@@ -43,8 +44,8 @@ def fit_model(variant: Variant, name: str, allowed: Sequence[str], task: Task) -
     if entry(name).reads_rows and variant.effort in VALIDATION_ROWS:
         validation = validation.draw(VALIDATION_ROWS[variant.effort], seed)
 
-    search = Search(variant.effort, seed, task.threads, variant.models.device, task.scratch)
-    trials = estimator(task.plan.project, name).search(train, validation, search)
+    model, device = estimator(task.project, name), variant.models.device if entry(name).may_use_gpu else "cpu"
+    trials = model.search(train, validation, Search(variant.effort, seed, task.threads, device, task.checkpoints()))
     trials = sorted((trial for trial in trials if math.isfinite(trial.validation_mse)), key=lambda t: t.standing)
     averaged = [trial for trial in trials if trial.fitted][:AVERAGED]
     if not averaged:
@@ -92,7 +93,7 @@ def _sample(task: Task, variant: Variant, part: str, dates: list[date], features
         )
         # An experiment's own choice of contracts may be what leaves none.
         has_none = not products and not variant.has_own_rows
-        if has_none and (drops := explain_months(task.plan, sorted({month_of(day) for day in dates}))):
+        if has_none and (drops := task.ask(explain_months, sorted({month_of(day) for day in dates}))):
             raise OptretError(f"{cause} {drops.cause}", drops.remedy)
         raise OptretError(
             cause,

@@ -1,6 +1,5 @@
 """A project's own estimators: Python files that `[models.estimators]` names."""
 
-import hashlib
 import json
 import sys
 import traceback
@@ -14,28 +13,36 @@ from types import ModuleType
 import numpy as np
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.basis import depend_on, fact
+from optret_assets.lake.code import library_version, script_version
 from optret_assets.models.checkpoints import to_json
 from optret_assets.models.estimator import Estimator, Search, Trial
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.sample import Sample
+from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 
 SEE_MANUAL = "docs/estimators.md has the interface and an example."
 PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
-def source_hash(project: ProjectFolder, name: str) -> str:
-    """For `Step.uses`. The file is read but not run."""
-    return hashlib.sha256(_source(project, name)).hexdigest()
-
-
 def own_estimator(project: ProjectFolder, name: str) -> Estimator:
     """Run the file, and check whatever its two functions return."""
-    return _load(name, project.folder / project.settings.models.estimators[name], _source(project, name))
+    file = project.settings.models.estimator_file(name)
+    depend_on(estimator_version, file, name)
+    return _load(name, project.folder / file, _source(project, file, name))
 
 
-def _source(project: ProjectFolder, name: str) -> bytes:
-    file = project.settings.models.estimators[name]
+@fact("{0}")
+def estimator_version(plan: Plan, file: str, name: str) -> list[str]:
+    """That of its code, and those of the learning libraries that it imports. The file is read but not run."""
+    source = _source(plan.project, file, name)
+    with _blamed(plan.project.folder / file):
+        version = script_version(source)
+    return [version.hash, *(library_version(plan, library) for library in version.libraries)]
+
+
+def _source(project: ProjectFolder, file: str, name: str) -> bytes:
     try:
         return (project.folder / file).read_bytes()
     except OSError as error:

@@ -1,49 +1,44 @@
 """The steps that gather features and returns by year: the panel and its cross-products."""
 
-from functools import partial
-
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.basis import fact
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Task
 from optret_assets.models import tables
 from optret_assets.models.product_table import cross_products
 from optret_assets.models.star import Star
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
-from optret_assets.plan import Axis, Plan
-from optret_assets.sample.dates import formation_months
-from optret_assets.sample.periods import Period
+from optret_assets.plan import Plan
+from optret_assets.plan.dates import formation_months
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
 
-CODE = ("models",)
 
-
-def _periods(plan: Plan, year: str) -> list[Period]:
+@fact("periods learned from")
+def learned_periods(plan: Plan, year: str) -> list[Period]:
     """Only periods that some model learns from, so that a new month leaves this year's models fresh."""
     return [period for period in plan.learned if period.end_date and period.end_date.year == int(year)]
 
 
-def _dates(plan: Plan, year: str) -> dict[str, object]:
-    return {"periods learned from": [period.formation_date for period in _periods(plan, year)]}
-
-
 def _when_formed(table: str) -> Input:
-    return Input(table, (-1, 0), lambda plan, year: formation_months(_periods(plan, year)))
+    return Input(table, (-1, 0), lambda plan, year: formation_months(learned_periods(plan, year)))
 
 
 def _months_ended(plan: Plan, year: str) -> set[str]:
-    return {month_of(period.end_date) for period in _periods(plan, year) if period.end_date}
+    return {month_of(period.end_date) for period in learned_periods(plan, year) if period.end_date}
 
 
 def _stock_panel(task: Task) -> DuckDBPyRelation:
-    task.provide_periods(_periods(task.plan, task.partition))
+    task.provide_periods(task.ask(learned_periods, task.partition))
     return task.sql("models/stock_panel")
 
 
 def _panel(variant: Variant, task: Task) -> DuckDBPyRelation:
-    task.provide_periods(_periods(task.plan, task.partition))
+    task.provide_periods(task.ask(learned_periods, task.partition))
     task.db.sql(variant.chosen("features")).create_view("chosen_positions")
     return task.sql("models/panel")
 
@@ -64,17 +59,15 @@ def positions_step(variant: Variant) -> Step:
         variant.copy(tables.CHOSEN_POSITIONS),
         variant.group,
         Axis.MONTHS,
-        partial(_positions, variant),
-        (*CODE, "macros"),
+        variant.bind(_positions),
         tuple(map(Input, ("positions", "contract_characteristics", "stock_characteristics"))),
-        uses=lambda plan, month: {f"[experiments.{variant.name}]": variant.selection},
     )
 
 
 def stock_panel_step(stock_features: Table) -> Step:
     """All variants share the stock rows."""
     table = tables.stock_panel_table(stock_features)
-    return Step(table, "models", Axis.YEARS, _stock_panel, CODE, (_when_formed("stock_features"),), _dates)
+    return Step(table, "models", Axis.YEARS, _stock_panel, (_when_formed("stock_features"),))
 
 
 def panel_step(variant: Variant, features: Table) -> Step:
@@ -82,7 +75,7 @@ def panel_step(variant: Variant, features: Table) -> Step:
     formed = ["features", *([variant.own("positions")] if variant.has_own_rows else [])]
     inputs = (*map(_when_formed, formed), Input("option_returns", only=_months_ended))
     table = variant.copy(tables.panel_table(features))
-    return Step(table, variant.group, Axis.YEARS, partial(_panel, variant), CODE, inputs, _dates)
+    return Step(table, variant.group, Axis.YEARS, variant.bind(_panel), inputs)
 
 
 def cross_products_step(variant: Variant) -> Step:
@@ -91,7 +84,6 @@ def cross_products_step(variant: Variant) -> Step:
         variant.copy(tables.CROSS_PRODUCTS),
         variant.group,
         Axis.YEARS,
-        lambda task: cross_products(Star(task.db, variant.own("panel"), "stock_panel")),
-        CODE,
+        variant.bind(lambda variant, task: cross_products(Star(task.db, variant.own("panel"), "stock_panel"))),
         (Input(variant.own("panel")), Input("stock_panel")),
     )

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import cast, get_args
 
-from optret_assets.config import Effort
+from optret_assets.lake.code import load
 from optret_assets.models.estimator import Estimator
 from optret_assets.models.own import own_estimator
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.models import Effort
 
 STAR_BYTES = 300  # for each row of a loaded panel, with its target and a fit's own arrays
 
@@ -32,11 +32,6 @@ class Entry:
 
     def bytes_per_row(self, effort: Effort, features: int) -> int:
         return STAR_BYTES + self.binned_copies.get(effort, 0) * features
-
-    @property
-    def code(self) -> tuple[str, ...]:
-        """For `Step.code`."""
-        return ("models", f"models/{self.module.partition('.')[0]}") if self.module else ("models",)
 
 
 LINEAR = "linear.estimators"
@@ -65,4 +60,4 @@ def estimator(project: ProjectFolder, name: str) -> Estimator:
     """The estimator behind a model's name."""
     if name not in ENTRIES:
         return own_estimator(project, name)
-    return cast(Estimator, import_module(f"optret_assets.models.{ENTRIES[name].module}").ESTIMATORS[name])
+    return cast(Estimator, load(f"optret_assets.models.{ENTRIES[name].module}", "ESTIMATORS")[name])

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 
 from optret_assets.characteristics.catalogue import Catalogue
-from optret_assets.config import Settings
-from optret_assets.lake.issued import issue
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Table
 from optret_assets.models import panel_steps, tables
 from optret_assets.models.fitting import fit_model
 from optret_assets.models.forecasting import forecast
-from optret_assets.models.own import source_hash
+from optret_assets.models.issued import issue
 from optret_assets.models.registry import entry
 from optret_assets.models.variant import Variant
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Plan
+from optret_assets.settings.file import Settings
 
 ALL_EARLIER_YEARS = -100
 
@@ -45,10 +45,8 @@ def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
         variant.copy(tables.model_table(name)),
         variant.group,
         Axis.TEST_YEARS,
-        partial(fit_model, variant, name, features),
-        entry(name).code,
+        variant.bind(partial(fit_model, name, features)),
         tuple(inputs),
-        partial(_search, variant, name, features),
     )
 
 
@@ -60,43 +58,15 @@ def forecasts_step(variant: Variant) -> Step:
         variant.copy(tables.FORECASTS),
         variant.group,
         Axis.TEST_MONTHS,
-        partial(forecast, variant),
-        tuple(sorted({folder for name in variant.names for folder in entry(name).code})),
+        variant.bind(forecast),
         (Input("features"), Input("stock_features"), *chosen, *models),
-        partial(_forecast, variant),
         archive=None if variant.name else issue,
     )
 
 
 def _years_learned(variant: Variant, plan: Plan, year: str) -> set[str]:
-    split = variant.split(plan, int(year))
+    split = variant.split(plan.split(int(year)), int(year))
     return {str(period.end_date.year) for period in split.train + split.validation if period.end_date}
-
-
-def _own_files(plan: Plan, names: Sequence[str]) -> dict[str, object]:
-    files = plan.settings.models.estimators
-    return {files[name]: source_hash(plan.project, name) for name in names if name in files}
-
-
-def _search(variant: Variant, name: str, features: Sequence[str], plan: Plan, year: str) -> dict[str, object]:
-    split = variant.split(plan, int(year))
-    return {
-        "training periods": [period.formation_date for period in split.train],
-        "validation periods": [period.formation_date for period in split.validation],
-        "characteristics": features,
-        "effort": variant.effort,
-        "seed": variant.models.seed,
-        **({"device": variant.models.device} if entry(name).may_use_gpu else {}),
-        **_own_files(plan, [name]),
-    }
-
-
-def _forecast(variant: Variant, plan: Plan, month: str) -> dict[str, object]:
-    return {
-        "periods forecast": [(p.formation_date, p.due_date) for p in plan.tested(plan.formed_in(month))],
-        "model names": sorted(variant.names),
-        **_own_files(plan, variant.names),
-    }
 
 
 def model_years(plan: Plan, month: str) -> set[str]:

@@ -1,6 +1,7 @@
 """The models' tables."""
 
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column, Table
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
 from optret_assets.models.registry import entry
 
 FORECASTS = Table(

@@ -1,15 +1,19 @@
 """A variant: the project's main models, or those of one named experiment. It says which assets and rows are its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
+
+from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.catalogue import Catalogue
-from optret_assets.config import Effort, Experiment, Models, Settings
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, did_you_mean
 from optret_assets.lake.table import Table
 from optret_assets.months import month_of, shift
-from optret_assets.plan import Plan, Split
-from optret_assets.sample.periods import Period
+from optret_assets.plan import Split
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
+from optret_assets.settings.file import Settings
+from optret_assets.settings.models import Effort, Experiment, Models
 
 LEVELS = {
     "all": ("contract", "bucket", "underlying", "stock"),
@@ -24,14 +28,25 @@ class Variant:
     """The main variant has no `name`, and an experiment that changes nothing."""
 
     name: str | None
-    experiment: Experiment
-    models: Models
+    settings: Settings
 
     @classmethod
     def each(cls, settings: Settings) -> list["Variant"]:
         """The main variant, then the experiments."""
-        experiments = [(None, Experiment()), *settings.experiments.items()]
-        return [cls(name, experiment, settings.models) for name, experiment in experiments]
+        return [cls(name, settings) for name in (None, *settings.experiments)]
+
+    def bind(self, build: Callable[["Variant", Task], DuckDBPyRelation]) -> Callable[[Task], DuckDBPyRelation]:
+        """A step's `build`. It gets the variant with the task's settings, and so depends on those that it reads."""
+        name = self.name
+        return lambda task: build(Variant(name, task.settings), task)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.settings.experiment(self.name) if self.name else Experiment()
+
+    @property
+    def models(self) -> Models:
+        return self.settings.models
 
     @property
     def names(self) -> list[str]:
@@ -81,17 +96,15 @@ class Variant:
         names = [entry.name for entry in catalogue.entries]
         for name in self.experiment.without:
             if name not in names:
-                close = "".join(f" Did you mean {match}?" for match in get_close_matches(name, names, n=1))
                 raise OptretError(
-                    f"experiments.{self.name}.without names {name!r}, which is no characteristic.{close}",
-                    "docs/characteristics.md lists them.",
+                    f"experiments.{self.name}.without names {name!r}, which is no characteristic.",
+                    f"{did_you_mean(name, names)}docs/characteristics.md lists them.",
                 )
         levels = LEVELS[self.experiment.characteristics]
         return [e.name for e in catalogue.entries if e.level in levels and e.name not in self.experiment.without]
 
-    def split(self, plan: Plan, year: int) -> Split:
-        """The plan's split less the excluded years, so that validation moves back past them, and then the window."""
-        whole = plan.split(year)
+    def split(self, whole: Split, year: int) -> Split:
+        """The whole split less the excluded years, so that validation moves back past them, and then the window."""
         known = [p for p in whole.train + whole.validation if int(_ended(p)[:4]) not in self.experiment.exclude_years]
         train, validation = known[: -len(whole.validation)], known[-len(whole.validation) :]
         if not train:

@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from optret_assets.pricing.arrays import Floats
 from optret_assets.pricing.compiled import kernel
 from optret_assets.pricing.contract import Contract, discounted_strike
 
@@ -75,6 +78,20 @@ def european_volatility(contract: Contract, price: float) -> float:
         if abs(step) < NEWTON_TOLERANCE * deviation:
             return deviation / math.sqrt(contract.years)
     return math.nan
+
+
+def european_values(sign: Floats, spot: Floats | float, discounted_strike: Floats, deviation: Floats) -> Floats:
+    """Of calls (`sign` 1) and puts (-1), over arrays that broadcast. `deviation` is volatility * sqrt(years)."""
+    terms = np.broadcast_arrays(sign, spot, discounted_strike, deviation)
+    return _values(*(np.array(term, np.float64).ravel() for term in terms)).reshape(terms[0].shape)
+
+
+@kernel
+def _values(sign: Floats, spot: Floats, strike: Floats, deviation: Floats) -> Floats:
+    values = np.empty(len(sign))
+    for place in range(len(sign)):
+        values[place] = _value(sign[place], spot[place], strike[place], deviation[place])
+    return values
 
 
 @kernel

@@ -4,9 +4,9 @@ Strikes and prices are shares of the stock price.
 """
 
 import numpy as np
-from scipy.special import ndtr
 
 from optret_assets.pricing.arrays import Floats, Integers
+from optret_assets.pricing.black_scholes import european_values
 from optret_assets.pricing.pchip import interpolate_curves
 
 STRIKES = 3.0 ** (np.arange(-500, 501) / 500)
@@ -31,10 +31,7 @@ def option_prices(bounds: Integers, strike: Floats, iv: Floats, years: Floats, r
     deviation = np.empty((len(years), len(STRIKES)))
     interpolate_curves(bounds, strike, iv, STRIKES, deviation)
     deviation *= np.sqrt(years)[:, None]
-    interest = (rate * years)[:, None]
-    sign = np.where(IS_PUT, -1.0, 1.0)
-    d1 = (interest - _LOGS) / deviation + deviation / 2
-    return np.asarray(sign * (ndtr(sign * d1) - STRIKES * np.exp(-interest) * ndtr(sign * (d1 - deviation))))
+    return european_values(np.where(IS_PUT, -1.0, 1.0), 1.0, STRIKES * np.exp(-rate * years)[:, None], deviation)
 
 
 def contract_prices(prices: Floats) -> dict[str, Floats]:

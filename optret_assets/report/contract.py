@@ -5,13 +5,13 @@ from duckdb import ColumnExpression, ConstantExpression
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import count_rows
-from optret_assets.lake.task import Task
 from optret_assets.months import month_of, months_between, shift
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import count, number, percent, text
 from optret_assets.sample.filters import conditions
-from optret_assets.sample.periods import Period
-from optret_assets.sample.returns import ledger_under, mark_positions, returns_under
+from optret_assets.sample.returns import returns_under
 from optret_assets.sources import fields
 from optret_assets.sources.events import provide_named
 from optret_assets.sources.raw import provide_raw
@@ -21,13 +21,13 @@ def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
     """Its terms, what the filters saw, and how far it got. Makes the table `verdict`."""
     query = "from filter_verdicts where formation_date = ? and upper(contract_id) = upper(?) order by contract_id != ?"
     task.db.sql(query, params=[period.formation_date, contract_id, contract_id]).limit(1).to_table("verdict")
-    rows = task.db.table("verdict").df()
+    rows = task.db.table("verdict").select("*, hedged_capital(delta, spot, quote_mid(bid, ask)) as capital").df()
     if rows.empty:
         raise OptretError(
             f"No contract with the id {contract_id!r} was quoted on the formation date {period.formation_date}.",
             f"`optret sql \"from filter_verdicts where formation_date = '{period.formation_date}'\"` lists them.",
         )
-    row, asked = rows.iloc[0], conditions(task.plan.settings.sample)
+    row, asked = rows.iloc[0], conditions(task.settings.sample)
     is_dropped = pd.notna(row["dropped_by"])
     passed = list(asked).index(row["dropped_by"]) if is_dropped else len(asked)
     results = (["passed"] * passed + ["DROPPED"] + ["not reached"] * len(asked))[: len(asked)]
@@ -41,7 +41,7 @@ def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
         "bounds": f"stock {number(row['spot'])}",
         "expiry": f"{(row['expiry'] - row['formation_date']).days} days{'' if row['is_monthly'] else ', not monthly'}",
         "monotonicity": f"lower strike's mid {number(row['lower_strike_mid'], 3)}",
-        "capital": number(abs(row["delta"] * row["spot"] - (row["bid"] + row["ask"]) / 2)),
+        "capital": number(row["capital"]),
     }
     table = pd.DataFrame({"filter": list(asked), "result": results, "asks_for": list(asked.values())})
     return [
@@ -53,17 +53,16 @@ def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
 
 
 def ledger(task: Task, period: Period) -> list[Sheet | str]:
-    """The position in `verdict`, day by day, through the queries that make `option_returns`."""
-    task.db.execute("create table position as from positions semi join verdict using (formation_date, contract_id)")
-    task.db.table("position").create_view("positions")
-    mark_positions(task, [period])
-    rules = task.plan.settings.sample
+    """The position in `verdict`, day by day."""
+    task.db.execute("create table position as from ledger semi join verdict using (formation_date, contract_id)")
+    task.db.table("position").create_view("ledger")
+    task.provide_periods([period], with_ends=True)
+    rules = task.settings.sample
     outcome = returns_under(task, rules).df()
     if outcome.empty and not (rules.dividends == "all" and count_rows(task.db, "position")):
         raise OptretError(f"The position of {period.formation_date} has not been built.", "Build it with `optret run`.")
     if outcome.empty:
         return ['It has no return: its stock paid a dividend in the period, and [sample] has dividends = "all".']
-    ledger_under(task, rules).create_view("ledger")
     row = outcome.iloc[0]
     return [
         Sheet("Ledger, in dollars per formation-day share; gains run to the next row", task.sql("explain/ledger").df()),

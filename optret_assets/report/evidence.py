@@ -11,9 +11,11 @@ from duckdb import DuckDBPyConnection
 
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Chart
-from optret_assets.models.names import by_prominence, featured, lead
-from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
+from optret_assets.project import ProjectFolder
 from optret_assets.report.exhibits import Picture, Sheet
+from optret_assets.settings.file import Settings
+from optret_assets.settings.model_names import by_prominence, featured, lead
 
 if TYPE_CHECKING:
     from optret_assets.report.charts import Drawing
@@ -21,29 +23,40 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`db` has a view for each table. A companion study says itself whether its data is `simulated`."""
+    """The task has a view for each table. A companion study says itself whether its data is `simulated`."""
 
-    db: DuckDBPyConnection
-    plan: Plan
+    task: Task
     simulated: bool | None = None
     _frames: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
+    def db(self) -> DuckDBPyConnection:
+        return self.task.db
+
+    @property
+    def project(self) -> ProjectFolder:
+        return self.task.project
+
+    @property
+    def settings(self) -> Settings:
+        return self.task.settings
+
+    @property
     def is_simulated(self) -> bool:
-        return self.plan.project.is_simulated if self.simulated is None else self.simulated
+        return self.project.is_simulated if self.simulated is None else self.simulated
 
     @property
     def lead(self) -> str:
-        return lead(self.plan.settings.models.names)
+        return lead(self.settings.models.names)
 
     @property
     def featured(self) -> list[str]:
         """The lead model first."""
-        return sorted(featured(self.plan.settings.models.names), key=lambda name: name != self.lead)
+        return sorted(featured(self.settings.models.names), key=lambda name: name != self.lead)
 
     @property
     def horizon(self) -> str:
-        return self.plan.settings.study.horizon
+        return self.settings.study.horizon
 
     @property
     def periods(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from duckdb import DuckDBPyConnection
 
+from optret_assets.lake.basis import fact
 from optret_assets.lake.code import read_sql
 from optret_assets.plan import Plan
 from optret_assets.report.formats import listing
@@ -21,6 +22,7 @@ def about_faults(db: DuckDBPyConnection, built: Collection[str] = TABLES) -> lis
     return [notice for table in TABLES if table in built for notice in notices[table](db)]
 
 
+@fact("the sources' tickers")
 def about_tickers(plan: Plan) -> list[str]:
     """A notice for each source with tickers that match no stock."""
     roster, found = plan.manifest.roster, []

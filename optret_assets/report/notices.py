@@ -1,6 +1,7 @@
 """What a reader must know before trusting a result. The report and the command line say the same."""
 
 from optret_assets.evaluation.inference import LEVEL, MIN_PERIODS, PAPER_LAGS, NeweyWest
+from optret_assets.lake.basis import fact
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
 from optret_assets.report.formats import listing
@@ -14,6 +15,7 @@ NO_VOLUME = (
 EQUAL_WEIGHTS = "Where the quotes have no open interest, portfolios and buckets weight their contracts equally."
 
 
+@fact("the notices on the data")
 def about_data(plan: Plan) -> list[str]:
     """Notices that hold for any use of the project's forecasts."""
     notices = [SIMULATED] if plan.project.is_simulated else []
@@ -28,6 +30,7 @@ def about_data(plan: Plan) -> list[str]:
     return notices
 
 
+@fact("the newest day of data")
 def about_arrival(plan: Plan) -> list[str]:
     """Notices if the newest data is still arriving."""
     pending, lacking, notices = plan.arrival.pending, plan.arrival.lacking, []

@@ -3,15 +3,13 @@
 import re
 from base64 import b64encode
 from collections.abc import Sequence
-from pathlib import Path
 
 from optret_assets.evaluation.inference import NeweyWest
-from optret_assets.lake.task import Task
-from optret_assets.plan import Plan
+from optret_assets.lake.code import read_template
+from optret_assets.plan.dates import first_test_month
 from optret_assets.report import exhibits
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exports import to_csv, to_latex
-from optret_assets.report.faults import about_tickers
 from optret_assets.report.notices import about_arrival, about_tests
 from optret_assets.report.sections import (
     audit,
@@ -27,30 +25,13 @@ from optret_assets.report.sections import (
     summary,
 )
 
-SHOWN_SETTINGS = {"study", "sample", "costs", "evidence", "experiments"}
 
-
-def plan_facts(plan: Plan) -> dict[str, object]:
-    """All that the page takes from the settings and the calendar."""
-    settings = plan.settings
-    return {
-        "settings shown": [
-            settings.model_dump(include=SHOWN_SETTINGS),
-            settings.models.model_dump(include={"names", "effort"}),
-            settings.sources.rates.constant,
-            plan.has_dividends,
-        ],
-        "dates shown": [plan.first_test_month, sample.windows(plan), sample.gaps(plan), about_arrival(plan)],
-        "tickers shown": about_tickers(plan),
-    }
-
-
-def sections(evidence: Evidence, task: Task) -> list[exhibits.Section]:
+def sections(evidence: Evidence) -> list[exhibits.Section]:
     """Most need a test period that has ended, with ten positions to sort."""
     scored = (summary, audit, quality, portfolios, benchmarks, costs, importance, sources, experiments)
     if evidence.rows("portfolio_scores").empty:
         scored = (quality,) if evidence.periods else ()  # type: ignore[assignment]
-    return [*(module.section(evidence) for module in scored), newest.section(evidence, task), sample.section(evidence)]
+    return [*(module.section(evidence) for module in scored), newest.section(evidence), sample.section(evidence)]
 
 
 def _slug(title: str) -> str:
@@ -61,16 +42,16 @@ def _address(text: str, kind: str) -> str:
     return f"data:{kind};charset=utf-8;base64,{b64encode(text.encode()).decode()}"
 
 
-def render(evidence: Evidence, task: Task) -> str:
+def render(evidence: Evidence) -> str:
     """The main report."""
-    plan = evidence.plan
+    first = evidence.task.ask(first_test_month)
     return render_page(
         "Delta-hedged option returns",
-        f"Out-of-sample forecasts at the {evidence.horizon}ly horizon, from {plan.first_test_month} on",
-        summary.warnings(evidence) + about_arrival(plan),
-        sections(evidence, task),
+        f"Out-of-sample forecasts at the {evidence.horizon}ly horizon, from {first} on",
+        summary.warnings(evidence) + evidence.task.ask(about_arrival),
+        sections(evidence),
         evidence.is_simulated,
-        tests=about_tests(NeweyWest.for_project(plan.settings), evidence.periods),
+        tests=about_tests(NeweyWest.for_project(evidence.settings), evidence.periods),
     )
 
 
@@ -87,7 +68,7 @@ def render_page(
     import jinja2
 
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FunctionLoader(lambda name: read_template(f"report/{name}")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -6,16 +6,16 @@ from pathlib import Path
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from optret_assets.lake.catalog import Catalog
+from optret_assets.catalog import Catalog
+from optret_assets.errors import name_some
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import blank_slate, read_parquet
 from optret_assets.lake.differences import changed_cells, changed_rows
-from optret_assets.lake.freshness import name_some
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.repairs import Repair
 from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
-from optret_assets.plan import WHOLE
 from optret_assets.report.evidence import prominent_first
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import fine_percent

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.config import SampleRules
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
+from optret_assets.settings.sample import SampleRules
 
 # In the order of sql/sample/filter_verdicts.sql, each with the condition on which a contract stays.
 FILTERS = {
@@ -35,11 +35,11 @@ def conditions(rules: SampleRules) -> dict[str, str]:
 
 def apply_filters(task: Task) -> DuckDBPyRelation:
     """Give each contract quoted on the month's formation dates its verdict."""
-    periods = task.plan.formed_in(task.partition)
+    periods = task.formed()
     task.provide_periods(periods)
     dates = [f"{period.formation_date}{EARLY if period.is_early else ''}" for period in periods]
     task.notes["formation dates"] = ", ".join(dates) or "none"
-    rules = task.plan.settings.sample
+    rules = task.settings.sample
     task.store("sample/filter_evidence", volume_days=rules.volume_days)
     return judge(task, rules)
 
@@ -95,7 +95,7 @@ def margins(positions: pd.DataFrame, rules: SampleRules) -> pd.DataFrame:
 OBEYS_FILTERS = Suite(
     "filters",
     "Every position obeys each of the ten filters.",
-    lambda task: margins(task.sql("sample/position_evidence").df(), task.plan.settings.sample),
+    lambda task: margins(task.sql("sample/position_evidence").df(), task.settings.sample),
     tuple(
         Rule(
             name,

@@ -1,18 +1,17 @@
 """Why there are no positions, or too few: the filters that dropped the contracts, and what to do about each."""
 
-from collections.abc import Iterable
-
 from duckdb import DuckDBPyConnection
 
-from optret_assets.config import SampleRules
 from optret_assets.errors import OptretError
+from optret_assets.lake.basis import fact
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect, read_parquet
-from optret_assets.lake.machine import Machine
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.store import Lake
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Plan
 from optret_assets.sample.filters import conditions, funnel
 from optret_assets.sample.tables import FILTER_VERDICTS, POSITIONS
+from optret_assets.settings.sample import SampleRules
 
 REMEDIES = {
     "nonstandard": "Add options on common stocks. Those on indices, and adjusted or mini contracts, are left out.",
@@ -61,13 +60,14 @@ def _remedy(db: DuckDBPyConnection, name: str) -> str:
     return GREEK_REMEDIES[lacking]
 
 
-def explain_months(plan: Plan, months: Iterable[str]) -> OptretError | None:
+@fact("the filters' verdicts")
+def explain_months(plan: Plan, months: list[str]) -> OptretError | None:
     """The same for the verdicts that the lake holds of those months."""
     lake = Lake(plan.project.lake)
     paths = [lake.path(FILTER_VERDICTS.name, month) for month in months if lake.record(FILTER_VERDICTS.name, month)]
     if not paths:
         return None
-    with connect(Machine.detect(plan.settings.compute), lake.folder) as db:
+    with connect(plan.settings.compute.machine, lake.folder) as db:
         read_parquet(db, paths, by_name=True).create_view(FILTER_VERDICTS.name)
         return explain_drops(db, plan.settings.sample)
 

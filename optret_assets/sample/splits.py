@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyRelation
 
 from optret_assets.lake.expectations import Rule, Suite, between
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
 from optret_assets.sources.raw import provide_trading_days
 
 DECLARE = "Declare each in a file under [sources.events] with the columns date, underlying and split, or 1 for none."

@@ -2,15 +2,15 @@
 
 from datetime import date, timedelta
 
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.months import months_between, shift
-from optret_assets.plan import Axis, Plan
-from optret_assets.sample import dates, filters, returns, splits, tables
+from optret_assets.plan import Plan, dates
+from optret_assets.sample import filters, returns, splits, tables
 from optret_assets.sources.fields import NOTICE_MONTHS
 from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS
 
 GROUP = "sample"
-CODE = ("sample", "macros")
 
 
 def _last_week(table: str) -> Input:
@@ -30,7 +30,6 @@ UNDECLARED_SPLITS = Step(
     GROUP,
     Axis.MONTHS,
     splits.undeclared_splits,
-    CODE,
     inputs=(Input("quotes", (-1, 0)), Input("stocks", (-1, 0)), KNOWN_DIVIDENDS, EVENTS),
     suites=(splits.SPLITS_SHOW_IN_PRICES, splits.SPLITS_ARE_DECLARED),
 )
@@ -40,9 +39,7 @@ FILTER_VERDICTS = Step(
     GROUP,
     Axis.MONTHS,
     filters.apply_filters,
-    CODE,
     inputs=(_last_week("quotes"), _last_week("stocks"), KNOWN_DIVIDENDS),
-    uses=lambda plan, month: {**dates.formation_dates(plan, month), "[sample]": plan.settings.sample.thresholds},
 )
 
 POSITIONS = Step(
@@ -50,9 +47,22 @@ POSITIONS = Step(
     GROUP,
     Axis.MONTHS,
     filters.select_positions,
-    CODE,
     inputs=(Input("filter_verdicts"),),
     suites=(filters.OBEYS_FILTERS,),
+)
+
+PAID_WHILE_HELD = Input("dividends", (-NOTICE_MONTHS - 1, 0), _dividend_months)
+
+LEDGER = Step(
+    tables.LEDGER,
+    GROUP,
+    Axis.MONTHS,
+    returns.daily_ledger,
+    inputs=(
+        dates.at_formation("positions"),
+        *map(dates.while_held, ("quotes", "stocks", "rates", "undeclared_splits")),
+        PAID_WHILE_HELD,
+    ),
 )
 
 OPTION_RETURNS = Step(
@@ -60,14 +70,5 @@ OPTION_RETURNS = Step(
     GROUP,
     Axis.MONTHS,
     returns.hedged_returns,
-    CODE,
-    inputs=(
-        dates.at_formation("positions"),
-        *map(dates.while_held, ("quotes", "stocks", "rates", "undeclared_splits")),
-        Input("dividends", (-NOTICE_MONTHS - 1, 0), _dividend_months),
-    ),
-    uses=lambda plan, month: {
-        **dates.holding_periods(plan, month),
-        "[sample]": [plan.settings.sample.missing_exit, plan.settings.sample.dividends],
-    },
+    inputs=(Input("ledger"), dates.at_formation("positions"), PAID_WHILE_HELD),
 )

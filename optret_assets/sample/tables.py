@@ -1,6 +1,7 @@
 """The sample's tables."""
 
-from optret_assets.lake.table import DATE, FORMATION_DATE, TERMS, UNDERLYING, Column, Table
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import CONTRACT_ID, DATE, FORMATION_DATE, TERMS, UNDERLYING
 from optret_assets.sources.tables import MARKET, TICKER
 
 POSITION_KEY = ("formation_date", "contract_id")
@@ -54,6 +55,31 @@ UNDECLARED_SPLITS = Table(
         UNDERLYING,
         Column("price_ratio", "double", "The previous close over that day's: about 2 for two for one."),
         Column("shown_on", "date", "The day whose strikes show the split; null while no quotes tell."),
+    ),
+)
+
+LEDGER = Table(
+    "ledger",
+    "Each position on each day that it is held, in the month in which its holding period ends. Returns and costs are "
+    "made from it. Prices are dollars per formation-day share.",
+    (*POSITION_KEY, "date"),
+    (
+        FORMATION_DATE,
+        UNDERLYING,
+        CONTRACT_ID,
+        DATE,
+        Column("position", "integer", "Numbers the positions of one month's file."),
+        Column("exit_reason", "varchar", "On the position's last day, as in `option_returns`; null before."),
+        Column("spot", "double", "The stock's close."),
+        Column("held_value", "double", "The mid of a usable quote, or else the Black-Scholes value."),
+        Column("option_value", "double", "The same, but on the last day what the position ends with."),
+        Column("delta", "double", "That of a usable quote with Greeks, or else Black-Scholes'."),
+        Column("half_spread", "double", "Half the spread of a usable quote; null without one."),
+        Column("exit_mid", "double", "At the period's end, the mid of any quote, usable or not."),
+        Column("is_filled", "boolean", "A needed value or delta came from Black-Scholes."),
+        Column("rate", "double", "The day's interest rate, a yearly decimal."),
+        Column("calendar_days", "integer", "Until the stock's next price in the period."),
+        Column("stock_change", "double", "The stock's gain until then, with its distributions."),
     ),
 )
 

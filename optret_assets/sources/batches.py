@@ -12,8 +12,8 @@ from optret_assets.lake.checksums import COPY_OPTION, passes_checksum, seal, ver
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.store import Lake
 from optret_assets.lake.table import quote
+from optret_assets.plan.manifest import MANIFEST_FILE, Entry, Manifest, Slice
 from optret_assets.sources.fields import SOURCES, Source
-from optret_assets.sources.manifest import MANIFEST_FILE, Entry, Manifest, Slice
 from optret_assets.sources.tickers import SUMMARY_FILE, summarize_tickers
 
 

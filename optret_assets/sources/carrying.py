@@ -6,11 +6,12 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from optret_assets.config import Sources
-from optret_assets.lake.code import digest, read_sql
+from optret_assets.lake.basis import digest
+from optret_assets.lake.code import read_sql
+from optret_assets.plan.manifest import CARRIED, Entry
+from optret_assets.settings.sources import Sources
 from optret_assets.sources.batches import finish, finished_entries, write_by_month
 from optret_assets.sources.fields import DIVIDENDS, EVENTS, STOCKS, Source
-from optret_assets.sources.manifest import CARRIED, Entry
 from optret_assets.sources.raw import scanned_rows
 
 

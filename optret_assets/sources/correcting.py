@@ -8,13 +8,13 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.code import digest
+from optret_assets.lake.basis import digest
 from optret_assets.lake.table import quote
 from optret_assets.months import month_of
+from optret_assets.plan.manifest import CORRECTED, Entry, Manifest, correction_mark
 from optret_assets.sources.batches import finish, finished_entries, write_by_month
 from optret_assets.sources.corrections import Correction
 from optret_assets.sources.fields import GREEKS, QUOTES, SOURCES, Source
-from optret_assets.sources.manifest import CORRECTED, Entry, Manifest
 from optret_assets.sources.raw import scanned_rows
 
 PRICING_FIELDS = ("bid", "ask", "spot", "strike", "expiry", "is_call")  # what a quote's Greeks were implied from
@@ -87,7 +87,7 @@ def _copy(
         db.execute(f"{change} where list_contains(matches, {number})", list(correction.values.values()))
     if source is QUOTES:
         _drop_outdated_greeks(db, corrections)
-    mark = f" ({month} corrected)"
+    mark = correction_mark(month)
     db.execute("update correcting set file = file || ?", [mark])
     # A new date may move a row to another month.
     write_by_month(db, source, "select * exclude (matches, known_date) from correcting", folder)

@@ -10,16 +10,14 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, name_some
 from optret_assets.lake.database import connect
-from optret_assets.lake.freshness import name_some
-from optret_assets.lake.machine import Machine
+from optret_assets.market.calendar import trading_days
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
-from optret_assets.sample.calendar import trading_days
+from optret_assets.plan.manifest import Entry, rows_by_day
 from optret_assets.sources.corrections import CORRECTIONS_FILE
 from optret_assets.sources.fields import CRSP, FACTORS, QUOTES, STOCKS, Source
-from optret_assets.sources.manifest import Entry, rows_by_day
 from optret_assets.sources.raw import scanned_rows
 
 # Calendar days from one row to the next, with room for holidays.
@@ -130,7 +128,7 @@ def _misfits_expiries(plan: Plan, source: Source, stretch: list[date]) -> bool:
 def _first_row(plan: Plan, source: Source, stretch: list[date], condition: str = "true") -> dict[str, Any]:
     """Its file, and the fields that tell it from others. Empty if no row meets the condition."""
     names = {QUOTES.name: "underlying, expiry, is_call, strike", STOCKS.name: "underlying", CRSP.name: "permno"}
-    with connect(Machine.detect(plan.settings.compute).alone(), plan.project.lake) as db:
+    with connect(plan.settings.compute.machine.alone(), plan.project.lake) as db:
         rows = scanned_rows(db, plan.project.lake, source, _holding(plan, source, stretch))
         rows = rows.filter(f"known_date between '{stretch[0]}' and '{stretch[-1]}' and {condition}")
         first = rows.select(f"{source.dated_by}, {names[source.name]}, file").order("all").limit(1)

@@ -7,15 +7,13 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.config import FileSource
 from optret_assets.lake.database import read_parquet
+from optret_assets.settings.sources import FileSource
 from optret_assets.sources.fields import Source
 from optret_assets.sources.layouts import Layout
 from optret_assets.sources.reading.files import contents
 from optret_assets.sources.reading.matching import Matcher
-from optret_assets.sources.reading.reader import CODE, Readable, batches, read
-
-__all__ = ["CODE", "read_files"]
+from optret_assets.sources.reading.reader import Readable, batches, read
 
 
 def read_files(

@@ -5,22 +5,18 @@ from datetime import date
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.lake.task import Task
+from optret_assets.lake.basis import fact
 from optret_assets.months import shift
 from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
 from optret_assets.sources.fields import NOTICE_MONTHS
 
 SPLITS = pa.schema({"underlying": pa.string(), "date": pa.date32(), "ratio": pa.float64()})
 
 
-def recent_splits(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`. The step also needs the input `events`."""
-    return {"splits in [sources.stocks]": _factor_splits(plan, month)}
-
-
 def provide_splits(task: Task) -> None:
-    """Make the view `splits`, of those that any source declares."""
-    rows = [dict(zip(SPLITS.names, split, strict=True)) for split in _factor_splits(task.plan, task.partition)]
+    """Make the view `splits`, of those that any source declares. The step needs the input `events`."""
+    rows = [dict(zip(SPLITS.names, split, strict=True)) for split in task.ask(factor_splits, task.partition)]
     task.provide("factor_splits", pa.Table.from_pylist(rows, SPLITS))
     task.define("sources/splits")
 
@@ -32,7 +28,8 @@ def provide_coming_dividends(task: Task, valued_days: DuckDBPyRelation) -> None:
     task.store("sources/coming_dividends")
 
 
-def _factor_splits(plan: Plan, month: str) -> list[tuple[str, date, float]]:
+@fact("splits in [sources.stocks]")
+def factor_splits(plan: Plan, month: str) -> list[tuple[str, date, float]]:
     """Those that a cumulative factor shows, as far back as a dividend that is projected may lie."""
     first, roster = shift(month, -NOTICE_MONTHS - 1), plan.manifest.roster
     return [

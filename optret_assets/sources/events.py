@@ -3,7 +3,6 @@
 A stock keeps the first name that it had, as it would keep a secid. So a later change alters nothing before it.
 """
 
-from collections.abc import Iterable
 from datetime import timedelta
 from itertools import groupby
 from typing import Any
@@ -12,9 +11,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
+from optret_assets.lake.basis import fact
+from optret_assets.lake.database import count_rows
+from optret_assets.market.calendar import FIRST_DAY, LAST_DAY, last_trading_day
 from optret_assets.plan import Plan
-from optret_assets.sample.calendar import FIRST_DAY, LAST_DAY, last_trading_day
+from optret_assets.plan.task import Task
 from optret_assets.sources import fields
 from optret_assets.sources.fields import Source
 from optret_assets.sources.raw import distinct_rows, provide_raw
@@ -22,15 +23,20 @@ from optret_assets.sources.raw import distinct_rows, provide_raw
 KINDS = {"split", "new_name", "delisting_value"}
 
 
+@fact("the columns of [sources.events]")
+def files_without_events(plan: Plan) -> list[str]:
+    """Yahoo's files of prices may have none."""
+    return [e.file for e in plan.manifest.of("events") if e.layout != "yfinance" and not KINDS & set(e.filled)]
+
+
 def stage_events(task: Task) -> DuckDBPyRelation:
     """Each event under its stock's first name, on a trading day."""
-    for entry in task.plan.manifest.of("events"):
-        if entry.layout != "yfinance" and not KINDS & set(entry.filled):
-            raise OptretError(
-                f"{entry.file} has no row with a split, a new_name or a delisting_value.",
-                "Name its columns so, or map them with `columns` under [sources.events].",
-            )
-    provide_raw(task, fields.EVENTS, sorted(task.plan.manifest.months("events")))
+    if files := task.ask(files_without_events):
+        raise OptretError(
+            f"{files[0]} has no row with a split, a new_name or a delisting_value.",
+            "Name its columns so, or map them with `columns` under [sources.events].",
+        )
+    provide_raw(task, fields.EVENTS)
     listed = task.sql("sources/listed_events").to_arrow_table()
     rows = [row for row in listed.to_pylist() if FIRST_DAY < row["date"] < LAST_DAY]
     for row in rows:
@@ -82,19 +88,26 @@ def may_have_events(plan: Plan) -> bool:
     return bool(plan.settings.sources.events) or any("lists_splits" in e.filled for e in plan.manifest.of("stocks"))
 
 
-def later_events(plan: Plan) -> dict[str, object]:
-    """For `Step.uses`, where rows may go by a name that the stock got after them, or be divided by a later split."""
+@fact("later events")
+def later_events(plan: Plan) -> int:
+    """A hash of the events by which earlier rows may be named or divided."""
     undoes_splits = any("is_split_adjusted" in entry.filled for entry in plan.manifest.of("stocks"))
     entries = [e for e in plan.manifest.of("events") if "new_name" in e.filled or undoes_splits]
-    return {"later events": sum(rows.row_hashes for entry in entries for rows in entry.months.values())}
+    return sum(rows.row_hashes for entry in entries for rows in entry.months.values())
 
 
-def provide_named(task: Task, source: Source, months: Iterable[str]) -> None:
+def define_later_splits(task: Task) -> None:
+    """Make the view `later_splits`. Of its input `events`, a month would otherwise depend only on those up to it."""
+    task.ask(later_events)
+    task.define("sources/later_splits")
+
+
+def provide_named(task: Task, source: Source, months: list[str] | None) -> None:
     """Make `raw_<source>` a view, with each stock under its first name. The step needs the input `events`."""
     provide_raw(task, source, months)
-    if not any("new_name" in entry.filled for entry in task.plan.manifest.of("events")):
-        return
     task.define("sources/stock_names")
+    if not count_rows(task.db, "stock_names"):
+        return
     raw, day = f"raw_{source.name}", "ex_date" if source is fields.DIVIDENDS else "date"
     is_latest = "has_latest_name" if "has_latest_name" in source.flags else "false"
     holds = f"if({is_latest}, last_date = 'infinity', {day} between first_date and last_date)"
@@ -127,7 +140,7 @@ def _check_names(task: Task, source: Source, is_latest: str) -> None:
                 f"If another company took the ticker, add an event on its first day with {old} as both the "
                 "underlying and the new_name.",
             )
-        stocks = task.plan.settings.sources.stocks
+        stocks = task.settings.sources.stocks
         if source is fields.STOCKS and stocks and not any(group.tickers for group in stocks.groups):
             raise OptretError(
                 f"[sources.stocks] has {new} and no {old} on {day}, before [sources.events] gives {old} that name.",

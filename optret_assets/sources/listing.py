@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from optret_assets.config import FileSource, pulled_files
 from optret_assets.errors import OptretError
-from optret_assets.lake.code import code_version, digest
+from optret_assets.lake.basis import digest
+from optret_assets.lake.code import sql_under, version_of
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.sources import FileSource, pulled_files
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.reading.files import DataFile, contents, matching
 from optret_assets.sources.reading.matching import Matcher
-from optret_assets.sources.reading.reader import CODE
 
 MAX_FILES = 500_000
+# With the queries of sql/sources/reading, these and all that they call decide what a file's rows are.
+SCANNING = ("optret_assets.sources.listing:list_files", "optret_assets.sources.scan:_scanned")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class SourceFile:
 def list_files(project: ProjectFolder) -> list[SourceFile]:
     """Opens none of them, but for the index of an archive."""
     sources = project.settings.sources
-    files = []
+    files, code = [], version_of(*SCANNING, *(f"sql:{name}" for name in sql_under("sources/reading"))).hash
     for source in SOURCES.values():
         settings: FileSource | None = getattr(sources, source.name)
         claimed: set[str] = set()
@@ -35,7 +37,7 @@ def list_files(project: ProjectFolder) -> list[SourceFile]:
         for group in reversed(settings.groups) if settings else ():
             matcher = Matcher(source, group, needs_spot=sources.stocks is None)
             described = group.model_dump(exclude={"files", "more", "check_stock_prices"})
-            reader = digest([source.name, described, matcher.needs_spot, code_version(CODE)])
+            reader = digest([source.name, described, matcher.needs_spot, code])
             names = _names(project, source.name, group) - claimed
             claimed |= names
             for name in sorted(names):

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts
 from optret_assets.sources.layouts.chains import OPTIONMETRICS
 from optret_assets.sources.layouts.stocks import NEVER_ADJUSTED
 
@@ -23,18 +24,16 @@ SAVED_BEFORE_OPEN = (
 
 
 def _gaps(task: Task) -> pd.DataFrame:
-    plan = task.plan
-    layouts = {entry.layout for entry in plan.manifest.holding(plan.stock_source, task.partition)}
-    may_be_adjusted = not layouts <= NEVER_ADJUSTED
-    quote_files = plan.manifest.holding("quotes", task.partition)
-    may_be_misdated = any(plan.manifest.layout_as_read(entry) != OPTIONMETRICS.name for entry in quote_files)
+    stock_source = task.ask(facts.stock_source)
+    may_be_adjusted = not task.ask(facts.layouts, stock_source, task.partition) <= NEVER_ADJUSTED
+    may_be_misdated = not task.ask(facts.layouts, "quotes", task.partition) <= {OPTIONMETRICS.name}
     found = [pd.DataFrame({"has_old_quotes": [0], "has_old_closes": [0], "is_far": [0], "is_below": [0], PLACE: [""]})]
-    if plan.settings.sources.quotes.check_stock_prices and (may_be_adjusted or may_be_misdated):
+    if task.settings.sources.quotes.check_stock_prices and (may_be_adjusted or may_be_misdated):
         task.define("sources/parity_pairs", "sources/nearest_pairs")
         task.store("sources/stock_price_gaps")
         found.append(task.sql("sources/misdated_stocks", stray_share=STRAY_SHARE).df())
         if may_be_adjusted:
-            is_own_source = plan.stock_source == "stocks"
+            is_own_source = stock_source == "stocks"
             found.append(task.sql("sources/adjusted_stocks", stray_share=STRAY_SHARE, is_own_source=is_own_source).df())
     return pd.concat(found, ignore_index=True)
 

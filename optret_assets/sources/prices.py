@@ -5,50 +5,34 @@ from dataclasses import replace
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, name_some
+from optret_assets.lake.basis import fact
 from optret_assets.lake.database import count_rows
-from optret_assets.lake.freshness import name_some
-from optret_assets.lake.task import Task
+from optret_assets.market.calendar import last_trading_day
 from optret_assets.months import first_day, shift
 from optret_assets.plan import Plan
-from optret_assets.sample.calendar import last_trading_day
-from optret_assets.sources import fields
-from optret_assets.sources.contradictions import StockDay, rejections
-from optret_assets.sources.dividends_ahead import provide_splits, recent_splits
-from optret_assets.sources.events import later_events, provide_named
+from optret_assets.plan.dates import studied_days
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts, fields
+from optret_assets.sources.contradictions import SUDDEN, StockDay, rejections
+from optret_assets.sources.dividends_ahead import provide_splits
+from optret_assets.sources.events import define_later_splits, provide_named
 from optret_assets.sources.layouts.chains import BEFORE_THE_CLOSE
-from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days, raw_rows
+from optret_assets.sources.raw import distinct_rows, note_repeats, provide_raw, provide_trading_days
 from optret_assets.sources.staging import provide_incoming_quotes
 
 DAYS_COMPARED = 5  # trading days before the month, in which the close and the options may last have agreed
 
 
-def stock_inputs(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`."""
-    rows = raw_rows(plan, fields.QUOTES, _quote_months(plan, month)) | later_events(plan) | recent_splits(plan, month)
-    rows |= raw_rows(plan, fields.STOCKS, _stock_months(plan, month))
-    rows["check_stock_prices"] = plan.settings.sources.quotes.check_stock_prices
-    if plan.settings.sources.crsp is None:
-        return rows
-    return rows | raw_rows(plan, fields.CRSP, _with_month_before(month)) | {"days with data": plan.studied_days(month)}
-
-
-def earlier_prices(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.may_use`: the month before, in which a close and its options may last have agreed."""
-    before = shift(month, -1)
-    quotes = raw_rows(plan, fields.QUOTES, _quote_months(plan, before))
-    return {f"source rows of {before}": quotes | raw_rows(plan, fields.STOCKS, [before])}
-
-
 def stage_stocks(task: Task) -> DuckDBPyRelation:
     """Prices from the stock source if there is one, else from the quotes. CRSP adds the universe and delistings."""
-    task.define("sources/later_splits")
+    define_later_splits(task)
     _listed_prices(task, task.partition).to_table("incoming_stocks")
     _find_contradictions(task)
     task.define("sources/distinct_stocks", "sources/checked_stocks")
     on_open_days = task.db.table("incoming_stocks").join(task.db.table("trading_days"), "date", "semi")
     note_repeats(task, len(on_open_days) - count_rows(task.db, "distinct_stocks"))
-    if task.plan.settings.sources.crsp is None:
+    if task.settings.sources.crsp is None:
         completed = task.db.view("checked_stocks").select("*, underlying as security, true as in_universe")
     else:
         completed = _linked_to_crsp(task)
@@ -60,35 +44,37 @@ def _with_month_before(month: str) -> list[str]:
     return [shift(month, -1), month]
 
 
-def _quote_months(plan: Plan, month: str) -> list[str]:
+def _quote_months(task: Task, month: str) -> list[str]:
     """The quotes that give the month's stock prices, or check them."""
-    is_checked = plan.settings.sources.quotes.check_stock_prices and plan.needs_options(month)
-    return [month] if is_checked or plan.stock_source == "quotes" or _early_files(plan, month) else []
+    if task.ask(facts.stock_source) == "quotes" or task.ask(early_files, month):
+        return [month]
+    return task.ask(facts.option_months, month) if task.settings.sources.quotes.check_stock_prices else []
 
 
-def _stock_months(plan: Plan, month: str) -> list[str]:
+def _stock_months(task: Task, month: str) -> list[str]:
     """A delisting's row needs the last price, which may lie in the month before."""
-    filled = {name for entry in plan.manifest.holding("stocks", month) for name in entry.filled}
-    return _with_month_before(month) if filled & {"delisting_value", "delisting_return"} else [month]
+    has_delistings = task.ask(facts.has_values, "stocks", month, ["delisting_value", "delisting_return"])
+    return _with_month_before(month) if has_delistings else [month]
 
 
 def _listed_prices(task: Task, month: str) -> DuckDBPyRelation:
     """The month's stock prices as their source has them. Also makes its `trading_days` and `incoming_quotes`."""
     provide_trading_days(replace(task, partition=month))
-    provide_incoming_quotes(task, _quote_months(task.plan, month))
-    if task.plan.stock_source == "quotes":
+    provide_incoming_quotes(task, _quote_months(task, month))
+    if task.ask(facts.stock_source) == "quotes":
         return task.sql("sources/stock_spots")
-    provide_named(task, fields.STOCKS, _stock_months(task.plan, month))
+    provide_named(task, fields.STOCKS, _stock_months(task, month))
     listed = task.sql("sources/stock_files").filter(f"date >= '{first_day(month)}'")
-    if not (early_files := _early_files(task.plan, month)):
+    if not (files := task.ask(early_files, month)):
         return listed
     listed.create_view("stock_files")
-    task.provide("early_files", pa.table({"file": early_files}))
+    task.provide("early_files", pa.table({"file": files}))
     task.sql("sources/stock_spots").join(task.db.table("early_files"), "file", "semi").create_view("snapshots")
     return task.sql("sources/snapshot_prices")
 
 
-def _early_files(plan: Plan, month: str) -> list[str]:
+@fact("the layouts of [sources.quotes]")
+def early_files(plan: Plan, month: str) -> list[str]:
     """The month's files of quotes from before the close."""
     entries = plan.manifest.holding("quotes", month)
     return [entry.file for entry in entries if plan.manifest.layout_as_read(entry) in BEFORE_THE_CLOSE]
@@ -97,18 +83,17 @@ def _early_files(plan: Plan, month: str) -> list[str]:
 def _find_contradictions(task: Task) -> None:
     """Make the table `rejections`. The month before is read only if a stock begins this one with a gap."""
     pairs = task.sql("sources/parity_pairs")
-    (pairs if task.plan.settings.sources.quotes.check_stock_prices else pairs.limit(0)).to_table("parity_pairs")
+    (pairs if task.settings.sources.quotes.check_stock_prices else pairs.limit(0)).to_table("parity_pairs")
     task.db.table("incoming_stocks").create_view("listed_closes")
     task.define("sources/nearest_pairs")
-    task.store("sources/parity_gaps")
+    task.store("sources/parity_gaps", limit=SUDDEN)
     first_days = task.db.table("parity_gaps").aggregate("arg_min(is_apart, date) as is_apart", "underlying")
     if first_days.filter("is_apart").fetchall():
-        task.used.update(earlier_prices(task.plan, task.partition))
         since = last_trading_day(first_day(task.partition), DAYS_COMPARED)
         _listed_prices(task, shift(task.partition, -1)).create_view("listed_closes")
         task.skip_before("incoming_quotes", since)
         task.sql("sources/parity_pairs").insert_into("parity_pairs")
-        task.sql("sources/parity_gaps").insert_into("parity_gaps")
+        task.sql("sources/parity_gaps", limit=SUDDEN).insert_into("parity_gaps")
         provide_trading_days(task)
     provide_splits(task)
     disputed = task.sql("sources/disputed_stocks").fetchall()
@@ -121,7 +106,7 @@ def _linked_to_crsp(task: Task) -> DuckDBPyRelation:
     distinct_rows(task, "incoming_crsp", ("security", "date"))
     task.store("sources/linked_stocks")
     linked = {day for (day,) in task.db.sql("select distinct date from linked_stocks where in_universe").fetchall()}
-    if missing := [str(day) for day in task.plan.studied_days(task.partition) if day not in linked]:
+    if missing := [str(day) for day in task.ask(studied_days, task.partition) if day not in linked]:
         raise OptretError(
             f"No stock with options links to a CRSP common stock on {name_some(missing)}.",
             "Check that [sources.crsp] and [sources.crsp_links] cover those days, or set `end` under [study].",

@@ -2,15 +2,16 @@
 
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import pulled_files
-from optret_assets.errors import OptretError
-from optret_assets.lake.freshness import name_some
-from optret_assets.lake.task import Task
+from optret_assets.errors import OptretError, name_some
+from optret_assets.lake.basis import fact
 from optret_assets.months import shift
 from optret_assets.plan import Plan
-from optret_assets.sources import fields
+from optret_assets.plan.dates import studied_days
+from optret_assets.plan.task import Task
+from optret_assets.settings.sources import pulled_files
+from optret_assets.sources import facts, fields
 from optret_assets.sources.layouts.markets import FRENCH_DAILY, ZEROCD
-from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days, raw_rows
+from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days
 from optret_assets.sources.tables import LONGEST_RATE_DAYS
 
 CARRY_DAYS = 10
@@ -19,28 +20,24 @@ LARGEST_MARKET_MOVE = 0.3
 QUIETEST_MONTH = 0.001  # in every month since 1926, the market has moved by more than this on some day
 
 
-def rate_inputs(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`."""
+@fact("the unit of [sources.rates]")
+def is_rate_unit_known(plan: Plan) -> bool:
+    """Only a curve in OptionMetrics' layout that the user has exported may be in either unit."""
     settings = plan.settings.sources.rates
-    if not settings.files:
-        return {"[sources.rates]": settings.constant}
-    return {**raw_rows(plan, fields.RATES, [shift(month, -1), month]), "days with data": plan.studied_days(month)}
+    is_stated = any("rate" in group.units for group in settings.groups) or settings.files == pulled_files("rates")
+    return is_stated or ZEROCD.name not in facts.layouts(plan, "rates", None)
 
 
 def stage_zero_rates(task: Task) -> DuckDBPyRelation:
     """Each trading day's latest curve, at every maturity. A single rate is a flat curve."""
     provide_trading_days(task)
-    settings = task.plan.settings.sources.rates
-    if not settings.files:
-        return task.sql("sources/constant_rates", rate=settings.constant, longest=LONGEST_RATE_DAYS)
+    if (constant := task.settings.sources.rates.constant) is not None:
+        return task.sql("sources/constant_rates", rate=constant, longest=LONGEST_RATE_DAYS)
     provide_raw(task, fields.RATES, [shift(task.partition, -1), task.partition])
-    has_zerocd = any(entry.layout == ZEROCD.name for entry in task.plan.manifest.of("rates"))
-    is_stated = any("rate" in group.units for group in settings.groups) or settings.files == pulled_files("rates")
-    is_unit_known = is_stated or not has_zerocd
-    _check_rate_units(distinct_rows(task, "incoming_rates", ("date", "days")), is_unit_known)
+    _check_rate_units(distinct_rows(task, "incoming_rates", ("date", "days")), task.ask(is_rate_unit_known))
     task.sql("sources/zero_rates", carry=CARRY_DAYS, longest=LONGEST_RATE_DAYS).to_table("curves")
     covered = {day for (day,) in task.db.sql("select distinct date from curves").fetchall()}
-    if missing := [str(day) for day in task.plan.studied_days(task.partition) if day not in covered]:
+    if missing := [str(day) for day in task.ask(studied_days, task.partition) if day not in covered]:
         raise OptretError(
             f"[sources.rates] has no rate on or in the {CARRY_DAYS} days before {name_some(missing)}.",
             "Add those days' rates, or narrow `start` and `end` under [study].",
@@ -77,7 +74,7 @@ def stage_factors(task: Task) -> DuckDBPyRelation:
             'If the file is in percent, set units = { mktrf = "percent", rf = "percent", ... } there.',
         )
     [(days, largest)] = factors.aggregate("count(mktrf), max(abs(mktrf))").fetchall()
-    is_french = any(entry.layout == FRENCH_DAILY.name for entry in task.plan.manifest.of("factors"))
+    is_french = FRENCH_DAILY.name in task.ask(facts.layouts, "factors", task.partition)
     if is_french and days >= 15 and largest < QUIETEST_MONTH:
         raise OptretError(
             f"The market moves by at most {largest:.3%} a day in {task.partition}, if [sources.factors] is in percent.",

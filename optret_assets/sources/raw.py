@@ -1,6 +1,6 @@
 """The scanned rows of a source, as a step reads them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,35 +9,28 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.table import quote
-from optret_assets.lake.task import Task
+from optret_assets.market.calendar import last_trading_day, trading_days_between
 from optret_assets.months import first_day, last_day
-from optret_assets.plan import Plan
-from optret_assets.sample.calendar import last_trading_day, trading_days_between
+from optret_assets.plan.manifest import Entry
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts
 from optret_assets.sources.fields import Source
-from optret_assets.sources.manifest import Entry
 
 REPEATED = "rows dropped: repeated"
 
 
-def raw_rows(plan: Plan, source: Source, months: Iterable[str]) -> dict[str, object]:
-    """For `Step.uses`: a hash of the source's rows in those months, whichever files they are in."""
-    hashes = sum(plan.manifest.row_hashes(source.name, month) for month in months)
-    spellings = plan.manifest.roster.spellings_hash(source.name)
-    return {f"rows of [sources.{source.name}]": hashes, f"the spelling of tickers in {source.name}": spellings}
-
-
-def provide_raw(task: Task, source: Source, months: Iterable[str]) -> None:
-    """Make `raw_<source>` a view."""
-    entries = [(entry, month) for month in months for entry in task.plan.manifest.holding(source.name, month)]
-    source_rows(task.db, task.plan, source, entries).create_view(f"raw_{source.name}")
+def provide_raw(task: Task, source: Source, months: list[str] | None = None) -> None:
+    """Make `raw_<source>` a view of its rows in those months, or in all."""
+    parts, respelled = task.ask(facts.scanned, source.name, months).parts, task.ask(facts.spellings, source.name)
+    source_rows(task.db, task.project.lake, source, parts, respelled).create_view(f"raw_{source.name}")
 
 
 def source_rows(
-    db: DuckDBPyConnection, plan: Plan, source: Source, entries: Sequence[tuple[Entry, str]]
+    db: DuckDBPyConnection, lake: Path, source: Source, entries: Sequence[tuple[Entry, str]], respelled: dict[str, str]
 ) -> DuckDBPyRelation:
     """The scanned rows, with tickers as the quotes spell them."""
-    rows = scanned_rows(db, plan.project.lake, source, entries)
-    if not (respelled := plan.manifest.roster.respelled(source.name)):
+    rows = scanned_rows(db, lake, source, entries)
+    if not respelled:
         return rows
     spellings = f"spellings_{source.name}"
     db.execute(f"drop table if exists {spellings}")

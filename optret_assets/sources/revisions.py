@@ -2,11 +2,13 @@
 
 import pandas as pd
 
-from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.errors import name_some
+from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.store import Lake
-from optret_assets.plan import WHOLE, Plan
-from optret_assets.sources.manifest import CORRECTED
+from optret_assets.plan import Plan
+from optret_assets.plan.manifest import CORRECTED, file_as_read
 from optret_assets.sources.staging import manifest_rows
 
 KEY = ["source", "file", "month"]
@@ -24,7 +26,7 @@ def revisions(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
 def _by_file(scan: pd.DataFrame) -> pd.DataFrame:
     """A corrected month goes back under its file's name."""
     is_copy, hashes = scan["layout"] == CORRECTED, scan["row_hash"]
-    names = scan["file"].where(~is_copy, scan["file"].str.rpartition(" (")[0])
+    names = scan["file"].where(~is_copy, scan["file"].map(file_as_read))
     rows = scan[KEY].assign(file=names, read=hashes.where(~is_copy, ""), corrected=hashes.where(is_copy, ""))
     return rows.sort_values("corrected").groupby(KEY, as_index=False).sum()
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.code import digest
+from optret_assets.lake.basis import digest
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
+from optret_assets.plan.manifest import PASSED_OVER, Entry, Manifest
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.batches import finish, finished_entries, is_intact, write_by_month
 from optret_assets.sources.carrying import carried
@@ -20,7 +20,6 @@ from optret_assets.sources.correcting import corrected
 from optret_assets.sources.corrections import CORRECTIONS_FILE, Correction, read_corrections
 from optret_assets.sources.dating import require_sound_dates
 from optret_assets.sources.listing import SourceFile, list_files
-from optret_assets.sources.manifest import PASSED_OVER, Entry, Manifest
 from optret_assets.sources.reading.reader import Readable, batches, read
 from optret_assets.sources.tickers import gather_roster
 
@@ -54,7 +53,7 @@ def _scanned(
     on_progress: Callable[[int, int], None],
 ) -> Manifest:
     unread, done = [file for file in files if file.stamp not in known], 0
-    with connect(Machine.detect(project.settings.compute).alone(), project.lake) as db:
+    with connect(project.settings.compute.machine.alone(), project.lake) as db:
         db.execute("set preserve_insertion_order = false")
         if unread:
             on_progress(done, len(unread))

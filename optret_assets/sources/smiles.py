@@ -10,7 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
 from optret_assets.sources.dividends_ahead import provide_coming_dividends
 
 # Each maturity, and the days that a chain's longest expiry must have for it to be given. Volatility is flat past

@@ -1,6 +1,6 @@
 """Staging the scan, the quotes and the dividends."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 
@@ -8,30 +8,49 @@ import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.lake.code import digest
+from optret_assets.errors import name_some
+from optret_assets.lake.basis import digest, fact
 from optret_assets.lake.database import count_rows
-from optret_assets.lake.freshness import name_some
-from optret_assets.lake.task import Task
+from optret_assets.lake.partitions import Axis
+from optret_assets.market.calendar import FIRST_DAY, last_trading_day, third_friday, trading_days
 from optret_assets.months import first_day, months_between, shift
-from optret_assets.plan import Axis, Plan
-from optret_assets.sample.calendar import FIRST_DAY, last_trading_day, third_friday, trading_days
-from optret_assets.sources import fields
+from optret_assets.plan import Plan
+from optret_assets.plan.manifest import PASSED_OVER, Manifest
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts, fields
 from optret_assets.sources.dividends_ahead import provide_coming_dividends
-from optret_assets.sources.events import provide_named
+from optret_assets.sources.events import define_later_splits, provide_named
 from optret_assets.sources.implied import implied_greeks_in_sql
-from optret_assets.sources.manifest import PASSED_OVER, Manifest
 from optret_assets.sources.raw import REPEATED, note_repeats, provide_trading_days
 
 TRADED = ("quotes", "stocks", "surface", "crsp", "factors")  # sources whose rows need an open exchange
 
 
+@dataclass(frozen=True)
+class SourceFiles:
+    """A hash of each file's name, layout and rows."""
+
+    hash: str
+    manifest: Manifest = field(repr=False)
+    span: tuple[str, str] = field(repr=False)
+
+
+@fact("source files")
+def source_files(plan: Plan) -> SourceFiles:
+    """All that were scanned."""
+    entries = plan.manifest.entries
+    hashes = [(e.source, e.file, e.layout, [part.row_hashes for part in e.months.values()]) for e in entries]
+    return SourceFiles(digest(hashes), plan.manifest, plan.span)
+
+
 def scanned_files(task: Task) -> DuckDBPyRelation:
     """The rows of `scan`."""
-    task.notes["files"] = len(task.plan.manifest.files)
-    if others := [entry.file for entry in task.plan.manifest.files if entry.layout == PASSED_OVER]:
+    files = task.ask(source_files)
+    task.notes["files"] = len(files.manifest.files)
+    if others := [entry.file for entry in files.manifest.files if entry.layout == PASSED_OVER]:
         task.notes["other tables in archives, passed over"] = name_some(others)
-    task.notes["months"] = " to ".join(task.plan.span)
-    return task.db.from_df(manifest_rows(task.plan.manifest))
+    task.notes["months"] = " to ".join(files.span)
+    return task.db.from_df(manifest_rows(files.manifest))
 
 
 def manifest_rows(manifest: Manifest) -> pd.DataFrame:
@@ -58,7 +77,7 @@ def manifest_rows(manifest: Manifest) -> pd.DataFrame:
 def stage_quotes(task: Task) -> DuckDBPyRelation:
     """Drop closed days and repeats, name each contract, and compute the Greeks that are not the vendor's."""
     provide_trading_days(task)
-    provide_incoming_quotes(task, option_months(task.plan, task.partition))
+    provide_incoming_quotes(task, task.ask(facts.option_months, task.partition))
     task.store("sources/repeated_quotes")
     task.define("sources/distinct_quotes")
     incoming, repeated = count_rows(task.db, "incoming_quotes"), task.db.table("repeated_quotes")
@@ -76,7 +95,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     return task.db.view("distinct_quotes").select("* exclude (vendor_greeks)")
 
 
-def provide_incoming_quotes(task: Task, months: Iterable[str]) -> None:
+def provide_incoming_quotes(task: Task, months: list[str]) -> None:
     """Make `raw_quotes` and `incoming_quotes` views. The step needs the table `trading_days`."""
     provide_named(task, fields.QUOTES, months)
     _provide_expiries(task)
@@ -86,15 +105,11 @@ def provide_incoming_quotes(task: Task, months: Iterable[str]) -> None:
 def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
     provide_named(task, fields.DIVIDENDS, dividend_months(task.partition))
-    task.define("sources/later_splits", "sources/incoming_dividends")
+    define_later_splits(task)
+    task.define("sources/incoming_dividends")
     own = task.db.view("incoming_dividends").filter(f"known_date >= '{first_day(task.partition)}'")
     note_repeats(task, len(own) - len(own.select("* exclude (file)").distinct()))
-    return task.sql("sources/dividends", first_day=first_dividend_day(task.plan, task.partition))
-
-
-def option_months(plan: Plan, month: str) -> list[str]:
-    """The month itself, unless it is so long before `start` that only its stock prices are needed."""
-    return [month] if plan.needs_options(month) else []
+    return task.sql("sources/dividends", first_day=task.ask(first_dividend_day, task.partition))
 
 
 def dividend_months(month: str) -> list[str]:
@@ -102,6 +117,7 @@ def dividend_months(month: str) -> list[str]:
     return months_between(shift(month, -fields.NOTICE_MONTHS), month)
 
 
+@fact("the first month")
 def first_dividend_day(plan: Plan, month: str) -> date:
     """The first partition also takes what was declared before it, since that may go ex after it."""
     return first_day(dividend_months(month)[0] if month == plan.partitions(Axis.MONTHS)[0] else month)

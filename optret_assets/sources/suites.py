@@ -6,7 +6,8 @@ A month may hold millions of quotes, so SQL reduces all of them to a small frame
 import pandas as pd
 
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts
 from optret_assets.sources.parity import SAVED_BEFORE_OPEN
 from optret_assets.sources.tables import QUOTES
 
@@ -71,7 +72,7 @@ DIVIDEND_KEYS = _keys("dividends", "distribution")
 
 
 def _late_snapshots(task: Task) -> pd.DataFrame:
-    if not any("last_trade_date" in entry.filled for entry in task.plan.manifest.holding("quotes", task.partition)):
+    if not task.ask(facts.has_values, "quotes", task.partition, ["last_trade_date"]):
         return pd.DataFrame({"late_share": [0], PLACE: [""]})
     stocks: pd.DataFrame = task.sql("sources/late_snapshots").df()
     return stocks

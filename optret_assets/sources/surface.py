@@ -3,30 +3,20 @@
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
-from optret_assets.plan import Plan
-from optret_assets.sample.dates import formation_dates
-from optret_assets.sources import fields, tables
-from optret_assets.sources.dividends_ahead import recent_splits
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts, fields, tables
 from optret_assets.sources.events import provide_named
-from optret_assets.sources.raw import distinct_rows, provide_trading_days, raw_rows
+from optret_assets.sources.raw import distinct_rows, provide_trading_days
 from optret_assets.sources.smiles import computed_surface
-from optret_assets.sources.staging import option_months
 
 # Bounds on the month's median at the money. A wrong unit moves it a hundredfold.
 PLAUSIBLE = {"iv": (0.02, 5.0), "strike": (0.2, 5.0)}
 
 
-def surface_inputs(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`."""
-    rows = raw_rows(plan, fields.SURFACE, option_months(plan, month))
-    return rows | formation_dates(plan, month) | recent_splits(plan, month)
-
-
 def stage_surface(task: Task) -> DuckDBPyRelation:
     """The at-the-money points of each day, and the out-of-the-money ones of each formation date."""
-    task.provide_periods(task.plan.formed_in(task.partition))
-    provide_named(task, fields.SURFACE, option_months(task.plan, task.partition))
+    task.provide_periods(task.formed())
+    provide_named(task, fields.SURFACE, task.ask(facts.option_months, task.partition))
     if not task.db.view("raw_surface").limit(1).fetchall():
         task.notes["made from"] = "the quotes"
         return computed_surface(task)

@@ -1,6 +1,7 @@
 """The staged tables."""
 
-from optret_assets.lake.table import DATE, TERMS, UNDERLYING, Column, Table
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import DATE, TERMS, UNDERLYING
 from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
 
 LONGEST_RATE_DAYS = 1095

@@ -9,9 +9,9 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.lake.checksums import COPY_OPTION, seal
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import read_parquet
+from optret_assets.plan.manifest import Entry
+from optret_assets.plan.roster import Roster
 from optret_assets.sources.fields import SOURCES, Source
-from optret_assets.sources.manifest import Entry
-from optret_assets.sources.roster import Roster
 
 SUMMARY_FILE = "tickers.parquet"
 SUMMARIZED = {
@@ -27,7 +27,7 @@ def summarize_tickers(db: DuckDBPyConnection, source: Source, rows: DuckDBPyRela
     columns = [name if name in source.columns else f"null::{kind} as {name}" for name, kind in SUMMARIZED.items()]
     named = [rows.select(f"file, known_date, {name} as ticker, {', '.join(columns)}") for name in source.tickers]
     (named[0].union(named[1]) if named[1:] else named[0]).create_view("named_rows")
-    db.sql(read_sql("sources/batch_tickers")).create_view("batch_tickers")
+    db.sql(read_sql("sources/reading/batch_tickers")).create_view("batch_tickers")
     db.execute(f"copy batch_tickers to $path (format parquet, {COPY_OPTION})", {"path": str(folder / SUMMARY_FILE)})
     seal(folder / SUMMARY_FILE)
 
@@ -46,8 +46,8 @@ def gather_roster(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry]) 
     summaries.join(db.from_arrow(pa.Table.from_pylist(live)), "filename, file, month").to_table("live_tickers")
     days: dict[str, dict[str, list[str]]] = {}
     ended: dict[str, list[str]] = {}
-    for source, ticker, first, last, has_ended in db.sql(read_sql("sources/roster")).fetchall():
+    for source, ticker, first, last, has_ended in db.sql(read_sql("sources/reading/roster")).fetchall():
         days.setdefault(source, {})[ticker] = [first, last]
         if has_ended:
             ended.setdefault(source, []).append(ticker)
-    return Roster(days, ended, db.sql(read_sql("sources/factor_changes")).fetchall())
+    return Roster(days, ended, db.sql(read_sql("sources/reading/factor_changes")).fetchall())

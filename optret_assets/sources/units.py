@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from optret_assets.errors import name_some
+from optret_assets.lake.basis import fact
 from optret_assets.lake.database import connect
 from optret_assets.lake.expectations import Rule, Suite, Verdict, between
-from optret_assets.lake.freshness import name_some
-from optret_assets.lake.machine import Machine
-from optret_assets.lake.task import Task
+from optret_assets.lake.task import BaseTask
+from optret_assets.plan import Plan
 from optret_assets.sources.corrections import CORRECTIONS_FILE
 from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.raw import scanned_rows
@@ -88,7 +89,7 @@ FAULTS = (
 class UnitSuite(Suite):
     """A rule's own remedy is a setting for the whole source. It stands only if the whole source shows the fault."""
 
-    def validate(self, task: Task) -> Verdict:
+    def validate(self, task: BaseTask) -> Verdict:
         frame = self.frame(task)
         verdict = self.validate_frame(frame.drop(columns="shares"))
         fault = next((fault for fault in FAULTS if fault.rule == verdict.failure), None)
@@ -97,22 +98,23 @@ class UnitSuite(Suite):
         days = frame[frame["file"].notna()]
         shares = days["shares"].str.get(fault.column).astype(float)
         has_sound_day = ((shares < HARDLY_ANY) & (days["quotes"] >= FEWEST_QUOTES)).any()
-        if not has_sound_day and _is_like_other_months(task, fault.field):
+        if not has_sound_day and task.ask(is_like_other_months, task.partition, fault.field):
             return verdict
         wrong = days[days[fault.column] > MOST] if (days[fault.column] > MOST).any() else days[shares > MOST]
         return replace(verdict, failure=replace(fault.rule, remedy=_remedy(fault, wrong)), place=wrong["place"].iloc[0])
 
 
-def _is_like_other_months(task: Task, field: str) -> bool:
+@fact("rows of [sources.quotes]")
+def is_like_other_months(plan: Plan, own_month: str, field: str) -> bool:
     """Whether the field is of the same size in the source's first, middle and last month as in this one."""
-    manifest = task.plan.manifest
+    manifest = plan.manifest
     months = sorted(manifest.months(QUOTES.name))
     sizes = []
-    for month in {task.partition, months[0], months[len(months) // 2], months[-1]}:
+    for month in {own_month, months[0], months[len(months) // 2], months[-1]}:
         entries = [(entry, month) for entry in manifest.holding(QUOTES.name, month)]
         # The step's own views rest on a table that `scanned_rows` replaces.
-        with connect(Machine.detect(task.plan.settings.compute), task.plan.project.lake) as db:
-            rows = scanned_rows(db, task.plan.project.lake, QUOTES, entries).filter(f"{field} != 0")
+        with connect(plan.settings.compute.machine, plan.project.lake) as db:
+            rows = scanned_rows(db, plan.project.lake, QUOTES, entries).filter(f"{field} != 0")
             sizes += [size for (size,) in rows.aggregate(f"median(abs({field}))").fetchall() if size]
     return bool(max(sizes) < SAME_UNIT * min(sizes))
 

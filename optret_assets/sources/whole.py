@@ -3,28 +3,20 @@
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
-from optret_assets.plan import Plan
-from optret_assets.sources import fields
+from optret_assets.plan.task import Task
+from optret_assets.sources import facts, fields
 from optret_assets.sources.events import provide_named
 from optret_assets.sources.fields import Source
 from optret_assets.sources.layouts import DESCRIBED
-from optret_assets.sources.raw import distinct_rows, provide_raw, raw_rows
+from optret_assets.sources.raw import distinct_rows, provide_raw
 
 MOST_SERIES, MOST_LABELS = 50, 12
 USUAL_VIX = (5, 90)
 
 
-def whole_inputs(source: Source, plan: Plan, partition: str) -> dict[str, object]:
-    """For `Step.uses`."""
-    sources = plan.settings.sources
-    links = [sources.crsp is None, sources.compustat_links is None, sorted(_layouts(plan, source))]
-    return {**raw_rows(plan, source, plan.manifest.months(source.name)), "link sources": links}
-
-
 def stage_by_query(source: Source, task: Task) -> DuckDBPyRelation:
     """For a source that needs only the SQL file of its name."""
-    _provide_whole(task, source)
+    provide_raw(task, source)
     return task.sql(f"sources/{source.name}")
 
 
@@ -43,13 +35,13 @@ def stage_quarterly(task: Task) -> DuckDBPyRelation:
 
 def stage_news(task: Task) -> DuckDBPyRelation:
     """The days with news."""
-    provide_named(task, fields.NEWS, sorted(task.plan.manifest.months("news")))
+    provide_named(task, fields.NEWS, None)
     return task.sql("sources/news")
 
 
 def stage_vix(task: Task) -> DuckDBPyRelation:
     """Its closes, which must be in points."""
-    _provide_whole(task, fields.VIX)
+    provide_raw(task, fields.VIX)
     closes = distinct_rows(task, "incoming_vix", ("date",))
     [(usual,)] = closes.aggregate("median(close)").fetchall()
     if usual is not None and not USUAL_VIX[0] <= usual <= USUAL_VIX[1]:
@@ -62,12 +54,10 @@ def stage_vix(task: Task) -> DuckDBPyRelation:
 
 def stage_states(task: Task) -> DuckDBPyRelation:
     """Each series must be of a few labels, or of numbers. The VIX is one."""
-    _provide_whole(task, fields.STATES)
+    provide_raw(task, fields.STATES)
     states = distinct_rows(task, "incoming_states", ("series", "date"))
     kinds = states.aggregate("series, count(distinct state), count(value)", "series").order("series").fetchall()
-    if task.plan.settings.sources.states and not any(
-        {"state", "value"} & set(e.filled) for e in task.plan.manifest.of("states")
-    ):
+    if task.settings.sources.states and not task.ask(facts.has_values, "states", None, ["state", "value"]):
         raise OptretError(
             "[sources.states] has no row with a `state` or a `value`.",
             'Name the column of labels or of numbers there: columns = { value = "its name in the file" }.',
@@ -85,23 +75,15 @@ def stage_states(task: Task) -> DuckDBPyRelation:
     return states
 
 
-def _provide_whole(task: Task, source: Source) -> None:
-    provide_raw(task, source, sorted(task.plan.manifest.months(source.name)))
-
-
-def _layouts(plan: Plan, source: Source) -> set[str]:
-    return {entry.layout for entry in plan.manifest.files if entry.source == source.name}
-
-
 def _provide_statements(task: Task, source: Source) -> None:
     """A gvkey looks like a secid or a permno, so one kind of id must never be matched against another."""
-    sources = task.plan.settings.sources
-    by_gvkey = _layouts(task.plan, source) - {DESCRIBED.name}
+    sources = task.settings.sources
+    by_gvkey = task.ask(facts.layouts, source.name, None) - {DESCRIBED.name}
     if (by_gvkey or (sources.crsp and getattr(sources, source.name))) and not sources.compustat_links:
         raise OptretError(
             f"The companies of [sources.{source.name}] cannot be matched to stocks.",
             "Add [sources.crsp], [sources.crsp_links] and [sources.compustat_links]. Without CRSP, a file may "
             "instead have a column `company`, and no `gvkey`, that names each stock as the quotes do.",
         )
-    _provide_whole(task, source)
+    provide_raw(task, source)
     task.db.execute("set variable company_width = ?", [6 if sources.compustat_links else 0])

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from statistics import fmean
 
-from optret_assets.config import Horizon, Study
 from optret_assets.errors import OptretError
 from optret_assets.plan import Plan
+from optret_assets.settings.sample import Horizon, Study
 
 LEAST_MONTHS = 30  # with fewer monthly periods, weekly ones give the models more to learn from
 TRAIN_SHARE, VALIDATION_SHARE = 0.5, 0.2

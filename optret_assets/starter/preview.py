@@ -11,24 +11,24 @@ from pathlib import Path
 import pandas as pd
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.config import Study
 from optret_assets.errors import OptretError
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect, read_parquet
-from optret_assets.lake.machine import Machine
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.store import Lake
 from optret_assets.months import month_of, months_between
 from optret_assets.plan import Plan
+from optret_assets.plan.manifest import Entry
+from optret_assets.plan.task import Task
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import count
 from optret_assets.sample.filters import conditions, funnel
 from optret_assets.sample.shortfall import explain_drops
 from optret_assets.sample.tables import FILTER_VERDICTS
+from optret_assets.settings.sample import Study
 from optret_assets.sources.batches import finish, write_by_month
 from optret_assets.sources.fields import CRSP, QUOTES, STOCKS, Source
-from optret_assets.sources.manifest import Entry
 from optret_assets.sources.raw import scanned_rows
 from optret_assets.starter.defaults import under
 from optret_assets.steps import pipeline
@@ -68,7 +68,7 @@ def _preview_of(plan: Plan, day: date, is_checked: bool) -> Preview:
     rules = plan.settings.sample
     with (
         tempfile.TemporaryDirectory() as folder,
-        connect(Machine.detect(plan.settings.compute).alone(), plan.project.lake) as db,
+        connect(plan.settings.compute.machine.alone(), plan.project.lake) as db,
     ):
         small = _small_plan(db, plan, day, Path(folder))
         _build(small, is_checked)
@@ -87,7 +87,7 @@ def _preview_of(plan: Plan, day: date, is_checked: bool) -> Preview:
 
 def _build(plan: Plan, is_checked: bool) -> None:
     needed = pipeline(plan.project).leading_to([FILTER_VERDICTS.name])
-    steps = needed if is_checked else Pipeline(replace(step, suites=()) for step in needed)
+    steps = needed if is_checked else Pipeline([replace(step, suites=()) for step in needed], Task)
     builder = Builder(plan, steps)
     for node in steps.nodes(plan):
         builder.build(node)

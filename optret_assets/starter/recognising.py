@@ -6,8 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
-from optret_assets.config import FileSource, QuoteSource
 from optret_assets.errors import OptretError
+from optret_assets.settings.sources import FileSource, QuoteSource
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.layouts import DESCRIBED
 from optret_assets.sources.reading.files import DataFile, contents

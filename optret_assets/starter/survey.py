@@ -5,22 +5,22 @@ from collections.abc import Iterator
 
 import pandas as pd
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.characteristics.catalogue import BUILT_IN
 from optret_assets.characteristics.coverage import SUPPLIED_BY
 from optret_assets.characteristics.entry import Need
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
+from optret_assets.market.calendar import trading_days, trading_days_between
 from optret_assets.months import month_of, months_between
 from optret_assets.plan import Plan
+from optret_assets.plan.manifest import PASSED_OVER
 from optret_assets.report import faults, notices
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import listing
-from optret_assets.sample.calendar import trading_days, trading_days_between
-from optret_assets.sources import fields
-from optret_assets.sources.manifest import PASSED_OVER
+from optret_assets.sources import facts, fields
+from optret_assets.sources.fields import Source
 from optret_assets.sources.raw import source_rows
 from optret_assets.sources.staging import manifest_rows
 
@@ -41,7 +41,7 @@ FILLED_BY: dict[Need, tuple[tuple[str, str], ...]] = {
 
 def survey(plan: Plan) -> Iterator[Sheet | str]:
     """The files, dates, underlyings, missing days and characteristics."""
-    with connect(Machine.detect(plan.settings.compute).alone(), plan.project.lake) as db:
+    with connect(plan.settings.compute.machine.alone(), plan.project.lake) as db:
         db.register("scan", manifest_rows(plan.manifest))
         yield Sheet("Source files", db.sql(read_sql("report/sources")).df())
         names = _underlyings(db, plan)
@@ -79,8 +79,7 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
 
 def _underlyings(db: DuckDBPyConnection, plan: Plan) -> pd.DataFrame:
     for view, source in (("quoted", fields.QUOTES), ("priced", fields.SOURCES[plan.stock_source])):
-        months = [(entry, month) for entry in plan.manifest.of(source.name) for month in entry.months]
-        rows = source_rows(db, plan, source, months)
+        rows = _rows(db, plan, source, None)
         price = "close" if source is fields.STOCKS else "spot"
         rows.aggregate(f"underlying, date, count({price}) > 0 as has_price", "underlying, date").to_table(view)
     db.register("data_days", pa.table({"date": sorted(plan.data_days)}))
@@ -99,7 +98,7 @@ def _repeats(db: DuckDBPyConnection, plan: Plan, source: fields.Source) -> int:
     """A month at a time, which bounds the memory."""
     count = 0
     for month in plan.manifest.months(source.name):
-        rows = source_rows(db, plan, source, [(entry, month) for entry in plan.manifest.holding(source.name, month)])
+        rows = _rows(db, plan, source, [month])
         count += len(rows) - len(rows.select("* exclude (file)").distinct())
     return count
 
@@ -117,3 +116,8 @@ def _characteristics(has: set[Need], months: int) -> Sheet:
     table = [(need.replace("`", ""), len(names), listing(names, 6)) for need, names in rows]
     title = f"The data can support {len(supported)} of the {len(BUILT_IN.entries)} characteristics"
     return Sheet(title, pd.DataFrame(table, columns=["needs", "number", "such_as"]))
+
+
+def _rows(db: DuckDBPyConnection, plan: Plan, source: Source, months: list[str] | None) -> DuckDBPyRelation:
+    parts = facts.scanned(plan, source.name, months).parts
+    return source_rows(db, plan.project.lake, source, parts, facts.spellings(plan, source.name))

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from optret_assets.config import Study
+from optret_assets.settings.sample import Study
 from optret_assets.starter.patterns import patterns
 from optret_assets.starter.recognising import Kind
 

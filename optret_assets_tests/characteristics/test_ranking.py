@@ -13,7 +13,7 @@ ENTRIES = {entry.name: entry for entry in BUILT_IN.entries}
 
 def ranked(values, name="iv", dates=1):
     rows = pd.DataFrame({"formation_date": dates, name: pd.Series(values, dtype=float)})
-    return list(rank(rows, [ENTRIES[name]])[name])
+    return list(rank(rows, {name: ENTRIES[name].is_indicator})[name])
 
 
 def test_dense_ranks_span_minus_one_to_one_and_missing_is_zero():
@@ -44,4 +44,9 @@ def test_ranking_stocks_equals_ranking_their_contracts(stocks):
 def test_the_star_holds_the_ranks_of_the_dense_table(small):
     dense = query(small, "from characteristics order by formation_date, contract_id")
     star = query(small, "from features join stock_features using (formation_date, underlying) order by 1, contract_id")
-    pd.testing.assert_frame_equal(star, rank(dense, BUILT_IN.entries)[star.columns], check_dtype=False, atol=1e-7)
+    pd.testing.assert_frame_equal(
+        star,
+        rank(dense, {e.name: e.is_indicator for e in BUILT_IN.entries})[star.columns],
+        check_dtype=False,
+        atol=1e-7,
+    )

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
 from optret_assets.models import fitting, product_table
 from optret_assets.models.variant import Variant
+from optret_assets.plan.task import Task
 from optret_assets.sample.shortfall import no_positions
 from optret_assets.starter import defaults, preview
 from optret_assets.starter.patterns import patterns

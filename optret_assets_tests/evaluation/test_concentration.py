@@ -6,8 +6,7 @@ import pytest
 
 from optret_assets.evaluation import concentration, sorting
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.sections.concentration import decided_by
 from optret_assets_tests.evaluation.reference import capped, quantiles
@@ -20,7 +19,7 @@ NO_COSTS = dict.fromkeys(("late", "vanished", "option_cost", "hedge_cost", "long
 @pytest.fixture
 def task():
     plan = plan_for(DAYS[0].date(), DAYS[-1].date())
-    with connect(Machine.detect(plan.settings.compute).alone()) as db:
+    with connect(plan.settings.compute.machine.alone()) as db:
         yield Task(plan, "", db, 1, folder="evaluation")
 
 
@@ -56,7 +55,7 @@ def analyse(task, rows):
     means = {name: sorting.results(task, some).df().high_low.mean() for name, some in variants.items()}
     audit = pd.DataFrame({"model": "m", "variant": list(means), "high_low": list(means.values())})
     task.db.from_df(audit).create_view("audit_scores")
-    return Evidence(task.db, task.plan)
+    return Evidence(task)
 
 
 def legs(rows):

@@ -10,8 +10,8 @@ from statsmodels.nonparametric.kernel_regression import KernelReg
 
 from optret_assets.evaluation.importance.complexity import complexity, interaction, nonlinearity
 from optret_assets.evaluation.importance.explainers import Question, explain
-from optret_assets.models.names import BUILT_IN, ENSEMBLES
 from optret_assets.models.panel import Panel
+from optret_assets.settings.model_names import BUILT_IN, ENSEMBLES
 from optret_assets_tests.harness import query
 
 LONG = (

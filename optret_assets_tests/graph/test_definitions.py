@@ -7,7 +7,7 @@ import pytest
 
 from optret_assets.graph.build import build_definitions, definitions_for
 from optret_assets.graph.partitions import partitions_def
-from optret_assets.plan import WHOLE, Axis
+from optret_assets.lake.partitions import WHOLE, Axis
 from optret_assets.steps import pipeline
 from optret_assets_tests.harness import ROOT
 from optret_assets_tests.markets import Market

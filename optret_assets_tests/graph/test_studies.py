@@ -11,17 +11,18 @@ import pytest
 from typer.testing import CliRunner
 
 from optret_assets.cli.main import app
-from optret_assets.config import Section
 from optret_assets.errors import OptretError
 from optret_assets.graph.build import definitions_for
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
-from optret_assets.plan import Axis
 from optret_assets.project import ProjectFolder
 from optret_assets.report import exhibits
-from optret_assets.studies.files import contents, matching
-from optret_assets.studies.registry import STUDY_NAMES, study_named
-from optret_assets.studies.study import Study, Years, settings_of
+from optret_assets.settings.section import Section
+from optret_assets.settings.studies import STUDY_SECTIONS
+from optret_assets.studies.files import matching
+from optret_assets.studies.registry import study_named
+from optret_assets.studies.study import Study, settings_of
 from optret_assets_tests.harness import build, edit, in_process, query
 from optret_assets_tests.markets import Market, closes, mids
 
@@ -40,16 +41,12 @@ def years(project):
     return [int(word) for path in files for word in path.read_text().split()] if files else [2001]
 
 
-def hashes(project):
-    return contents(project, own(project).files, "studies.toy.files")
-
-
 def table(name):
     return Table(name, "A toy.", ("n",), (Column("n", "integer", "A number."),))
 
 
 def multiples(task):
-    return task.db.sql(f"select n * {own(task.plan.project).factor} as n from toy_rows where n = {task.partition}")
+    return task.db.sql(f"select n * {own(task.project).factor} as n from toy_rows where n = {task.partition}")
 
 
 def headline(evidence):
@@ -61,30 +58,25 @@ TOY = Study(
     title="A <toy>",
     subtitle="",
     source="nothing",
-    settings=ToySettings,
     steps=lambda project: [
         Step(
             table("toy_rows"),
             "toy",
             Axis.OVERALL,
-            lambda task: task.db.sql(f"select unnest({years(project)}) as n"),
-            code=(),
-            uses=lambda plan, _: hashes(project),
+            lambda task: task.db.sql(f"select unnest({years(task.project)}) as n"),
         ),
         Step(
             table("toy_multiples"),
             "toy",
             Axis.TEST_YEARS,
             multiples,
-            code=(),
             inputs=(Input("toy_rows"),),
-            uses=lambda plan, _: {"studies.toy.factor": own(project).factor},
         ),
     ],
     is_simulated=lambda project: not own(project).files,
     headline=headline,
     sections=lambda evidence: [exhibits.Section("Result", [headline(evidence)])],
-    years=Years(years, hashes),
+    years=years,
 )
 SECTION = "[studies.toy]\nfiles = ['years.txt']\n"
 
@@ -92,9 +84,7 @@ SECTION = "[studies.toy]\nfiles = ['years.txt']\n"
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
     monkeypatch.setitem(sys.modules, "optret_assets.studies.toy.study", SimpleNamespace(STUDY=TOY))
-    STUDY_NAMES.append("toy")
-    yield
-    STUDY_NAMES.remove("toy")
+    monkeypatch.setitem(STUDY_SECTIONS, "toy", ToySettings)
 
 
 @pytest.fixture
@@ -222,5 +212,5 @@ def test_an_unknown_study_writes_nothing(tmp_path):
 
 def test_every_study_is_an_asset_group_whose_tables_bear_its_name(folder):
     graph = definitions_for(folder).resolve_asset_graph()
-    assert graph.all_group_names == {study_named(name).group for name in STUDY_NAMES}
+    assert graph.all_group_names == {study_named(name).group for name in STUDY_SECTIONS}
     assert all(node.key.to_user_string().startswith(node.group_name) for node in graph.asset_nodes)

@@ -9,7 +9,7 @@ import pytest
 from optret_assets.errors import OptretError
 from optret_assets.lake.store import Lake, Record
 from optret_assets.lake.table import Column
-from optret_assets.sources.manifest import Manifest
+from optret_assets.plan.manifest import Manifest
 from optret_assets_tests.harness import opened
 
 RECORD = Record("abc", rows=1, basis={"it's": "x"}, simulated=False)

@@ -8,12 +8,13 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from optret_assets.characteristics.catalogue import BUILT_IN
-from optret_assets.config import Compute, Experiment, Models
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
 from optret_assets.models.variant import Variant
+from optret_assets.settings.file import NO_PROJECT
+from optret_assets.settings.models import Experiment
+from optret_assets.settings.operations import Compute
 from optret_assets_tests.harness import build, edit, query, stale
 from optret_assets_tests.markets import Market, closes, mids
 from optret_assets_tests.plans import plan_for
@@ -22,7 +23,7 @@ PAPER = plan_for(date(1996, 1, 2), date(2020, 12, 31), min_train_periods=59)
 
 
 def variant(**changes):
-    return Variant("x", Experiment(**changes), Models())
+    return Variant("x", NO_PROJECT.model_copy(update={"experiments": {"x": Experiment(**changes)}}))
 
 
 def years(periods):
@@ -41,14 +42,14 @@ def years(periods):
     ],
 )
 def test_windows(changes, year, train, validation):
-    split = variant(**changes).split(PAPER, year)
+    split = variant(**changes).split(PAPER.split(year), year)
     assert (years(split.train), years(split.validation)) == (list(train), validation)
     assert len(split.train) == 12 * len(train) - (1996 in train)
 
 
 def test_excluding_every_training_year_is_refused():
     with pytest.raises(OptretError, match="exclude_years leaves no training period for 2003"):
-        variant(exclude_years=list(range(1996, 2002))).split(PAPER, 2003)
+        variant(exclude_years=list(range(1996, 2002))).split(PAPER.split(2003), 2003)
 
 
 def test_the_papers_sets_of_characteristics():
@@ -143,7 +144,7 @@ def test_refits_on_all_positions_are_compared_with_each_other(varied):
     [("2020-03-20", 0.4, 37 / 23), ("2020-10-31", -0.4, 43 / 23), ("2020-11-20", 0.4, 37 / 22.25)],
 )
 def test_the_long_margin_is_the_price_or_three_quarters_of_it_and_half_the_hedge(expiry, delta, scale):
-    db = connect(Machine.detect(Compute()))
+    db = connect(Compute().machine)
     terms = f"date '{expiry}' as expiry, {delta} as delta, 100.0 as spot, 3.0 as mid, 'x' as bucket, 1 as mve"
     for table in ("positions", "contract_characteristics", "stock_characteristics"):
         db.sql(f"select date '2020-01-31' as formation_date, 'A' as underlying, '1' as contract_id, {terms}").to_table(

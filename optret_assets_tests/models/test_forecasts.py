@@ -12,8 +12,8 @@ import xgboost
 from sklearn.linear_model import Ridge
 
 from optret_assets.lake.store import Lake
-from optret_assets.models.names import BUILT_IN
 from optret_assets.models.registry import estimator
+from optret_assets.settings.model_names import BUILT_IN
 from optret_assets_tests.harness import build, query, stale
 
 DENSE = "features join stock_features using (formation_date, underlying)"

@@ -5,7 +5,7 @@ import random
 import shutil
 from datetime import date
 
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.steps import pipeline
 from optret_assets_tests.harness import plan_of, published
 from optret_assets_tests.markets import QUOTE, STOCK, write_csv

@@ -139,7 +139,7 @@ def test_diff_follows_a_fix_to_the_headline_and_the_first_forecasts_stay(desk, b
 
     for day in ("2021-04-22", "2021-04-23"):
         shutil.move(desk / f"later/{day}.csv", desk / "quotes")
-    monkeypatch.setattr("optret_assets.lake.issued.utc_now", lambda: datetime(2021, 4, 24, 12))
+    monkeypatch.setattr("optret_assets.models.issued.utc_now", lambda: datetime(2021, 4, 24, 12))
     build(desk, "forecasts")
     shown = " ".join(in_process(desk, "diff").split())
     assert "quotes: 72 added" in shown

@@ -3,10 +3,10 @@
 import multiprocessing
 from contextlib import contextmanager
 
-from optret_assets.graph.backfill import update
 from optret_assets.graph.home import prepare_home
 from optret_assets.graph.naming import Names
 from optret_assets.graph.runs import Runner
+from optret_assets.interface.updating import update
 from optret_assets.project import ProjectFolder
 
 SLOW_IMPORTS = [

@@ -5,12 +5,12 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.report.evidence import matrix
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.exports import to_csv, to_latex
 from optret_assets.report.formats import percent, with_p
 from optret_assets.report.notices import about_length
-from optret_assets.sample.calendar import trading_days_between
 from optret_assets_tests.browser import needs_chromium, open_page
 from optret_assets_tests.harness import ROOT, build, edit, in_process, query
 from optret_assets_tests.markets import Market, closes, mids

@@ -3,9 +3,9 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from optret_assets.config import SampleRules
 from optret_assets.lake.pipeline import Node
 from optret_assets.sample.filters import FILTERS, OBEYS_FILTERS, margins
+from optret_assets.settings.sample import SampleRules
 from optret_assets_tests.harness import build, query
 from optret_assets_tests.markets import FRIDAY, MONDAY, NEXT_FRIDAY, Market
 

@@ -3,8 +3,8 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days_between
-from optret_assets.sample.periods import Period, holding_periods
+from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.plan.periods import Period, holding_periods
 
 
 def periods(horizon, first, last, without=()):

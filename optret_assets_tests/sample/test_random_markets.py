@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import pandas as pd
 import pytest
 
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.sample.filters import FILTERS
 from optret_assets_tests.harness import build, plan_of, query
 from optret_assets_tests.markets import DIVIDEND, QUOTE, STOCK, Market

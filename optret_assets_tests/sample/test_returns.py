@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from optret_assets.lake.pipeline import Node
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets_tests.harness import build, query
 from optret_assets_tests.markets import (
     FRIDAY,

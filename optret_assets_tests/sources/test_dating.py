@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets_tests import retail
 from optret_assets_tests.harness import edit, in_process, plan_of
 

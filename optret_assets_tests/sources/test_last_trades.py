@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.sample.calendar import last_trading_day
+from optret_assets.market.calendar import last_trading_day
 from optret_assets.sources.fields import QUOTES as SOURCE
 from optret_assets.sources.raw import scanned_rows
 from optret_assets_tests import retail

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optret_assets.config import Compute
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
+from optret_assets.settings.operations import Compute
 from optret_assets_tests import retail
 from optret_assets_tests.harness import build, edit, query
 from optret_assets_tests.retail import DAYS, EVENT, VOLATILITY, after_split, chain, closes
@@ -19,7 +18,7 @@ TODAY = date(2021, 3, 1)
 
 @pytest.fixture(scope="module")
 def db():
-    return connect(Machine.detect(Compute()))
+    return connect(Compute().machine)
 
 
 def coming(db, *payments, splits=()):

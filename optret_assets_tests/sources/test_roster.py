@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from optret_assets.cli.main import app
 from optret_assets.interface.reading import last_scanned
+from optret_assets.plan.roster import Roster
 from optret_assets.project import ProjectFolder
 from optret_assets.report.faults import about_tickers
-from optret_assets.sources.roster import Roster
 from optret_assets_tests import retail
 from optret_assets_tests.harness import edit, in_process, plan_of, query
 from optret_assets_tests.retail import DAYS, chain, closes

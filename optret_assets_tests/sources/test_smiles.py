@@ -6,8 +6,8 @@ import pytest
 from scipy.optimize import brentq
 from scipy.stats import norm
 
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.plan import Axis
 from optret_assets.sources.smiles import computed_surface
 from optret_assets.sources.tables import SURFACE
 from optret_assets_tests.plans import plan_for
@@ -22,12 +22,12 @@ ALL_DAYS = [30, 60, 91, 122, 152, 182, 273, 365, 547, 730]
 
 
 def _build(task):
-    task.provide_periods(task.plan.formed_in(task.partition))
+    task.provide_periods(task.formed())
     return computed_surface(task)
 
 
 INPUTS = (Input("quotes"), Input("stocks"), Input("zero_rates"), Input("dividends", (-12, 0)), Input("events"))
-STEP = Step(SURFACE, "sources", Axis.MONTHS, _build, (), INPUTS)
+STEP = Step(SURFACE, "sources", Axis.MONTHS, _build, INPUTS)
 
 
 def rate(days):

@@ -2,13 +2,14 @@
 
 from datetime import date
 
-from optret_assets.config import Compute, FileSource, QuoteSource, StockSource
 from optret_assets.lake.database import connect
 from optret_assets.lake.machine import Machine
+from optret_assets.settings.operations import Compute
+from optret_assets.settings.sources import FileSource, QuoteSource, StockSource
 from optret_assets.sources.direct import read_files
 from optret_assets.sources.fields import SOURCES
 
-DB = connect(Machine(1, Machine.detect(Compute()).memory, 1))
+DB = connect(Machine(1, Compute().machine.memory, 1))
 COLUMNS = "date, underlying, expiry, is_call, strike, bid, ask, volume, open_interest, spot"
 # No day of the month exceeds 12, so only the layout can tell the order of a date.
 DAY, EXPIRY = date(2021, 3, 5), date(2021, 4, 9)

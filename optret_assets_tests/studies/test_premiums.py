@@ -11,12 +11,12 @@ import QuantLib as ql  # noqa: N813
 import torch
 
 from optret_assets.errors import OptretError
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
+from optret_assets.settings.studies.premiums import SCHEDULES, PremiumsSettings
 from optret_assets.studies.premiums import training
 from optret_assets.studies.premiums.formula import black_scholes, implied_volatility
 from optret_assets.studies.premiums.inputs import problem
 from optret_assets.studies.premiums.network import Network, tensor
-from optret_assets.studies.premiums.settings import SCHEDULES, PremiumsSettings
 from optret_assets_tests.conftest import built_once
 from optret_assets_tests.harness import build, edit, in_process, query
 from optret_assets_tests.markets import Market

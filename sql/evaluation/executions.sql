@@ -2,27 +2,27 @@
 -- measured on the formation day's capital, so that they hold the same number of contracts.
 with terms as (
     select
-        held_positions.position,
+        held_days.position,
         formation_date,
         contract_id,
-        held_positions.underlying,
         filter_verdicts.previous_delta,
-        abs(filter_verdicts.delta * filter_verdicts.spot - quote_mid(bid, ask)) as capital,
-    from held_positions
+        hedged_capital(held_days.delta, held_days.spot, held_days.held_value) as capital,
+    from held_days
     inner join filter_verdicts using (formation_date, contract_id)
+    semi join periods using (formation_date)
+    where held_days.date = formation_date
 ),
 
 days as materialized (
     select
-        ledger.*,
-        coalesce(stock_spreads.stock_spread, $stock_spread) / 2 * ledger.spot as stock_half_spread,
-        last_value(holding_quotes.half_spread ignore nulls) over holding as half_spread,
-        coalesce(lag(ledger.delta) over holding, terms.previous_delta, ledger.delta) as previous_delta,
-        bool_or(date > terms.formation_date and holding_quotes.value is not null and exit_reason is null)
+        held_days.* exclude (formation_date, underlying, contract_id, half_spread, exit_mid, is_filled),
+        coalesce(stock_spreads.stock_spread, $stock_spread) / 2 * held_days.spot as stock_half_spread,
+        last_value(held_days.half_spread ignore nulls) over holding as half_spread,
+        coalesce(lag(held_days.delta) over holding, terms.previous_delta, held_days.delta) as previous_delta,
+        bool_or(date > terms.formation_date and held_days.half_spread is not null and exit_reason is null)
             over holding as has_entered_late,
-    from ledger
+    from held_days
     inner join terms using (position)
-    left join holding_quotes using (position, date)
     left join stock_spreads using (underlying, date)
     window holding as (partition by position order by date)
 ),
@@ -53,9 +53,7 @@ totals as (
     select
         position,
         execution,
-        arg_max(option_value, date) - arg_min(held_value, date) - exact_sum(
-            if(exit_reason is null, hedge * stock_change + interest(option_value, hedge, spot, rate, calendar_days), 0)
-        ) as gain,
+        hedged_gain(date, exit_reason, held_value, option_value, hedge, spot, stock_change, rate, calendar_days) as gain,
         arg_min(half_spread, date)
         + arg_max(if(exit_reason in ('expiry', 'delisted'), 0, half_spread), date) as option_spreads,
         exact_sum(shares_traded * stock_half_spread) as stock_spreads,

@@ -5,7 +5,7 @@ with terms as (
         positions.*,
         periods.due_date,
         stock_spreads.stock_spread,
-        abs(delta * spot - mid) as capital,
+        hedged_capital(delta, spot, mid) as capital,
         (least(expiry, periods.due_date) - formation_date) / 365 as years,
     from positions
     inner join periods using (formation_date)

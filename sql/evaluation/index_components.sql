@@ -6,9 +6,11 @@ with near_the_money as (
         contract_id,
         positions.mid,
         spot,
-        strike * exp(-rates.rate * ttm / 365) as discounted_strike,
+        strike,
+        rates.rate,
+        volatility,
         if(is_call, 1, -1) as side,
-        volatility * sqrt(ttm / 365) as deviation,
+        ttm / 365 as years,
         black_scholes_d1(spot, strike, ttm / 365, rates.rate, volatility) as d1,
     from positions
     inner join contract_characteristics using (formation_date, underlying, contract_id)
@@ -20,7 +22,7 @@ with near_the_money as (
 valued as (
     select
         *,
-        side * (spot * normal_cdf(side * d1) - discounted_strike * normal_cdf(side * (d1 - deviation))) as value,
+        black_scholes_value(side, spot, strike, years, rate, volatility, d1) as value,
     from near_the_money
 ),
 

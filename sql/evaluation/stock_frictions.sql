@@ -1,14 +1,12 @@
 -- Grain: one row per formation date and stock with a position. Reads nothing dated after that day.
-with held as (
-    select distinct
+with tested as (
+    select
         formation_date,
-        positions.underlying,
-        stocks.security,
-        stock_history.cusip,
-    from positions
+        underlying,
+        security,
+        cusip,
+    from held
     semi join periods using (formation_date)
-    inner join stocks on positions.underlying = stocks.underlying and positions.formation_date = stocks.date
-    left join stock_history on stocks.security = stock_history.security and stocks.date = stock_history.date
 ),
 
 last_quarter as (
@@ -17,7 +15,7 @@ last_quarter as (
         underlying,
         stddev_samp(ln(1 + ret) order by date) * sqrt(252) as volatility,
         kurtosis(ret order by date) as kurtosis,
-    from held
+    from tested
     inner join stock_history using (security)
     where date between formation_date - 90 and formation_date and ret > -1
     group by formation_date, underlying
@@ -30,7 +28,7 @@ holders as (
         formation_date,
         underlying,
         arg_max(ownership.shares / stock_history.shares, (report_date, date)) as ownership,
-    from held
+    from tested
     inner join ownership using (cusip)
     inner join stock_history using (security)
     where
@@ -58,10 +56,10 @@ select
     holders.ownership,
     -- Where other stocks have a count, one that has none is followed by nobody.
     case
-        when held.cusip is not null and count(counts.following) over (partition by formation_date) > 0
+        when tested.cusip is not null and count(counts.following) over (partition by formation_date) > 0
             then coalesce(counts.following, 0)
     end as analysts,
-from held
+from tested
 left join last_quarter using (formation_date, underlying)
 left join holders using (formation_date, underlying)
 left join counts using (formation_date, cusip)

@@ -9,17 +9,15 @@ with sized as (
     where date in (select periods.formation_date from periods) and in_universe and close * shares > 0
 ),
 
-held as (
-    select distinct
+tested as (
+    select
         formation_date,
         periods.end_date,
-        indices.underlying,
-        stocks.security,
-        stock_history.company,
-    from indices
+        held.underlying,
+        held.security,
+        held.company,
+    from held
     inner join periods using (formation_date)
-    inner join stocks on indices.underlying = stocks.underlying and indices.formation_date = stocks.date
-    left join stock_history on stocks.security = stock_history.security and stocks.date = stock_history.date
 ),
 
 -- A company that has announced nothing for four months is missing from the source.
@@ -28,7 +26,7 @@ announcements as (
         formation_date,
         underlying,
         max(rdq) > formation_date as has_earnings,
-    from held
+    from tested
     inner join quarterly_accounts using (company)
     where rdq between end_date - 122 and end_date
     group by formation_date, underlying
@@ -39,7 +37,7 @@ in_the_news as (
         formation_date,
         underlying,
         true as has_news,
-    from held
+    from tested
     inner join news using (underlying)
     where news.date between formation_date + 1 and end_date
 ),
@@ -54,7 +52,7 @@ stock_labels as (
             when has_news then 'with'
             when count(has_news) over (partition by formation_date) > 0 then 'without'
         end as news,
-    from held
+    from tested
     left join sized using (formation_date, security)
     left join announcements using (formation_date, underlying)
     left join in_the_news using (formation_date, underlying)

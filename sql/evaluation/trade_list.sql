@@ -1,5 +1,5 @@
 -- Grain: one row per position that `model_forecasts` has, best first. Reads only the formation date. A position is
--- bought if its forecast is positive and else sold. Amounts in dollars and shares are for one contract, of 100 shares.
+-- bought if its forecast is positive and else sold. Amounts in dollars and shares are for one contract.
 -- Forecasts that are all equal rank nothing: they have no deciles, and are listed only by what their costs leave.
 with ranked as (
     select
@@ -21,8 +21,8 @@ with ranked as (
         trading_cost($effective_spread, option_cost, hedge_cost, if(forecast > 0, long_fee, short_fee))
             as expected_cost,
         abs(forecast) - expected_cost as net_forecast,
-        -100 * side * positions.delta as hedge_shares,
-        100 * if(side = 1, long_margin, short_margin) as margin,
+        -shares_per_contract() * side * positions.delta as hedge_shares,
+        shares_per_contract() * if(side = 1, long_margin, short_margin) as margin,
         side * positions.vega as vega,
         positions.open_interest,
         floor(round($open_interest_share * usable_count(positions.open_interest), 6))::bigint as max_contracts,

@@ -1,11 +1,11 @@
--- Grain: one row per hedge day of the one position in `ledger`. The gains are those up to the next row.
+-- Grain: one row per hedge day of the one position in `held_days`. The gains are those up to the next row.
 with gains as (
     select
         *,
         lead(option_value) over (order by date) - option_value as option_gain,
         if(exit_reason is null, -delta * stock_change, null) as hedge_gain,
         if(exit_reason is null, -interest(option_value, delta, spot, rate, calendar_days), null) as interest_gain,
-    from ledger
+    from held_days
 )
 
 select

@@ -33,6 +33,13 @@ case
         then (ln(spot / strike) + (rate + iv * iv / 2) * years) / (iv * sqrt(years))
 end;
 
+-- `side` is 1 for a call and -1 for a put. `d1` should be a column, since a macro repeats its arguments.
+create macro black_scholes_delta(side, d1) as side * normal_cdf(side * d1);
+
+create macro black_scholes_value(side, spot, strike, years, rate, iv, d1) as
+spot * black_scholes_delta(side, d1)
+- strike * (side * normal_cdf(side * (d1 - iv * sqrt(years))) * exp(-rate * years));
+
 -- The row of zero_rates for a maturity: the curve is flat beyond its last.
 create macro rate_days(days) as least(greatest(days, 0), 1095);
 

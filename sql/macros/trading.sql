@@ -1,17 +1,20 @@
--- What holding a hedged option takes: interest, margin and trading costs. Prices are dollars per share.
+-- What a hedged option takes and earns: capital, interest, gains and trading costs. Prices are dollars per share.
+
+-- The money tied up in the option and its hedge: the denominator of every return.
+create macro hedged_capital(delta, spot, option_value) as abs(delta * spot - option_value);
 
 -- Paid on the money tied up until the next hedge day.
 create macro interest(option_value, delta, spot, rate, calendar_days) as
 calendar_days * rate / 365 * (option_value - delta * spot);
 
--- Cboe's minimum for a customer's option, plus half the value of the hedge, with no offset between the two.
-create macro long_margin(mid, delta, spot, formation_date, expiry) as
-mid * if(expiry > formation_date + interval 9 month, 0.75, 1) + 0.5 * abs(delta) * spot;
-
-create macro short_margin(mid, delta, spot, is_call, strike, deduct_proceeds) as
-if(deduct_proceeds, 0, mid)
-+ greatest(0.2 * spot - intrinsic_value(not is_call, spot, strike), 0.1 * if(is_call, spot, strike))
-+ 0.5 * abs(delta) * spot;
+-- An aggregate over one position's days in the ledger: equation 11 of Bali, Beckmeyer, Moerke and Weigert, with
+-- interest for the true number of days. It is summed in date order, so that it does not depend on the threads.
+create macro hedged_gain(day, exit_reason, held_value, option_value, hedge, spot, stock_change, rate, calendar_days) as
+arg_max(option_value, day) - arg_min(held_value, day) - coalesce(
+    sum(hedge * stock_change + interest(option_value, hedge, spot, rate, calendar_days) order by day)
+    filter (where exit_reason is null),
+    0
+);
 
 -- The one cost function. `option_cost` and `hedge_cost` are what the full quoted spreads would take, `share` is the
 -- part of them that is paid, and `fee` is for borrowing the stock.

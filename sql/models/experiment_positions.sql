@@ -14,7 +14,7 @@ margined as (
         formation_date,
         underlying,
         contract_id,
-        abs(delta * spot - mid) as capital,
+        hedged_capital(delta, spot, mid) as capital,
         long_margin(mid, delta, spot, formation_date, expiry) as long_margin,
     from positions
 )

@@ -1,7 +1,8 @@
--- Grain: one row per position whose stock paid cash in the period, declared in time or not. Reads nothing after the
--- period's end.
-select distinct held_positions.position
-from held_positions
-inner join periods using (formation_date)
-inner join dividends using (underlying)
-where dividends.ex_date between periods.formation_date + 1 and periods.end_date and dividends.kind != 'spinoff'
+-- Grain: one row per period and stock that paid cash in it, declared in time or not. Reads nothing after the period's
+-- end.
+select distinct
+    periods.formation_date,
+    dividends.underlying,
+from periods
+inner join dividends on dividends.ex_date between periods.formation_date + 1 and periods.end_date
+where dividends.kind != 'spinoff'

@@ -45,6 +45,6 @@ select
     case
         when first_failure is not null then first_failure
         when if(is_call, mid > lower_strike_mid, mid < lower_strike_mid) then 'monotonicity'
-        when round(abs(delta * spot - mid) - greatest($min_capital * mid, 1e-6), 9) < 0 then 'capital'
+        when round(hedged_capital(delta, spot, mid) - greatest($min_capital * mid, 1e-6), 9) < 0 then 'capital'
     end as dropped_by,
 from beside_neighbours

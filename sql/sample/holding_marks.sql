@@ -1,5 +1,5 @@
 -- Grain: one row per row of `holding_days`, with the option's value and delta. Reads nothing after that day.
--- Values are per formation-day share.
+-- Values are per formation-day share. `half_spread` is null where the value is the model's.
 with complete as (
     select *
     from holding_quotes
@@ -39,11 +39,11 @@ distances as (
     left join last_ivs using (position, date)
 ),
 
-probabilities as (
+modelled as (
     select
         *,
-        side * normal_cdf(side * d1) as model_delta,
-        side * normal_cdf(side * (d1 - last_iv * sqrt(years))) * exp(-rate * years) as model_borrowing,
+        black_scholes_delta(side, d1) as model_delta,
+        black_scholes_value(side, spot, strike, years, rate, last_iv, d1) as model_value,
     from distances
 )
 
@@ -52,7 +52,8 @@ select
     date,
     value as held_value,
     delta,
-    true as has_quoted_value,
+    half_spread,
+    any_mid,
     true as has_quoted_delta,
 from complete
 union all
@@ -60,12 +61,10 @@ select
     position,
     date,
     -- `least` and `greatest` pass over nulls, so only a wide quote moves the model's value inside its bid and ask.
-    coalesce(
-        holding_quotes.value,
-        least(greatest(spot * model_delta - strike * model_borrowing, intrinsic, wide_bid), wide_ask)
-    ) as held_value,
+    coalesce(holding_quotes.value, least(greatest(model_value, intrinsic, wide_bid), wide_ask)) as held_value,
     model_delta as delta,
-    holding_quotes.value is not null as has_quoted_value,
+    holding_quotes.half_spread,
+    holding_quotes.any_mid,
     false as has_quoted_delta,
-from probabilities
+from modelled
 left join holding_quotes using (position, date)

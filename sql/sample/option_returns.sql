@@ -1,17 +1,16 @@
 -- Grain: one row per position whose holding period has ended. Reads nothing dated after that end.
--- Equations 11 and 12 of Bali, Beckmeyer, Moerke and Weigert, with interest for the true number of days.
 with legs as (
     select
-        position,
+        any_value(formation_date) as formation_date,
+        any_value(contract_id) as contract_id,
         max(date) as exit_date,
         max(exit_reason) as exit_reason,
         count_if(is_filled) as filled_days,
-        arg_max(option_value, date) - arg_min(held_value, date) as option_gain,
-        abs(arg_min(delta * spot - held_value, date)) as capital,
-        -- Summed in date order, so that the result does not depend on the number of threads.
-        sum(delta * stock_change + interest(option_value, delta, spot, rate, calendar_days) order by date)
-        filter (where exit_reason is null) as hedge_and_interest,
-    from ledger
+        arg_min(hedged_capital(delta, spot, held_value), date) as capital,
+        hedged_gain(
+            date, held_days.exit_reason, held_value, option_value, delta, spot, stock_change, rate, calendar_days
+        ) as gain,
+    from held_days
     group by position
 )
 
@@ -25,7 +24,7 @@ select
     exit_date,
     exit_reason,
     filled_days,
-    option_gain - coalesce(hedge_and_interest, 0) as gain,
-    (option_gain - coalesce(hedge_and_interest, 0)) / capital as ret,
+    gain,
+    gain / capital as ret,
 from legs
-inner join held_positions using (position)
+inner join positions using (formation_date, contract_id)

@@ -44,7 +44,7 @@ select
     ) as contract_id,
     (
         coalesce(raw_quotes.ss_flag, '0') = '0'
-        and coalesce(raw_quotes.contract_size, 100) = 100
+        and coalesce(raw_quotes.contract_size, shares_per_contract()) = shares_per_contract()
         and adjusted_roots.underlying is null
         and case
             when raw_quotes.root[-1] between '0' and '9'

@@ -21,10 +21,10 @@ closes as (
     group by date, underlying
 )
 
--- Real closes lie within 2% of the options' price. The limit is twice that, and counts from the bounds.
+-- The gap counts from the bounds.
 select
     *,
     ln(close / least(greatest(close, lowest), highest)) as gap,
-    abs(gap) > 0.04 as is_apart,
+    abs(gap) > $limit as is_apart,
 from closes
 inner join implied using (date, underlying)

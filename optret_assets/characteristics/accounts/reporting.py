@@ -4,36 +4,31 @@ from datetime import date
 
 import pyarrow as pa
 
-from optret_assets.characteristics.windows import formation_windows, reporting_month
-from optret_assets.lake.task import Task
+from optret_assets.characteristics.windows import reporting_month
 from optret_assets.months import first_day, last_day, shift
-from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
+from optret_assets.settings.file import Settings
 
 # A usable period ended this many months before the reporting month: at least, and at most.
 ANNUAL_LAGS = (6, 18)
 QUARTERLY_WINDOW_MONTHS = 5
 
 
-def quarterly_lags(plan: Plan) -> tuple[int, int]:
+def quarterly_lags(settings: Settings) -> tuple[int, int]:
     """As `ANNUAL_LAGS`, for quarters."""
-    lag = plan.settings.characteristics.quarterly_lag_months
+    lag = settings.characteristics.quarterly_lag_months
     return lag, lag + QUARTERLY_WINDOW_MONTHS - 1
 
 
-def usable_span(plan: Plan, formation_date: date, lags: tuple[int, int]) -> tuple[date, date]:
+def usable_span(settings: Settings, formation_date: date, lags: tuple[int, int]) -> tuple[date, date]:
     """The first and last day on which a period that is usable at formation may have ended."""
-    month = reporting_month(plan.settings.study.horizon, formation_date)
+    month = reporting_month(settings.study.horizon, formation_date)
     return first_day(shift(month, -lags[1])), last_day(shift(month, -lags[0]))
 
 
 def provide_span(task: Task, name: str, lags: tuple[int, int]) -> None:
     """Make a table of that name, with the usable span of each of the partition's formation dates."""
     schema = pa.schema(dict.fromkeys(("formation_date", "first_day", "last_day"), pa.date32()))
-    dates = [period.formation_date for period in task.plan.formed_in(task.partition)]
-    rows = [dict(zip(schema.names, (day, *usable_span(task.plan, day, lags)), strict=True)) for day in dates]
+    dates = [period.formation_date for period in task.formed()]
+    rows = [dict(zip(schema.names, (day, *usable_span(task.settings, day, lags)), strict=True)) for day in dates]
     task.provide(name, pa.Table.from_pylist(rows, schema))
-
-
-def reporting_lags(plan: Plan, month: str) -> dict[str, object]:
-    """For `Step.uses`: what decides the month's windows and its usable quarters."""
-    return {**formation_windows(plan, month), "quarterly_lag_months": quarterly_lags(plan)[0]}

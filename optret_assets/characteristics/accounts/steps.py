@@ -9,16 +9,15 @@ from optret_assets.characteristics.accounts.reporting import (
     ANNUAL_LAGS,
     provide_span,
     quarterly_lags,
-    reporting_lags,
     usable_span,
 )
 from optret_assets.characteristics.accounts.summaries import ANNUAL_RATIOS, QUARTERLY_RATIOS, SQL
-from optret_assets.characteristics.family import PER_STOCK, Family, code_of
+from optret_assets.characteristics.family import PER_STOCK, Family
 from optret_assets.characteristics.windows import provide_windows, window
 from optret_assets.lake.step import Input, Step
-from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
-from optret_assets.sample.dates import before_formation
+from optret_assets.plan.dates import before_formation
+from optret_assets.plan.task import Task
 
 RISK_MONTHS = 12
 USUAL_VOLUME_REACH = timedelta(days=44)  # 30 weekdays before an announcement, which may fall on a Sunday
@@ -26,18 +25,19 @@ LONGEST_REACH_MONTHS = 19  # with the longest quarterly lag that the settings al
 
 
 def _first_price_needed(plan: Plan, formation_date: date) -> date:
-    earliest_announcement = usable_span(plan, formation_date, quarterly_lags(plan))[0]
+    earliest_announcement = usable_span(plan.settings, formation_date, quarterly_lags(plan.settings))[0]
     risk_start = window(plan.settings.study.horizon, formation_date, RISK_MONTHS - 1)[0]
     return min(earliest_announcement - USUAL_VOLUME_REACH, risk_start)
 
 
 def _build(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
-    if not task.plan.formed_in(task.partition):
+    if not task.formed():
         return task.db.sql(FAMILY.step.table.empty)
     provide_windows(task, RISK_MONTHS)
     provide_span(task, "annual_spans", ANNUAL_LAGS)
-    provide_span(task, "quarterly_spans", quarterly_lags(task.plan))
+    provide_span(task, "quarterly_spans", quarterly_lags(task.settings))
+    task.define("characteristics/held_stocks")
     task.store("characteristics/stocks/held", "usable_annual", "usable_quarterly")
     task.store("industry_adjusted", "growth_scores", "announcements", "default_risk")
     return task.sql("accounting_characteristics")
@@ -51,7 +51,6 @@ FAMILY = Family(
     PER_STOCK,
     (*annual.OWN, *annual.WITHIN_INDUSTRY, *quarterly.OWN, *quarterly.COMBINED),
     _build,
-    code_of(SQL, "characteristics/stocks"),
     inputs=(
         Input("positions"),
         Input("stocks"),
@@ -60,6 +59,5 @@ FAMILY = Family(
         Input("stock_characteristics"),
         before_formation("stock_history", LONGEST_REACH_MONTHS, _first_price_needed),
     ),
-    uses=reporting_lags,
 )
 FAMILIES = (FAMILY,)

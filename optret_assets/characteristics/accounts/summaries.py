@@ -6,16 +6,15 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.accounts import annual, quarterly
 from optret_assets.characteristics.entry import Characteristic
-from optret_assets.characteristics.family import GROUP, code_of
+from optret_assets.characteristics.family import GROUP
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
-from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
+from optret_assets.plan.task import Task
 from optret_assets.sources.tables import COMPANY
 
 KEY = ("datadate", "company")
 SQL = "characteristics/accounts"
-CODE = code_of(SQL)
 
 
 def _values(entries: Iterable[Characteristic]) -> list[Column]:
@@ -80,5 +79,5 @@ _QUARTERLY = Table(
     dated_by=("datadate",),
 )
 
-ANNUAL_RATIOS = Step(_ANNUAL, GROUP, Axis.OVERALL, _annual, CODE, (Input("annual_accounts"),))
-QUARTERLY_RATIOS = Step(_QUARTERLY, GROUP, Axis.OVERALL, _quarterly, CODE, (Input("quarterly_accounts"),))
+ANNUAL_RATIOS = Step(_ANNUAL, GROUP, Axis.OVERALL, _annual, (Input("annual_accounts"),))
+QUARTERLY_RATIOS = Step(_QUARTERLY, GROUP, Axis.OVERALL, _quarterly, (Input("quarterly_accounts"),))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
@@ -22,11 +22,11 @@ class CustomFile:
     """A query with what its leading comments say. It sees the last `months` months up to formation."""
 
     name: str
-    query: str
+    query: str = field(repr=False)
     months: int
-    definition: str
-    group: str
-    citation: str
+    definition: str = field(repr=False)
+    group: str = field(repr=False)
+    citation: str = field(repr=False)
 
     @property
     def path(self) -> str:
@@ -48,10 +48,11 @@ def read_files(project_folder: Path, taken: Collection[str]) -> list[CustomFile]
         if path.stem.lower() in names:
             raise OptretError(f"{FOLDER}/{path.name} has the name of another characteristic or column.", "Rename it.")
         names.add(path.stem.lower())
-    return [_read(path) for path in sorted(paths)]
+    return [read_file(path) for path in sorted(paths)]
 
 
-def _read(path: Path) -> CustomFile:
+def read_file(path: Path) -> CustomFile:
+    """One of them."""
     name = f"{FOLDER}/{path.name}"
     if path.stat().st_size > MAX_BYTES:
         raise OptretError(f"{name} is larger than {MAX_BYTES // 2**20} MB.", "It should hold one query and no data.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from optret_assets.characteristics.accounts.reporting import ANNUAL_LAGS, quarterly_lags, usable_span
-from optret_assets.plan import Plan
+from optret_assets.settings.file import Settings
 from optret_assets.sources.fields import NOTICE_MONTHS
 
 
@@ -32,11 +32,11 @@ CUTS = {
 }
 
 
-def bounds(plan: Plan, first_day: date, formation_date: date) -> dict[str, date]:
+def bounds(settings: Settings, first_day: date, formation_date: date) -> dict[str, date]:
     """The values of the cuts' parameters."""
     return {
         "first_day": first_day,
         "formation_date": formation_date,
-        "last_annual": usable_span(plan, formation_date, ANNUAL_LAGS)[1],
-        "last_quarterly": usable_span(plan, formation_date, quarterly_lags(plan))[1],
+        "last_annual": usable_span(settings, formation_date, ANNUAL_LAGS)[1],
+        "last_quarterly": usable_span(settings, formation_date, quarterly_lags(settings))[1],
     }

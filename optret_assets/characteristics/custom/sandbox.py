@@ -14,11 +14,10 @@ from duckdb import DuckDBPyConnection
 
 from optret_assets.characteristics.custom.files import CustomFile
 from optret_assets.characteristics.custom.known import CUTS
-from optret_assets.config import Compute
 from optret_assets.errors import OptretError, TimeLimitError
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
 from optret_assets.lake.statements import tokens_of
+from optret_assets.settings.operations import Compute
 
 KEYS = ("contract_id", "underlying")
 MAX_ROWS = 10_000_000  # far more than one day has contracts
@@ -35,7 +34,7 @@ def run_query(
 ) -> pa.Table:
     """The query's rows as two columns: its key, under that name, and `value`. A `limit` of 0 only plans it."""
     # With one thread a sum of floats always adds in the same order, so that rebuilds are identical.
-    with connect(replace(Machine.detect(compute), cores=1), spill) as db:
+    with connect(replace(compute.machine, cores=1), spill) as db:
         for name, rows in tables:
             db.from_arrow(rows).to_table(name)
         db.execute("set enable_external_access = false; set lock_configuration = true")

@@ -9,20 +9,21 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.catalogue import BUILT_IN
-from optret_assets.characteristics.custom.files import CustomFile, read_files
+from optret_assets.characteristics.custom.files import FOLDER, CustomFile, read_file, read_files
 from optret_assets.characteristics.custom.known import CUTS, bounds
 from optret_assets.characteristics.custom.sandbox import Rows, run_query
 from optret_assets.characteristics.entry import Characteristic, Level
-from optret_assets.characteristics.family import PER_CONTRACT, PER_STOCK, Family, code_of
+from optret_assets.characteristics.family import PER_CONTRACT, PER_STOCK, Family
 from optret_assets.characteristics.steps import joined
-from optret_assets.characteristics.windows import WINDOWS, formation_windows, provide_windows, window
+from optret_assets.characteristics.windows import WINDOWS, provide_windows, window
 from optret_assets.errors import OptretError
+from optret_assets.lake.basis import fact
+from optret_assets.lake.code import query_version
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import quote
-from optret_assets.lake.task import Task
 from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
 
 RESERVED = ("formation_date", "underlying", "contract_id", "bucket", "target")
@@ -36,7 +37,7 @@ def custom_families(project: ProjectFolder, steps: Mapping[str, Step]) -> list[F
         return []
     compute, steps = project.settings.compute, {**steps, "characteristics": joined(BUILT_IN)}
     families = []
-    with connect(Machine.detect(compute)) as db:
+    with connect(compute.machine) as db:
         for file in files:
             empty = [(name, db.sql(steps[name].table.empty).to_arrow_table()) for name in _tables_named(file)]
             planned = run_query(file, ANY_DAY, [("windows", WINDOWS.empty_table()), *empty], compute, None, limit=0)
@@ -64,25 +65,29 @@ def _family(file: CustomFile, key: str) -> Family:
         f"The project's own characteristic, from {file.path}.",
         PER_STOCK if is_per_stock else PER_CONTRACT,
         [entry],
-        partial(_build, file, key),
-        code_of("characteristics/custom", "characteristics/accounts"),
+        partial(_build, file.name, key),
         tuple(inputs.values()),
-        partial(_uses, file),
     )
 
 
-def _uses(file: CustomFile, plan: Plan, month: str) -> dict[str, object]:
-    return {**formation_windows(plan, month), file.path: file.query, "[characteristics]": plan.settings.characteristics}
+@fact(FOLDER + "/{0}.sql")
+def custom_query(plan: Plan, name: str) -> tuple[CustomFile, str]:
+    """The file as it is now, and the version of its query."""
+    for path in (plan.project.folder / FOLDER).glob(f"{name}.[sS][qQ][lL]"):
+        file = read_file(path)
+        return file, query_version(file.query)
+    raise OptretError(f"{FOLDER}/{name}.sql was removed during the run.", "Run again.")
 
 
-def _build(file: CustomFile, key: str, task: Task) -> DuckDBPyRelation:
+def _build(name: str, key: str, task: Task) -> DuckDBPyRelation:
+    file, _ = task.ask(custom_query, name)
     provide_windows(task, file.months)
     if "characteristics" in _tables_named(file):
         task.db.sql(joined(BUILT_IN).view or "").create_view("characteristics")
     task.db.execute(f"create table results (formation_date date, {key} varchar, {quote(file.name)} double)")
-    for period in task.plan.formed_in(task.partition):
+    for period in task.formed():
         day = period.formation_date
-        rows = run_query(file, day, _known_tables(file, task, day), task.plan.settings.compute, task.plan.project.lake)
+        rows = run_query(file, day, _known_tables(file, task, day), task.settings.compute, task.project.lake)
         _require_unique(file, rows, day)
         task.db.from_arrow(rows.add_column(0, "formation_date", pa.repeat(day, len(rows)))).insert_into("results")
     held = task.db.view("positions").filter(f"strftime(formation_date, '%Y-%m') = '{task.partition}'")
@@ -95,7 +100,7 @@ def _build(file: CustomFile, key: str, task: Task) -> DuckDBPyRelation:
 
 def _known_tables(file: CustomFile, task: Task, day: date) -> Iterator[tuple[str, Rows]]:
     yield "windows", task.db.sql("from windows where formation_date = ?", params=[day]).to_arrow_table()
-    values = bounds(task.plan, window(task.plan.settings.study.horizon, day, file.months - 1)[0], day)
+    values = bounds(task.settings, window(task.settings.study.horizon, day, file.months - 1)[0], day)
     for name in _tables_named(file):
         condition = CUTS[name].condition
         used = {parameter: value for parameter, value in values.items() if f"${parameter}" in condition}

@@ -8,15 +8,17 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.family import BUCKET, PER_BUCKET, PER_CONTRACT, PER_STOCK, Family
 from optret_assets.characteristics.options import bucket_entries, contract_entries, underlying_entries
-from optret_assets.characteristics.options.summaries import BUCKET_DAYS, CODE, OPTION_ACTIVITY, SQL
-from optret_assets.characteristics.windows import formation_windows, looking_back, provide_windows
+from optret_assets.characteristics.options.summaries import BUCKET_DAYS, OPTION_ACTIVITY, SQL
+from optret_assets.characteristics.windows import looking_back, provide_windows
 from optret_assets.lake.step import Input
-from optret_assets.lake.table import UNDERLYING
-from optret_assets.lake.task import Task
-from optret_assets.plan import OPTION_LOOK_BACK_MONTHS, Plan
-from optret_assets.sample.calendar import last_trading_day
-from optret_assets.sample.dates import before_formation
-from optret_assets.sources.dividends_ahead import provide_coming_dividends, recent_splits
+from optret_assets.market.calendar import last_trading_day
+from optret_assets.market.columns import UNDERLYING
+from optret_assets.plan import Plan
+from optret_assets.plan.dates import before_formation
+from optret_assets.plan.plan import OPTION_LOOK_BACK_MONTHS
+from optret_assets.plan.task import Task
+from optret_assets.sources.dividends_ahead import provide_coming_dividends
+from optret_assets.sources.facts import has_dividends
 from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS
 
 YEAR = 252  # trading days among which iv_rank ranks
@@ -28,7 +30,7 @@ LAGS = pa.schema(
 
 def _contract(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
-    task.provide_periods(task.plan.formed_in(task.partition))
+    task.provide_periods(task.formed())
     task.sql("held_chains").create_view("chains")
     task.define("atm_volatilities")
     return task.sql("contract_characteristics")
@@ -51,14 +53,14 @@ def _underlying(task: Task) -> DuckDBPyRelation:
     task.store("characteristics/held_stocks", "month_ends", "month_end_quotes", "month_end_pairs")
     task.define("month_of_activity", "volatility_spreads", "call_put_spread", "term_slope")
     provide_coming_dividends(task, task.db.sql("from stocks where date in (select formation_date from windows)"))
-    task.store("borrowing_costs", has_dividends=task.plan.has_dividends)
+    task.store("borrowing_costs", has_dividends=task.ask(has_dividends))
     return task.sql("underlying_characteristics")
 
 
 def _provide_lags(task: Task) -> None:
     """Make `lags`: the year of trading days up to each formation date, with the calendar days since the one before."""
     rows = []
-    for period in task.plan.formed_in(task.partition):
+    for period in task.formed():
         for back in range(YEAR):
             day, previous = (last_trading_day(period.formation_date, lag) for lag in (back, back + 1))
             rows.append(dict(zip(LAGS.names, (period.formation_date, back, day, (day - previous).days), strict=True)))
@@ -84,7 +86,6 @@ CONTRACT_FAMILY = Family(
     PER_CONTRACT,
     contract_entries.CONTRACT,
     _contract,
-    CODE,
     inputs=(Input("positions"), Input("stocks"), Input("surface"), Input("zero_rates")),
     labels=(UNDERLYING, BUCKET),
 )
@@ -94,7 +95,6 @@ BUCKET_FAMILY = Family(
     PER_BUCKET,
     bucket_entries.BUCKET,
     _bucket,
-    CODE,
     inputs=(
         Input("positions"),
         Input("stocks"),
@@ -109,7 +109,6 @@ UNDERLYING_FAMILY = Family(
     PER_STOCK,
     underlying_entries.UNDERLYING,
     _underlying,
-    (*CODE, "sources"),
     inputs=(
         Input("positions"),
         Input("stocks"),
@@ -120,10 +119,5 @@ UNDERLYING_FAMILY = Family(
         looking_back("option_activity", 2),
         looking_back("stock_history", 1),
     ),
-    uses=lambda plan, month: {
-        **formation_windows(plan, month),
-        **recent_splits(plan, month),
-        "[sources.dividends]": plan.has_dividends,
-    },
 )
 FAMILIES = (CONTRACT_FAMILY, BUCKET_FAMILY, UNDERLYING_FAMILY)

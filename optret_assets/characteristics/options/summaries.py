@@ -3,17 +3,16 @@
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.characteristics.family import GROUP, code_of
+from optret_assets.characteristics.family import GROUP
 from optret_assets.characteristics.options import tables
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.lake.task import Task
+from optret_assets.market.calendar import last_trading_day, trading_days_between
 from optret_assets.months import first_day, last_day
-from optret_assets.plan import Axis
-from optret_assets.sample.calendar import last_trading_day, trading_days_between
+from optret_assets.plan.task import Task
 from optret_assets.sources.steps import KNOWN_DIVIDENDS
 
 SQL = "characteristics/options"
-CODE = code_of(SQL)
 # A month's first day is compared with the last day of the month before.
 SINCE_THE_EVE = (-1, 0)
 CHANGES = (Input("quotes", SINCE_THE_EVE), Input("stocks", SINCE_THE_EVE), KNOWN_DIVIDENDS, Input("undeclared_splits"))
@@ -49,8 +48,8 @@ def _bucket_days(task: Task) -> DuckDBPyRelation:
 
 
 OPTION_ACTIVITY = Step(
-    tables.OPTION_ACTIVITY, GROUP, Axis.MONTHS, _option_activity, CODE, inputs=(*CHANGES, Input("zero_rates"))
+    tables.OPTION_ACTIVITY, GROUP, Axis.MONTHS, _option_activity, inputs=(*CHANGES, Input("zero_rates"))
 )
 BUCKET_DAYS = Step(
-    tables.BUCKET_DAYS, GROUP, Axis.MONTHS, _bucket_days, CODE, inputs=(*CHANGES, Input("surface", SINCE_THE_EVE))
+    tables.BUCKET_DAYS, GROUP, Axis.MONTHS, _bucket_days, inputs=(*CHANGES, Input("surface", SINCE_THE_EVE))
 )

@@ -1,7 +1,8 @@
 """Daily summaries of the quotes."""
 
 from optret_assets.characteristics.family import BUCKET
-from optret_assets.lake.table import DATE, UNDERLYING, Column, Table
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import DATE, UNDERLYING
 
 OPTION_ACTIVITY = Table(
     "option_activity",

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 import pyarrow as pa
 
-from optret_assets.lake.task import Task
-from optret_assets.sample.calendar import FRIDAY, trading_days_between
+from optret_assets.market.calendar import FRIDAY, trading_days_between
+from optret_assets.plan.task import Task
 
 CALENDAR = pa.schema({"date": pa.date32(), "day_number": pa.int32(), "friday": pa.date32()})
 

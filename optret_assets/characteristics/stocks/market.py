@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from duckdb import DuckDBPyRelation
 
-from optret_assets.characteristics.family import GROUP, code_of
+from optret_assets.characteristics.family import GROUP
 from optret_assets.characteristics.stocks.calendar import provide_calendar
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
-from optret_assets.lake.task import Task
 from optret_assets.months import first_day, last_day
-from optret_assets.plan import Axis
+from optret_assets.plan.task import Task
 
 SQL = "characteristics/stocks"
 # Far enough for the week before that of the month's first Friday, and for five trading days across any closure.
@@ -44,6 +44,5 @@ MARKET_RETURNS = Step(
     GROUP,
     Axis.MONTHS,
     _build,
-    code_of(SQL),
     tuple(Input(table, (-1, 0)) for table in ("stock_history", "factors", "quotes", "stocks", "zero_rates")),
 )

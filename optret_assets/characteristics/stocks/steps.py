@@ -3,13 +3,13 @@
 from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.accounts.reporting import ANNUAL_LAGS, provide_span
-from optret_assets.characteristics.family import PER_STOCK, Family, code_of
+from optret_assets.characteristics.family import PER_STOCK, Family
 from optret_assets.characteristics.stocks.calendar import provide_calendar
 from optret_assets.characteristics.stocks.entries import ENTRIES, INDUSTRIES
 from optret_assets.characteristics.stocks.market import MARKET_RETURNS, SQL
 from optret_assets.characteristics.windows import looking_back, provide_windows, window
 from optret_assets.lake.step import Input, Step
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
 
 PRICE_MONTHS = 49  # season4 is the 48th month, and is whole only if the stock was priced in the one before
 CALENDAR_MONTHS = 37  # the weekly regressions' 36, and the week before them
@@ -18,13 +18,14 @@ MARKET_MONTHS = 38  # the same, and four weeks of lags
 
 def _build(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
-    horizon = task.plan.settings.study.horizon
-    dates = [period.formation_date for period in task.plan.formed_in(task.partition)]
+    horizon = task.settings.study.horizon
+    dates = [period.formation_date for period in task.formed()]
     if not dates:
         return task.db.sql(FAMILY.step.table.empty)
     provide_windows(task, PRICE_MONTHS)
     provide_calendar(task, window(horizon, dates[0], CALENDAR_MONTHS - 1)[0], dates[-1])
     provide_span(task, "annual_spans", ANNUAL_LAGS)
+    task.define("characteristics/held_stocks")
     task.store("held", "momentum")
     task.db.table("held").select("security").create_view("followed")
     task.define("characteristics/accounts/usable_annual", "traded_days")
@@ -42,7 +43,6 @@ FAMILY = Family(
     PER_STOCK,
     ENTRIES,
     _build,
-    code_of(SQL, "characteristics/accounts"),
     inputs=(
         Input("positions"),
         Input("stocks"),

@@ -3,15 +3,15 @@
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.characteristics.family import PER_STOCK, Family, code_of
+from optret_assets.characteristics.family import PER_STOCK, Family
 from optret_assets.characteristics.surface.entries import ENTRIES
 from optret_assets.characteristics.surface.fits import egarch_paths, spanned_contracts
 from optret_assets.characteristics.windows import looking_back, provide_windows
 from optret_assets.lake.step import Input
-from optret_assets.lake.task import Task
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import first_day, last_day, shift
-from optret_assets.sample.calendar import trading_days_between
-from optret_assets.sample.periods import MAX_DAYS_EARLY
+from optret_assets.plan.periods import MAX_DAYS_EARLY
+from optret_assets.plan.task import Task
 
 SQL = "characteristics/surface"
 EGARCH_MONTHS = 12
@@ -44,7 +44,6 @@ FAMILIES = (
         PER_STOCK,
         ENTRIES,
         _surface,
-        code_of(SQL, "pricing"),
         inputs=(
             Input("positions"),
             Input("stocks"),

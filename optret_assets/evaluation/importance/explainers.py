@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from optret_assets.models.estimator import Estimator
-from optret_assets.models.names import LINEAR
 from optret_assets.models.panel import Matrix, Panel, Vector
 from optret_assets.models.registry import estimator
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.model_names import LINEAR
 
 
 @dataclass(frozen=True)

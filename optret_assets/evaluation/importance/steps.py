@@ -1,20 +1,15 @@
 """The steps that explain the forecasts."""
 
-from optret_assets.config import Settings
 from optret_assets.evaluation import figures
-from optret_assets.evaluation.declaring import CODE, Analysis, model_names
+from optret_assets.evaluation.declaring import Analysis
 from optret_assets.evaluation.importance import summaries, tables
 from optret_assets.evaluation.importance.values import shap_values
 from optret_assets.lake.step import Input, Step
-from optret_assets.models.names import featured
 from optret_assets.models.steps import model_years
+from optret_assets.settings.file import Settings
+from optret_assets.settings.model_names import featured
 
-IMPORTANCE = Analysis("importance", (*CODE, "evaluation/importance", "models/network"))
-
-
-def _sampling(settings: Settings) -> dict[str, object]:
-    models = settings.models
-    return {"shap_rows": settings.evidence.shap_rows, "seed": models.seed, "effort": models.effort}
+IMPORTANCE = Analysis("importance")
 
 
 def steps(settings: Settings) -> list[Step]:
@@ -23,14 +18,14 @@ def steps(settings: Settings) -> list[Step]:
     inputs = [*map(Input, ("features", "stock_features", "forecasts", "contract_characteristics")), *models]
     with_features = ("shap_values", "features", "stock_features")
     return [
-        IMPORTANCE.at_formation(tables.SHAP_VALUES, shap_values, *inputs, settings=_sampling),
+        IMPORTANCE.monthly(tables.SHAP_VALUES, shap_values, *inputs),
         IMPORTANCE.overall(
             tables.SHAP_IMPORTANCE,
             summaries.importance,
             "shap_values",
             "catalogue",
-            chart=lambda task, rows: figures.importance(rows, featured(settings.models.names), "characteristic"),
+            chart=lambda task, rows: figures.importance(rows, featured(task.settings.models.names), "characteristic"),
         ),
-        IMPORTANCE.overall(tables.SHAP_DEPENDENCE, summaries.dependence, *with_features, settings=model_names),
-        IMPORTANCE.overall(tables.SHAP_COMPLEXITY, summaries.complexities, *with_features, settings=model_names),
+        IMPORTANCE.overall(tables.SHAP_DEPENDENCE, summaries.dependence, *with_features),
+        IMPORTANCE.overall(tables.SHAP_COMPLEXITY, summaries.complexities, *with_features),
     ]

@@ -11,8 +11,9 @@ from optret_assets.evaluation.importance.complexity import complexity, weighted_
 from optret_assets.evaluation.importance.tables import SHAP_COMPLEXITY, SHAP_DEPENDENCE, SHAP_IMPORTANCE
 from optret_assets.evaluation.sorting import of_models
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Task
-from optret_assets.models.names import featured, with_ensembles
+from optret_assets.plan.dates import all_tested_periods
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import featured, with_ensembles
 
 KEY = ["formation_date", "contract_id"]
 MOST_IMPORTANT = 10
@@ -52,7 +53,7 @@ def _with_features(task: Task) -> Iterator[tuple[Sampled, pd.DataFrame]]:
         order by formation_date, contract_id
     """
     features = task.db.sql(query).df().select_dtypes("number").copy()
-    return ((sampled, features) for sampled in _sampled(task, featured(task.plan.settings.models.names)))
+    return ((sampled, features) for sampled in _sampled(task, featured(task.settings.models.names)))
 
 
 def _stacked(task: Task, table: Table, parts: list[pd.DataFrame]) -> DuckDBPyRelation:
@@ -67,7 +68,7 @@ def importance(task: Task) -> DuckDBPyRelation:
     """The rows of `shap_importance`."""
     groups = dict(task.db.sql("select characteristic, category from catalogue").fetchall())
     parts = []
-    for sampled in _sampled(task, with_ensembles(task.plan.settings.models.names)):
+    for sampled in _sampled(task, with_ensembles(task.settings.models.names)):
         levels = {"characteristic": sampled.values, "group": sampled.values.T.groupby(groups).sum().T}
         for level, values in levels.items():
             sizes = values.abs()
@@ -95,7 +96,7 @@ def dependence(task: Task) -> DuckDBPyRelation:
 
 def complexities(task: Task) -> DuckDBPyRelation:
     """The rows of `shap_complexity`. A year's periods share one model, so they are pooled."""
-    years = {pd.Timestamp(period.formation_date): period.due_date.year for period in task.plan.periods}
+    years = {pd.Timestamp(period.formation_date): period.due_date.year for period in task.ask(all_tested_periods)}
     parts = []
     for sampled, features in _with_features(task):
         cells = sampled.positions.groupby([sampled.positions["formation_date"].map(years), "decile"])

@@ -2,7 +2,8 @@
 
 from optret_assets.evaluation.columns import DECILE, double
 from optret_assets.evaluation.declaring import table
-from optret_assets.lake.table import CONTRACT_ID, FORMATION_DATE, MODEL, Column
+from optret_assets.lake.table import Column
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
 
 BUCKET = Column("bucket", "varchar", "The position's bucket of maturity and moneyness.")
 

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Effort
-from optret_assets.evaluation.declaring import formed
 from optret_assets.evaluation.importance.explainers import Question, Values, explain
 from optret_assets.evaluation.importance.tables import SHAP_VALUES
-from optret_assets.lake.task import Task
-from optret_assets.models.names import ensembles, members, with_ensembles
+from optret_assets.models.forecasting import ensemble_means, kept_fits, periods_with_rows
 from optret_assets.models.star import Star
-from optret_assets.sample.periods import Period
+from optret_assets.plan.periods import Period
+from optret_assets.plan.task import Task
+from optret_assets.settings.model_names import members, with_ensembles
+from optret_assets.settings.models import Effort
 
 BACKGROUND_ROWS: dict[Effort, int] = {"quick": 50, "standard": 200, "paper": 1000}
 
@@ -32,12 +32,9 @@ def explain_period(
     task: Task, period: Period, models: Sequence[str], contract_ids: Sequence[str] | None = None
 ) -> Explained:
     """Those positions, or else a seeded sample of them. An ensemble's values are the mean of its members'."""
-    settings, query = task.plan.settings, "from model_{} where year = ? and fitted is not null order by rank"
-    kept = {
-        name: task.db.execute(f"select features, fitted {query.format(name)}", [period.due_date.year]).fetchall()
-        for name in members(models)
-    }
-    [(names, _), *_], *_ = kept.values()
+    settings = task.settings
+    kept = {name: kept_fits(task, f"model_{name}", period.due_date.year) for name in members(models)}
+    (names, _), *_ = kept.values()
     panel, every_id = Star(task.db, "features", "stock_features").positions(period.formation_date, names)
     shuffled = np.random.default_rng([settings.models.seed, period.formation_date.toordinal()]).permutation(len(panel))
     if contract_ids is None:
@@ -46,17 +43,16 @@ def explain_period(
         chosen = np.flatnonzero(np.isin(every_id, contract_ids))
     background = panel.dense(shuffled[-BACKGROUND_ROWS[settings.models.effort] :])
     question = Question(panel, panel.dense(chosen), background, task.threads)
-    values = {name: explain(task.plan.project, name, [fit for _, fit in fits], question) for name, fits in kept.items()}
-    values |= {name: np.mean([values[part] for part in parts], axis=0) for name, parts in ensembles(values).items()}
+    values = {name: explain(task.project, name, fits, question) for name, (_, fits) in kept.items()}
+    values |= ensemble_means(values)
     return Explained(every_id[chosen].tolist(), panel.names, values)
 
 
 def shap_values(task: Task) -> DuckDBPyRelation:
     """The rows of `shap_values`."""
-    days = {day for (day,) in task.db.sql("select distinct formation_date from features").fetchall()}
     parts = []
-    for period in (period for period in formed(task.plan, task.partition) if period.formation_date in days):
-        found = explain_period(task, period, with_ensembles(task.plan.settings.models.names))
+    for period in periods_with_rows(task, "features"):
+        found = explain_period(task, period, with_ensembles(task.settings.models.names))
         count = len(found.contract_ids)
         parts += [
             pa.table(

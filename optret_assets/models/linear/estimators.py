@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from optret_assets.config import Effort
 from optret_assets.models.estimator import Search, Trial
 from optret_assets.models.linear import paths
 from optret_assets.models.linear.paths import Path, StandIn
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.sample import Sample
+from optret_assets.settings.models import Effort
 
 # `paper` spreads the paper's 256 trials evenly over its space, which suits 12 million rows. Smaller samples need a
 # heavier L2 penalty, so the other efforts go further. An elastic net's entry pairs each L1 ratio with its penalties.

@@ -5,8 +5,8 @@ from functools import partial
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.pruners import SuccessiveHalvingPruner
 
-from optret_assets.config import Effort
 from optret_assets.models.tuning import Attempt, Rung, Schedule, Space
+from optret_assets.settings.models import Effort
 
 PATIENCE = 8  # epochs without a gain on validation
 BATCH_SIZES = (4096, 16384, 65536)

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
-from optret_assets.config import Effort
 from optret_assets.models.estimator import Parameters
 from optret_assets.models.tuning import Attempt, Rung, Schedule, Space
+from optret_assets.settings.models import Effort
 
 Kind = Literal["gbr", "rf", "dart", "xgb"]
 

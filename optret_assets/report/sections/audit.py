@@ -13,7 +13,7 @@ COLUMNS = ["contracts", "r2_os", "r2_os_xs", "high_low", "t", "p", "sharpe", "ne
 
 def _bridge(evidence: Evidence) -> list[Exhibit]:
     title = "From the paper's rules to optret's"
-    if not evidence.plan.settings.sample.departures:
+    if not evidence.settings.sample.departures:
         return [Absent(title, 'a second project on the same files, with preset = "replication" under [sample]')]
     return [
         *evidence.each_featured(

@@ -13,7 +13,7 @@ COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", 
 
 
 def _assumptions(evidence: Evidence) -> list[Exhibit]:
-    costs = evidence.plan.settings.costs
+    costs = evidence.settings.costs
     [(assumed,)] = evidence.db.sql("select avg((not has_stock_spread)::int) from expected_costs").fetchall()
     fee = f"Borrowing a stock costs {percent(costs.borrow_fee)} a year." if costs.borrow_fee else "Borrowing is free."
     quoted = Absent(

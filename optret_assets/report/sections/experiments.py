@@ -2,12 +2,12 @@
 
 import json
 
-from optret_assets.config import Experiment
 from optret_assets.lake.notes import Bars
 from optret_assets.report import published
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.sections.quality import comparisons
+from optret_assets.settings.models import Experiment
 
 TITLE = "Experiments"
 COLUMNS = [
@@ -38,7 +38,7 @@ def _sheet(evidence: Evidence, name: str, experiment: Experiment) -> Sheet:
 
 def section(evidence: Evidence) -> Section:
     """Each refit beside the main models."""
-    experiments = evidence.plan.settings.experiments
+    experiments = evidence.settings.experiments
     if not experiments:
         needs = 'tables like [experiments.stock_only] in optret.toml, with characteristics = "S" or train_years = 10'
         return Section(TITLE, [Absent("The comparison of information sets and training windows", needs)])

@@ -39,7 +39,7 @@ def section(evidence: Evidence) -> Section:
     proxies = own[own["characteristic"].isin(RISK_PROXIES)].dropna(subset="bucket")
     exhibits: list[Exhibit] = [
         f"SHAP values split each forecast among the characteristics. They are computed for up to "
-        f"{evidence.plan.settings.evidence.shap_rows:,} positions of each formation date, drawn with the models' seed.",
+        f"{evidence.settings.evidence.shap_rows:,} positions of each formation date, drawn with the models' seed.",
         evidence.picture("Importance by group", figures.importance(evidence.rows("shap_importance"), models, "group")),
         Sheet("Importance by group, for every model", by_model("group", 20), every=tenths, is_folded=True),
         evidence.picture(

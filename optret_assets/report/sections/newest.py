@@ -3,7 +3,6 @@
 import pandas as pd
 
 from optret_assets.evaluation.trades import DRIVERS, Limits, trade_list
-from optret_assets.lake.task import Task
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
 
@@ -24,12 +23,12 @@ def in_words(row: "pd.Series[float]") -> str:
     return ", ".join(f"{name} {value:+.2%}" for name, value in pairs if isinstance(name, str))
 
 
-def section(evidence: Evidence, task: Task) -> Section:
+def section(evidence: Evidence) -> Section:
     """The lead model's."""
     [(day,)] = evidence.db.sql("select max(formation_date) from forecasts").fetchall()
     exhibits: list[Exhibit] = []
     if day:
-        rows = trade_list(task, day, evidence.lead, Limits(top=EACH_SIDE)).df()
+        rows = trade_list(evidence.task, day, evidence.lead, Limits(top=EACH_SIDE)).df()
         exhibits = [
             f"By {evidence.lead}, for positions formed on {day}. Net is what the trade is expected to earn after its "
             "costs. The hedge is in shares and the margin in dollars, for one contract. optret forecast lists more, "

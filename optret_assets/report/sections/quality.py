@@ -4,12 +4,12 @@ import pandas as pd
 
 from optret_assets.evaluation import figures
 from optret_assets.lake.notes import Curves
-from optret_assets.models.names import by_prominence
 from optret_assets.report import published
 from optret_assets.report.evidence import Evidence, in_order, matrix
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, number, p_value, percent
 from optret_assets.report.labels import BUCKETS
+from optret_assets.settings.model_names import by_prominence
 
 ACCURACY = [
     *("model", "r2_os", "published", "cw", "cw_p", "cw_adjusted", "cw_adjusted_p"),

@@ -5,19 +5,22 @@ from datetime import date
 import pandas as pd
 
 from optret_assets.evaluation.descriptive import QUANTILES
+from optret_assets.lake.basis import fact
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import count_rows
-from optret_assets.plan import Axis, Plan
+from optret_assets.lake.partitions import Axis
+from optret_assets.market.calendar import trading_days_between
+from optret_assets.plan import Plan
 from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
 from optret_assets.report.formats import count, listing, number, percent
-from optret_assets.sample.calendar import trading_days_between
 from optret_assets.sample.filters import conditions, funnel
 
 SAMPLES = {"all": "All", "calls": "Calls", "puts": "Puts", "before_test": "Before the test", "test": "Test periods"}
 VARIABLES = {"ret": "Return, %", "days": "Days", "moneyness": "K/S", "iv": "IV, %", "abs_delta": "Absolute delta"}
 
 
+@fact("days with data")
 def gaps(plan: Plan) -> dict[str, list[date]]:
     """The dates on which the data departs from the calendar."""
     days = trading_days_between(plan.periods[0].formation_date, plan.periods[-1].formation_date)
@@ -33,6 +36,7 @@ def gaps(plan: Plan) -> dict[str, list[date]]:
     }
 
 
+@fact("training and validation periods")
 def windows(plan: Plan) -> list[dict[str, str]]:
     """Each test year's training and validation periods."""
     splits = {year: plan.split(int(year)) for year in plan.partitions(Axis.TEST_YEARS)}
@@ -78,8 +82,14 @@ def _characteristics(evidence: Evidence) -> Sheet:
     return Sheet("Characteristics", pd.DataFrame(present + absent, columns=["state", "names", "number"]), note)
 
 
+@fact("the study's months")
+def quoted_months(plan: Plan) -> list[str]:
+    """Those whose quotes are staged."""
+    return [month for month in plan.partitions(Axis.MONTHS) if plan.needs_options(month)]
+
+
 def _quote_rows(evidence: Evidence) -> str:
-    months = [month for month in evidence.plan.partitions(Axis.MONTHS) if evidence.plan.needs_options(month)]
+    months = evidence.task.ask(quoted_months)
     scanned = evidence.rows("scan", source="quotes", month=months)
     read, closed, kept = scanned["row_count"].sum(), scanned["closed_day_rows"].sum(), count_rows(evidence.db, "quotes")
     return (
@@ -90,7 +100,7 @@ def _quote_rows(evidence: Evidence) -> str:
 
 def section(evidence: Evidence) -> Section:
     """What the results were made from."""
-    settings, filters = evidence.plan.settings, funnel(evidence.db)
+    settings, filters = evidence.settings, funnel(evidence.db)
     filters.insert(1, "a_contract_stays_with", filters["filter"].map(conditions(settings.sample)))
     rate = settings.sources.rates.constant
     interest = "each day's shortest rate" if rate is None else f"{percent(rate)} a year"
@@ -114,11 +124,11 @@ def section(evidence: Evidence) -> Section:
         _characteristics(evidence),
         Sheet(
             "The models' windows",
-            pd.DataFrame(windows(evidence.plan)),
+            pd.DataFrame(evidence.task.ask(windows)),
             f"By formation date. The search effort is {settings.models.effort}.",
         ),
         Sheet("Source files", evidence.db.sql(read_sql("report/sources")).df()),
         _quote_rows(evidence),
-        *(f"{title}: {listing(days)}." for title, days in gaps(evidence.plan).items() if days),
+        *(f"{title}: {listing(days)}." for title, days in evidence.task.ask(gaps).items() if days),
     ]
     return Section("Sample and data", exhibits)

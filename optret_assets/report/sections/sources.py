@@ -66,7 +66,7 @@ def _double_sort(evidence: Evidence, index: str) -> list[Exhibit]:
 
 def _split(evidence: Evidence, split: str) -> Exhibit:
     title, needs = SPLITS[split]
-    title = title.format(largest=evidence.plan.settings.evidence.largest_stocks)
+    title = title.format(largest=evidence.settings.evidence.largest_stocks)
     rows = evidence.rows("subsample_scores", model=evidence.featured, split=split)
     return Sheet(title, rows[["model", "subsample", "contracts", *SPREAD]]) if len(rows) else Absent(title, needs)
 

@@ -15,7 +15,7 @@ from optret_assets.report.sections import concentration
 
 def headline(evidence: Evidence) -> Sheet:
     """A row per model: its plain, late, net and capped figures."""
-    paid = share(evidence.plan.settings.costs.effective_spread)
+    paid = share(evidence.settings.costs.effective_spread)
     note = (
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
         f"lowest, {evidence.weighting}; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
@@ -36,7 +36,9 @@ def warnings(evidence: Evidence) -> list[str]:
         for variant in ("plain", "late_entry")
     )
     found = (
-        notices.about_data(evidence.plan) + notices.about_length(evidence.periods) + notices.about_noise(plain, late)
+        evidence.task.ask(notices.about_data)
+        + notices.about_length(evidence.periods)
+        + notices.about_noise(plain, late)
     )
     found += concentration.decided_by(evidence, evidence.lead)
     lacks_volume, has_equal_weights = evidence.shortfalls
@@ -44,7 +46,7 @@ def warnings(evidence: Evidence) -> list[str]:
         found.append(notices.NO_VOLUME)
     if has_equal_weights:
         found.append(notices.EQUAL_WEIGHTS)
-    found += faults.about_tickers(evidence.plan) + faults.about_faults(evidence.db)
+    found += evidence.task.ask(faults.about_tickers) + faults.about_faults(evidence.db)
     return found + _unsorted(evidence)
 
 
@@ -97,7 +99,7 @@ def _findings(evidence: Evidence) -> list[Finding]:
         ),
         Finding(
             "Can it be traded?",
-            f"After {share(evidence.plan.settings.costs.effective_spread)} of the quoted spreads, H-L earns "
+            f"After {share(evidence.settings.costs.effective_spread)} of the quoted spreads, H-L earns "
             f"{with_p(lead['net'], lead['net_t'], lead['net_p'])}. {break_even}{sorted_net}",
         ),
         Finding("Where does it come from?", _sources(evidence)),

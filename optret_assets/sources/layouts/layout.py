@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from string import Formatter
 from typing import Literal
 
-from optret_assets.config import Adjustment
+from optret_assets.settings.sources import Adjustment
 
 DateOrder = Literal["mdy", "dmy"]
 # A column's name, or several of which the first that the file has counts.

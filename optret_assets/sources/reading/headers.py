@@ -11,8 +11,8 @@ from itertools import islice, pairwise, zip_longest
 
 import pyarrow.parquet
 
-from optret_assets.config import Encoding
 from optret_assets.errors import OptretError
+from optret_assets.settings.sources import Encoding
 from optret_assets.sources.layouts.layout import key
 from optret_assets.sources.reading.files import PARQUET, DataFile
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from optret_assets.config import FileSource, QuoteSource
 from optret_assets.errors import OptretError
+from optret_assets.settings.sources import FileSource, QuoteSource
 from optret_assets.sources.fields import GREEKS, QUOTES, Field, Source
 from optret_assets.sources.layouts import DESCRIBED, KNOWN, Formula, Layout
 from optret_assets.sources.layouts.layout import Names, each, key

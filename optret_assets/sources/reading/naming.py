@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from datetime import date
 from pathlib import PurePath
 
-from optret_assets.config import FileSource
 from optret_assets.errors import OptretError
+from optret_assets.settings.sources import FileSource
 from optret_assets.sources.reading.files import DataFile
 from optret_assets.sources.reading.headers import repeated_ticker, rows_below
 from optret_assets.sources.reading.matching import Reading

@@ -9,10 +9,10 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.config import QuoteSource, StockSource
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import escape_glob
+from optret_assets.settings.sources import QuoteSource, StockSource
 from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.reading.cells import FILE_COLUMN, Cells
 from optret_assets.sources.reading.failures import explain
@@ -23,7 +23,6 @@ from optret_assets.sources.reading.redating import dated_a_day_earlier
 from optret_assets.sources.reading.spelling import Spelling, spelling_of
 from optret_assets.sources.reading.symbols import SYMBOL, with_roots
 
-CODE = ("sources", "sources/layouts", "sources/reading", "macros")  # all that decides what a file's rows are
 # A batch bounds the reader's memory, and the work that is lost when one of its files is bad.
 BATCH_FILES = 200
 BATCH_BYTES = 2**28
@@ -137,10 +136,11 @@ def _read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store
 
 def _load_macros(db: DuckDBPyConnection) -> None:
     """Once for a connection. No other query needs them, so they are not among those of `sql/macros`."""
+    macros = [read_sql(f"sources/reading/{kind}_macros") for kind in ("text", "number", "date", "vendor")]
     if db.sql("select getvariable('has_parsers')").fetchall() != [(True,)]:
         db.execute("set variable symbol = ?", [SYMBOL.pattern])
-        for kind in ("text", "number", "date", "vendor"):
-            db.execute(read_sql(f"sources/reading/{kind}_macros"))
+        for text in macros:
+            db.execute(text)
         db.execute("set variable has_parsers = true")
 
 

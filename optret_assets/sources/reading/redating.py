@@ -6,7 +6,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from optret_assets.lake.code import read_sql
-from optret_assets.sample.calendar import trading_days
+from optret_assets.market.calendar import trading_days
 
 
 def dated_a_day_earlier(db: DuckDBPyConnection, query: str, tickers: list[str] | None) -> str:

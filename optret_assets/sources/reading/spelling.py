@@ -11,7 +11,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from optret_assets.config import DecimalMark, FileSource
+from optret_assets.settings.sources import DecimalMark, FileSource
 from optret_assets.sources.layouts.layout import DateOrder
 from optret_assets.sources.reading.files import DataFile
 from optret_assets.sources.reading.headers import rows_below, text_columns

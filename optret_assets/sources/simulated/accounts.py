@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from optret_assets.pricing.arrays import Dates, Floats, Integers
 from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
 from optret_assets.sources.simulated import dynamics, identifiers
-from optret_assets.sources.simulated.arrays import Dates, Floats, Integers
 from optret_assets.sources.simulated.columns import constants, decimal_or_null
 from optret_assets.sources.simulated.industries import industry_codes
 from optret_assets.sources.simulated.months import month_ends

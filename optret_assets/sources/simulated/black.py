@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from optret_assets.sources.simulated.arrays import Floats
+from optret_assets.pricing.arrays import Floats
 
 # Newton's method converges quadratically, so a step this small leaves an error of about its square.
 LAST_STEP = 1e-4

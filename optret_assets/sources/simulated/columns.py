@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from optret_assets.sources.simulated.arrays import Flags, Floats
+from optret_assets.pricing.arrays import Flags, Floats
 
 DECIMALS = 6
 SHARES_PER_SHROUT = 1000

@@ -5,8 +5,8 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
+from optret_assets.pricing.arrays import Flags, Integers
 from optret_assets.sources.simulated import identifiers
-from optret_assets.sources.simulated.arrays import Flags, Integers
 from optret_assets.sources.simulated.columns import SHARES_PER_SHROUT, constants, decimal_or_null, flag, whole
 from optret_assets.sources.simulated.industries import industry_codes
 from optret_assets.sources.simulated.quotes import bid_and_ask

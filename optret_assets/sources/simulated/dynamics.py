@@ -8,7 +8,7 @@ The expected return is zero, the interest rate, so no hedge can earn a risk prem
 import numpy as np
 from scipy.special import ndtr
 
-from optret_assets.sources.simulated.arrays import Complexes, Floats, Integers
+from optret_assets.pricing.arrays import Complexes, Floats, Integers
 
 DAYS_PER_YEAR = 252
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from optret_assets.sources.simulated.arrays import Floats
+from optret_assets.pricing.arrays import Floats
 from optret_assets.sources.simulated.columns import decimal_or_null
 from optret_assets.sources.simulated.stocks import StockMonth
 

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from optret_assets.sample import calendar
+from optret_assets.market import calendar
+from optret_assets.pricing.arrays import Floats
 from optret_assets.sources.simulated import identifiers
-from optret_assets.sources.simulated.arrays import Floats
 from optret_assets.sources.simulated.columns import constants, whole
 from optret_assets.sources.simulated.stocks import LISTING_PRICE, LISTING_SHARES, StockMonth
 from optret_assets.sources.simulated.traits import ILLIQUIDITY

@@ -5,7 +5,7 @@ from itertools import count
 
 import pyarrow as pa
 
-from optret_assets.sources.simulated.arrays import Integers
+from optret_assets.pricing.arrays import Integers
 
 SP500_SECID, VIX_SECID = 108_105, 117_801
 FIRST_SECID, FIRST_PERMNO, FIRST_GVKEY = 100_001, 10_001, 1_001

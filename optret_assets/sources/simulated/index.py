@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from optret_assets.pricing.arrays import Floats, Integers
 from optret_assets.sources.simulated import black, dynamics
-from optret_assets.sources.simulated.arrays import Floats, Integers
 from optret_assets.sources.simulated.factors import market_returns, market_weights
 from optret_assets.sources.simulated.listing import nearest_strike_step
 from optret_assets.sources.simulated.months import Expiry, Month

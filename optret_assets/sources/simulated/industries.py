@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optret_assets.sources.simulated.arrays import Integers
+from optret_assets.pricing.arrays import Integers
 
 STOCKS_PER_INDUSTRY = 5
 # Two lines of business in each two-digit industry, as (SIC, NAICS). Beer, tobacco and casinos are sin stocks.

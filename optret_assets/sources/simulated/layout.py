@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pyarrow as pa
 
-from optret_assets.sources.simulated.arrays import Floats
+from optret_assets.pricing.arrays import Floats
 from optret_assets.sources.simulated.columns import DECIMALS, SHARES_PER_SHROUT, constants, decimal_or_null, flag, whole
 from optret_assets.sources.simulated.identifiers import SP500_SECID, VIX_SECID
 from optret_assets.sources.simulated.index import IndexMonth, Puts, Series

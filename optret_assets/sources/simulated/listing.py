@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from optret_assets.pricing.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated import dynamics
-from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.months import Expiry, Month, day_number
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.traits import Drivers, Traits

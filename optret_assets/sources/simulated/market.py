@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from optret_assets.config import Premium, Size
 from optret_assets.errors import OptretError
+from optret_assets.settings.simulation import Premium, Size
 from optret_assets.sources.simulated import crsp, following, layout
 from optret_assets.sources.simulated.accounts import Accounts
 from optret_assets.sources.simulated.destination import SETTINGS_FILE, TRUTH_FILE, staged_project

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from optret_assets.sample import calendar
-from optret_assets.sources.simulated.arrays import Dates, Integers
+from optret_assets.market import calendar
+from optret_assets.pricing.arrays import Dates, Integers
 
 FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
 """Before this, monthly contracts are listed as expiring on the Saturday after they last trade."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from optret_assets.config import Premium
-from optret_assets.sources.simulated.arrays import Floats
+from optret_assets.pricing.arrays import Floats
+from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated.traits import Normal, Traits
 
 STEP_SLOPE = 2.0

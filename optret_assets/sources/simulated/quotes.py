@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from optret_assets.pricing.arrays import Flags, Floats
 from optret_assets.sources.simulated import black
-from optret_assets.sources.simulated.arrays import Flags, Floats
 from optret_assets.sources.simulated.listing import Contracts, traits_of
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.valuation import Valuation

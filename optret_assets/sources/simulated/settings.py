@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import tomlkit
 
-from optret_assets.config import Premium
+from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated.shape import SHAPES, MarketShape
 
 # By their names under [sources].

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
-from optret_assets.config import Size
 from optret_assets.errors import OptretError
+from optret_assets.settings.simulation import Size
 from optret_assets.sources.simulated.months import Month
 
 EARLIEST_MONTH = date(1996, 1, 1)

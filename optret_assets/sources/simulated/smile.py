@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from optret_assets.pricing.arrays import Complexes, Floats, Integers
 from optret_assets.sources.simulated import black, dynamics
-from optret_assets.sources.simulated.arrays import Complexes, Floats, Integers
 
 LONGEST_DAYS = 255
 """The longest life that can be priced, in trading days."""

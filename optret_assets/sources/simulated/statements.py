@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optret_assets.sources.simulated.arrays import Flags, Floats
+from optret_assets.pricing.arrays import Flags, Floats
 
 Items = dict[str, Floats]
 """Amounts in millions by item, with an element for each firm. NaN is an item that the firm does not report."""

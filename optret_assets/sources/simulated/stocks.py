@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optret_assets.pricing.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated import dynamics
-from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.identifiers import stock_secids
 from optret_assets.sources.simulated.months import Month
 from optret_assets.sources.simulated.traits import Drivers, unknown_drivers

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from optret_assets.config import Premium
-from optret_assets.sample import calendar
+from optret_assets.market import calendar
+from optret_assets.pricing.arrays import Floats, Integers
+from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated import dynamics, smile
-from optret_assets.sources.simulated.arrays import Floats, Integers
 from optret_assets.sources.simulated.months import Month, day_number
 from optret_assets.sources.simulated.premium import gap
 from optret_assets.sources.simulated.stocks import StockMonth

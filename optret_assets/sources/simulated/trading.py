@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optret_assets.sources.simulated.arrays import Floats
+from optret_assets.pricing.arrays import Floats
 from optret_assets.sources.simulated.listing import Contracts, traits_of
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.valuation import Valuation

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optret_assets.sources.simulated.arrays import Floats, Integers
+from optret_assets.pricing.arrays import Floats, Integers
 
 PERSISTENCE = 0.6
 """The correlation of a driver from one month to the next."""

@@ -7,9 +7,9 @@ gap is left by then; quote errors at the exit average zero.
 
 import numpy as np
 
-from optret_assets.config import Premium
+from optret_assets.pricing.arrays import Floats
+from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated import black
-from optret_assets.sources.simulated.arrays import Floats
 from optret_assets.sources.simulated.listing import Contracts, traits_of
 from optret_assets.sources.simulated.premium import gap, tilts
 from optret_assets.sources.simulated.quotes import CENTS, Quotes

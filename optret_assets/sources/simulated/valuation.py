@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optret_assets.config import Premium
+from optret_assets.pricing.arrays import Flags, Floats, Integers
+from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated import black, dynamics, smile
-from optret_assets.sources.simulated.arrays import Flags, Floats, Integers
 from optret_assets.sources.simulated.listing import Contracts
 from optret_assets.sources.simulated.months import day_number
 from optret_assets.sources.simulated.premium import Tilts, gap, tilts

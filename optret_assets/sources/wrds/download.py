@@ -13,7 +13,6 @@ from psycopg import sql
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
 from optret_assets.lake.store import Lake
 from optret_assets.months import first_day, last_day
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
@@ -75,7 +74,7 @@ def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_prog
             for month in set(again).intersection(scope.months(parts.table)):
                 parts.reopen(month)
         fetched = {}
-        with connect(Machine.detect(settings.compute).alone(), folder) as db:
+        with connect(settings.compute.machine.alone(), folder) as db:
             fetcher = _Fetcher(server, db, scope, universe, notify, on_progress)
             for parts in sources:
                 if parts.table.source not in scope.skipped:

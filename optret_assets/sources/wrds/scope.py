@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 
-from optret_assets.config import Settings, Study, pulled_files
 from optret_assets.errors import OptretError
+from optret_assets.market.calendar import last_trading_day
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
-from optret_assets.sample.calendar import last_trading_day
+from optret_assets.settings.file import Settings
+from optret_assets.settings.sample import Study
+from optret_assets.settings.sources import pulled_files
 from optret_assets.sources.wrds.server import Server
 from optret_assets.sources.wrds.survey import Extent, UnavailableError, check, find_extent, relation
 from optret_assets.sources.wrds.tables import CRSP_LINKS, QUOTES, TABLES, WrdsTable

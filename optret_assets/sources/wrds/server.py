@@ -12,9 +12,9 @@ import psycopg
 from psycopg import sql
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from optret_assets.config import Wrds
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
+from optret_assets.settings.sources import Wrds
 
 T = TypeVar("T")
 

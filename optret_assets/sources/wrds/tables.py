@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from optret_assets.plan import LOOK_BACK_MONTHS, OPTION_LOOK_BACK_MONTHS
+from optret_assets.plan.plan import LOOK_BACK_MONTHS, OPTION_LOOK_BACK_MONTHS
 from optret_assets.sources.items import ANNUAL_ITEMS, QUARTERLY_ITEMS
 
 # A code is stored as text, whether the server has it as text or as a number.
@@ -36,7 +36,7 @@ class WrdsTable:
 
     def name_in(self, month: str) -> str:
         """The name of the table that holds the month."""
-        return self.name + month[:4] * self.yearly
+        return self.name + month[:4] if self.yearly else self.name
 
     def __str__(self) -> str:
         return f"{self.library}.{self.name_in('YYYY')}"

@@ -8,16 +8,16 @@ import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import Effort
 from optret_assets.evaluation.importance.explainers import PER_FIT, Question, Values, by_permutation
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Task
 from optret_assets.models.panel import Panel, Vector
+from optret_assets.plan.task import Task
+from optret_assets.settings.models import Effort
+from optret_assets.settings.studies.iv_models import MODELS
 from optret_assets.studies.iv_panel import tables
 from optret_assets.studies.iv_panel.fitting import Fit, drawn
 from optret_assets.studies.iv_panel.learner import Prepared
 from optret_assets.studies.iv_panel.line import Line
-from optret_assets.studies.iv_panel.names import MODELS
 from optret_assets.studies.iv_panel.rows import split_rows, stored_fits
 from optret_assets.studies.iv_panel.terms import FIXED, label
 
@@ -72,7 +72,7 @@ def explained(fit: Fit, rows: Prepared, threads: int) -> Values:
 
 def shap_values(task: Task) -> DuckDBPyRelation:
     """Every model is explained on the same rows."""
-    models, parts = task.plan.settings.models, []
+    models, parts = task.settings.models, []
     rows = drawn(split_rows(task, is_training=False), SHAP_ROWS[models.effort], models.seed)
     for fit in (fit for fit in stored_fits(task) if MODELS[fit.name].family == "nonlinear"):
         prepared = fit.prepared(rows)

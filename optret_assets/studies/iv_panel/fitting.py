@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from optret_assets.config import Effort
 from optret_assets.models.estimator import Parameters, Search, Trial
 from optret_assets.models.panel import Vector, draw_rows
+from optret_assets.settings.models import Effort
+from optret_assets.settings.studies.iv_models import MODELS, Family
 from optret_assets.studies.iv_panel.learner import Prepared, learner
-from optret_assets.studies.iv_panel.names import MODELS, Family
 from optret_assets.studies.iv_panel.preparation import Preparation
 from optret_assets.studies.iv_panel.splits import folds
 

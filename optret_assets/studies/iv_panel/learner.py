@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
 import numpy as np
 import pandas as pd
 
+from optret_assets.lake.code import load
 from optret_assets.models.estimator import Parameters, Search
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.products import CrossProducts
-from optret_assets.studies.iv_panel.names import ASSET, MODELS, TARGET, Branch
+from optret_assets.settings.studies.iv_models import MODELS, Branch
+from optret_assets.studies.iv_panel.names import ASSET, TARGET
 from optret_assets.studies.iv_panel.preparation import Preparation
 
 if TYPE_CHECKING:
@@ -52,4 +53,4 @@ class Learner(Protocol):
 
 def learner(name: str) -> Learner:
     """The model of that name. Its library loads now."""
-    return cast(Learner, import_module(f"{__package__}.{MODELS[name].module}").LEARNERS[name])
+    return cast(Learner, load(f"{__package__}.{MODELS[name].module}", "LEARNERS")[name])

@@ -10,14 +10,15 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.lake.task import Task
 from optret_assets.models.estimator import Search
-from optret_assets.plan import Axis
+from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.studies.iv_models import MODELS
 from optret_assets.studies.iv_panel import explaining, tables
 from optret_assets.studies.iv_panel.fitting import Fit, drawn, fit, tuned
-from optret_assets.studies.iv_panel.names import ASSET, FEWEST_ASSETS, FOLDER, MODELS, NAME, TARGET
+from optret_assets.studies.iv_panel.names import ASSET, FEWEST_ASSETS, FOLDER, NAME, TARGET
 from optret_assets.studies.iv_panel.preparation import LEAST_PRESENT, Preparation
 from optret_assets.studies.iv_panel.rows import (
     BYTES_PER_ROW,
@@ -29,15 +30,14 @@ from optret_assets.studies.iv_panel.rows import (
     stored_fits,
     stored_preparation,
 )
-from optret_assets.studies.iv_panel.settings import settings, used_settings
+from optret_assets.studies.iv_panel.settings import settings
 
-CODE = (FOLDER, "models", "models/linear", "models/trees", "macros")
 SCORED_TRAINING_ROWS = 100_000
 
 
 def _search(task: Task) -> Search:
-    models = task.plan.settings.models
-    return Search(models.effort, models.seed, task.threads, checkpoints=task.scratch)
+    models = task.settings.models
+    return Search(models.effort, models.seed, task.threads, checkpoints=task.checkpoints())
 
 
 def _model(name: str, task: Task) -> DuckDBPyRelation:
@@ -83,7 +83,7 @@ def _chosen(task: Task) -> dict[str, str]:
     ranked = task.db.sql("select model from iv_panel_scores order by rmse, model").fetchall()
     names = [name for (name,) in ranked if name in MODELS]
     best = {MODELS[name].family == "nonlinear": name for name in reversed(names)}
-    chosen = [name for name in settings(task.plan.project).predict_with or best.values() if name in names]
+    chosen = [name for name in settings(task.project).predict_with or best.values() if name in names]
     query = "select parameters from {} where rank = 1"
     return {name: task.db.sql(query.format(tables.model_table(name).name)).fetchall()[0][0] for name in chosen}
 
@@ -106,10 +106,9 @@ def _predictions(task: Task) -> DuckDBPyRelation:
 
 def model_steps(project: ProjectFolder) -> list[Step]:
     """A step for each configured model, and those that read them all."""
-    step = partial(Step, group=NAME, axis=Axis.OVERALL, code=CODE)
-    searching = partial(step, uses=lambda plan, _: used_settings(plan, "effort", "seed"))
+    step = partial(Step, group=NAME, axis=Axis.OVERALL)
     models = [
-        searching(tables.model_table(name), build=partial(_model, name), inputs=PREPARED)
+        step(tables.model_table(name), build=partial(_model, name), inputs=PREPARED)
         for name in settings(project).models
     ]
     fitted = (*PREPARED, *(Input(model.name) for model in models))
@@ -121,11 +120,10 @@ def model_steps(project: ProjectFolder) -> list[Step]:
         step(tables.DAILY_SCORES, build=partial(_scores, "daily_scores"), inputs=scored),
         step(tables.COEFFICIENTS, build=explaining.coefficients, inputs=fitted[len(SPLIT) :]),
         step(tables.VARIANCES, build=explaining.variances, inputs=fitted[len(SPLIT) :]),
-        searching(tables.SHAP, build=explaining.shap_values, inputs=fitted, code=(*CODE, "evaluation/importance")),
+        step(tables.SHAP, build=explaining.shap_values, inputs=fitted),
         step(
             tables.PREDICTIONS,
             build=_predictions,
             inputs=(*fitted, Input(tables.UNLABELLED.name, bytes_per_row=BYTES_PER_ROW), Input(tables.SCORES.name)),
-            uses=lambda plan, _: used_settings(plan, "predict_with", "effort", "seed"),
         ),
     ]

@@ -10,10 +10,10 @@ from optuna.distributions import FloatDistribution
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from optret_assets.config import Effort
 from optret_assets.models.estimator import Parameters, Search
 from optret_assets.models.panel import Matrix, Vector
 from optret_assets.models.tuning import Space
+from optret_assets.settings.models import Effort
 from optret_assets.studies.iv_panel.learner import Prepared
 
 WIDTHS = (128, 64)

@@ -7,20 +7,19 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import count_rows
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.lake.task import Task
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import first_day, last_day, months_between, shift
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import trading_days_between
-from optret_assets.sources import direct
-from optret_assets.studies.files import contents
+from optret_assets.settings.studies.iv_panel import SimulatedSize
 from optret_assets.studies.iv_panel import tables
 from optret_assets.studies.iv_panel.names import DATE, FOLDER, NAME, REALIZED
 from optret_assets.studies.iv_panel.preparation import Preparation
 from optret_assets.studies.iv_panel.reading import read_panel
 from optret_assets.studies.iv_panel.rows import SPLIT, split_rows
-from optret_assets.studies.iv_panel.settings import DESCRIBING, SimulatedSize, origin, settings, used_settings
+from optret_assets.studies.iv_panel.settings import origin, settings
 from optret_assets.studies.iv_panel.simulated import simulated_panel
 from optret_assets.studies.iv_panel.splits import training_dates
 
@@ -32,7 +31,7 @@ def _months_back(project: ProjectFolder) -> int:
 
 
 def _days(task: Task) -> DuckDBPyRelation:
-    project, month = task.plan.project, task.partition
+    project, month = task.project, task.partition
     days = trading_days_between(first_day(shift(month, -_months_back(project))), last_day(month))
     task.provide("day_numbers", pa.table({"date": days, "day_number": range(len(days))}))
     task.provide("windows", pa.table({"name": REALIZED, "days": settings(project).realized_days}))
@@ -41,12 +40,12 @@ def _days(task: Task) -> DuckDBPyRelation:
 
 
 def _simulated(task: Task, part: int) -> DuckDBPyRelation:
-    size = settings(task.plan.project).simulated or SimulatedSize()
-    return task.db.from_arrow(simulated_panel(size.assets, size.dates, task.plan.settings.models.seed)[part])
+    size = settings(task.project).simulated or SimulatedSize()
+    return task.db.from_arrow(simulated_panel(size.assets, size.dates, task.settings.models.seed)[part])
 
 
 def _panel(task: Task) -> DuckDBPyRelation:
-    project = task.plan.project
+    project = task.project
     if origin(project) == "quotes":
         if not count_rows(task.db, tables.DAYS.name):
             raise OptretError(
@@ -66,22 +65,14 @@ def _panel(task: Task) -> DuckDBPyRelation:
 
 
 def _unlabelled(task: Task) -> DuckDBPyRelation:
-    if settings(task.plan.project).unlabelled:
+    if settings(task.project).unlabelled:
         return read_panel(task, "unlabelled").select(*tables.UNLABELLED.names)
-    return _simulated(task, 1) if origin(task.plan.project) == "simulated" else task.db.sql(tables.UNLABELLED.empty)
-
-
-def _source(key: str, plan: Plan, partition: str) -> dict[str, object]:
-    project = plan.project
-    files = contents(project, getattr(settings(project), key), f"studies.{NAME}.{key}")
-    described = used_settings(plan, *DESCRIBING) if files else {}
-    simulated = used_settings(plan, "simulated", "unlabelled", "seed") if origin(project) == "simulated" else {}
-    return {"the panel's origin": origin(project), **files, **described, **simulated}
+    return _simulated(task, 1) if origin(task.project) == "simulated" else task.db.sql(tables.UNLABELLED.empty)
 
 
 def _dates(task: Task) -> DuckDBPyRelation:
     dates = task.sql(f"{FOLDER}/dates")
-    last = training_dates(dates.fetchall(), settings(task.plan.project).train_share)[-1]
+    last = training_dates(dates.fetchall(), settings(task.project).train_share)[-1]
     task.notes["training ends"] = str(last)
     return dates.select(f"*, {DATE} <= '{last}'::date as is_training")
 
@@ -94,27 +85,20 @@ def _preparation(task: Task) -> DuckDBPyRelation:
 
 def panel_steps(project: ProjectFolder) -> list[Step]:
     """In a project with quotes, the first summarizes each month of them."""
-    step = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))
-    reading = partial(step, code=(FOLDER, *direct.CODE))
+    step = partial(Step, group=NAME, axis=Axis.OVERALL)
     returns = Input("stock_history", (-_months_back(project), 0))
     days = step(
         tables.DAYS,
         axis=Axis.MONTHS,
         build=_days,
         inputs=(Input("quotes"), Input("surface"), Input("stocks", (-1, 0)), returns),
-        uses=lambda plan, _: used_settings(plan, "realized_days"),
     )
     studied = (Input(days.name, only=lambda plan, _: months_between(*plan.span)),)
     is_derived = origin(project) == "quotes"
     return [
         *([days] if is_derived else []),
-        reading(tables.PANEL, build=_panel, inputs=studied * is_derived, uses=partial(_source, "files")),
-        reading(tables.UNLABELLED, build=_unlabelled, uses=partial(_source, "unlabelled")),
-        step(
-            tables.DATES,
-            build=_dates,
-            inputs=(Input(tables.PANEL.name),),
-            uses=lambda plan, _: used_settings(plan, "train_share"),
-        ),
+        step(tables.PANEL, build=_panel, inputs=studied if is_derived else ()),
+        step(tables.UNLABELLED, build=_unlabelled),
+        step(tables.DATES, build=_dates, inputs=(Input(tables.PANEL.name),)),
         step(tables.PREPARATION, build=_preparation, inputs=SPLIT),
     ]

@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from optret_assets.errors import OptretError
 from optret_assets.models.panel import Matrix, Panel, Vector
-from optret_assets.studies.iv_panel.names import PREDICTORS, Branch, Transform
+from optret_assets.settings.studies.iv_models import Branch
+from optret_assets.studies.iv_panel.names import PREDICTORS, Transform
 
 CAP = 0.995
 LEAST_PRESENT = 0.5  # of the training rows; a predictor that fewer have would be mostly its own median

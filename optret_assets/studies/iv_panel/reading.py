@@ -4,16 +4,17 @@ from typing import Literal
 
 from duckdb import DuckDBPyRelation
 
-from optret_assets.config import FileSource
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
+from optret_assets.settings.sources import FileSource
+from optret_assets.settings.studies.iv_panel import DESCRIBING, REALIZED_DAYS
 from optret_assets.sources.direct import read_files
 from optret_assets.sources.fields import Field, Source
 from optret_assets.sources.layouts import Layout
 from optret_assets.studies.files import matching
 from optret_assets.studies.iv_panel import tables
-from optret_assets.studies.iv_panel.names import ASSET, DATE, FOLDER, MARKET, NAME, REALIZED, REALIZED_DAYS, TARGET
-from optret_assets.studies.iv_panel.settings import DESCRIBING, settings
+from optret_assets.studies.iv_panel.names import ASSET, DATE, FOLDER, MARKET, NAME, REALIZED, TARGET
+from optret_assets.studies.iv_panel.settings import settings
 
 VOLATILITIES = (TARGET, MARKET, *REALIZED)
 POINTS = {"points": 1, "decimal": 0.01}
@@ -48,12 +49,12 @@ PUBLIC = Layout(
 
 def read_panel(task: Task, key: Literal["files", "unlabelled"]) -> DuckDBPyRelation:
     """The rows of the files that this setting names, with the columns of `iv_panel`."""
-    project, described = task.plan.project, settings(task.plan.project).model_dump(include={key, *DESCRIBING})
-    patterns, fields = described.pop(key), FIELDS
+    project, own = task.project, settings(task.project)
+    patterns, described, fields = getattr(own, key), {name: getattr(own, name) for name in DESCRIBING}, FIELDS
     if key == "unlabelled":
         fields = tuple(field for field in FIELDS if field.name != TARGET)
-        described["columns"].pop(TARGET, None)
-        described["units"].pop(TARGET, None)
+        for name in ("columns", "units"):
+            described[name] = {field: value for field, value in described[name].items() if field != TARGET}
     source = Source("iv_panel", fields, DATE, section=f"[studies.{NAME}]")
     files = matching(project, patterns, f"studies.{NAME}.{key}")
     found = read_files(task.db, source, files, [PUBLIC], FileSource(files=patterns, **described))

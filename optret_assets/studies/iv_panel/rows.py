@@ -4,7 +4,7 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.lake.step import Input
-from optret_assets.lake.task import Task
+from optret_assets.plan.task import Task
 from optret_assets.studies.iv_panel import tables
 from optret_assets.studies.iv_panel.fitting import Fit
 from optret_assets.studies.iv_panel.names import DATE, FOLDER, TARGET
@@ -44,6 +44,6 @@ def stored_fits(task: Task) -> list[Fit]:
     preparation, query = stored_preparation(task), "select fitted, lowest, highest from {} where rank = 1"
     return [
         Fit(name, preparation, *row)
-        for name in settings(task.plan.project).models
+        for name in settings(task.project).models
         for row in task.db.sql(query.format(tables.model_table(name).name)).fetchall()
     ]

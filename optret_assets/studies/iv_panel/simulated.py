@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from optret_assets.market.calendar import LAST_DAY, trading_days_between
 from optret_assets.models.panel import Vector
-from optret_assets.sample.calendar import LAST_DAY, trading_days_between
-from optret_assets.studies.iv_panel.names import ASSET, DATE, MARKET, REALIZED, REALIZED_DAYS, TARGET
+from optret_assets.settings.studies.iv_panel import REALIZED_DAYS
+from optret_assets.studies.iv_panel.names import ASSET, DATE, MARKET, REALIZED, TARGET
 
 FIRST_DATE = date(2019, 10, 14)
 UNLABELLED_SHARE = 0.25  # as many dates again follow the labelled ones

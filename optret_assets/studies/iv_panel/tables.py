@@ -1,7 +1,10 @@
 """The study's tables. Unlike optret's others, they have volatilities in points, as the study's files do."""
 
-from optret_assets.lake.table import MODEL, Column, Table
-from optret_assets.studies.iv_panel.names import ASSET, DATE, MARKET, MODELS, REALIZED, REALIZED_DAYS, TARGET
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import MODEL
+from optret_assets.settings.studies.iv_models import MODELS
+from optret_assets.settings.studies.iv_panel import REALIZED_DAYS
+from optret_assets.studies.iv_panel.names import ASSET, DATE, MARKET, REALIZED, TARGET
 
 KEY = (DATE, ASSET)
 ROW = (Column(DATE, "date", "Day of the observation."), Column(ASSET, "varchar", "The stock or fund."))

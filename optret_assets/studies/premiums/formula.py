@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize.elementwise import find_root
-from scipy.special import ndtr
+
+from optret_assets.pricing.black_scholes import european_values
 
 Array = NDArray[Any]
 VOLATILITIES = (1e-4, 20.0)
@@ -20,10 +21,8 @@ def black_scholes(
     volatility: Array | float, is_call: Array, spot: Array, strike: Array, years: Array, rate: Array
 ) -> Array:
     """At expiry, or without volatility, it is the intrinsic value on the discounted strike."""
-    side, discounted = np.where(is_call, 1.0, -1.0), strike * np.exp(-rate * years)
     deviation = np.maximum(volatility * np.sqrt(years), 1e-12)
-    d1 = np.log(spot / discounted) / deviation + deviation / 2
-    return np.asarray(side * (spot * ndtr(side * d1) - discounted * ndtr(side * (d1 - deviation))))
+    return european_values(np.where(is_call, 1.0, -1.0), spot, strike * np.exp(-rate * years), deviation)
 
 
 def implied_volatility(price: Array, *terms: Array) -> Array:

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from optret_assets.settings.studies.premiums import Mode, PremiumsSettings
 from optret_assets.studies.premiums.formula import Array, black_scholes, intrinsic
-from optret_assets.studies.premiums.settings import Mode, PremiumsSettings
 
 VOLATILITIES = ["rv_21", "rv_42", "rv_63"]
 AS_THEY_ARE = ["is_call", "years_left", "years_ahead", *VOLATILITIES, "vix", "rate", "rate_3m", "rate_1y"]

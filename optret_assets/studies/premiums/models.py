@@ -10,12 +10,13 @@ import torch
 from duckdb import DuckDBPyRelation
 
 from optret_assets.lake.notes import Curves
-from optret_assets.lake.task import Task
 from optret_assets.models.network.ffn import CPU, repeatable
+from optret_assets.plan.task import Task
+from optret_assets.settings.studies.premiums import Mode
 from optret_assets.studies.premiums.formula import Array
 from optret_assets.studies.premiums.inputs import formulas, problem
 from optret_assets.studies.premiums.network import Network, tensor
-from optret_assets.studies.premiums.settings import Mode, modes, schedule, settings
+from optret_assets.studies.premiums.settings import modes, schedule, settings
 from optret_assets.studies.premiums.training import fit
 
 TIMED_ROWS, TIMED_SECONDS, REPEATS = 1024, 0.02, 3
@@ -28,13 +29,14 @@ def _pairs(task: Task, split: str) -> pd.DataFrame:
 
 def fitted(mode: Mode, task: Task) -> DuckDBPyRelation:
     """A row per epoch. No test pair is read."""
-    project, models = task.plan.project, task.plan.settings.models
+    project, models = task.project, task.settings.models
     train, validation = (
         (problem(rows, mode, settings(project)), rows["future_bid"].to_numpy())
         for rows in (_pairs(task, "train"), _pairs(task, "validation"))
     )
     device = torch.device("cuda") if models.device == "auto" and torch.cuda.is_available() else CPU
-    found = fit(train, validation, schedule(project), models.seed, device, task.scratch and task.scratch / "epoch.pt")
+    folder = task.checkpoints()
+    found = fit(train, validation, schedule(project), models.seed, device, folder and folder / "epoch.pt")
     curve = pd.DataFrame(found.curve, range(1, len(found.curve) + 1), ["train_mae", "validation_mae"])
     lines = {"training": curve["train_mae"], "validation": curve["validation_mae"]}
     task.notes["learning curve"] = Curves("Epoch", "MAE in dollars", lines, is_percent=False)
@@ -47,7 +49,7 @@ def _pricers(task: Task, mode: Mode, pairs: pd.DataFrame) -> dict[str, Callable[
     """Each model with its inputs at hand."""
     kept = task.db.view(f"premiums_network_{mode}").filter("weights is not null")
     [(names, weights)] = kept.select("inputs, weights").fetchall()
-    network, given = Network.restored(weights), problem(pairs, mode, settings(task.plan.project))
+    network, given = Network.restored(weights), problem(pairs, mode, settings(task.project))
     inputs = tensor(given.inputs[names])
     return {"network": lambda: given.bids(network.predict(inputs)), **formulas(pairs, mode)}
 
@@ -55,7 +57,7 @@ def _pricers(task: Task, mode: Mode, pairs: pd.DataFrame) -> dict[str, Callable[
 def predictions(task: Task) -> DuckDBPyRelation:
     """For the test pairs."""
     pairs, parts = _pairs(task, "test"), []
-    for mode in modes(task.plan.project):
+    for mode in modes(task.project):
         with repeatable(CPU):
             found = {model: price() for model, price in _pricers(task, mode, pairs).items()}
         # The formula gives a mid. A network that beats it may only have learned the spread.
@@ -67,7 +69,7 @@ def predictions(task: Task) -> DuckDBPyRelation:
 
 def speeds(task: Task) -> DuckDBPyRelation:
     """Each model prices one pair at a time, and then many at once."""
-    pairs, mode = _pairs(task, "test"), modes(task.plan.project)[0]
+    pairs, mode = _pairs(task, "test"), modes(task.project)[0]
     with repeatable(CPU):
         rows = [
             {"model": model, "batch": size, "seconds": _seconds(price) / size}

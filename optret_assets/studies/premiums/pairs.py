@@ -7,13 +7,14 @@ import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from optret_assets.errors import OptretError
-from optret_assets.lake.freshness import name_some
-from optret_assets.lake.task import Task
+from optret_assets.errors import OptretError, name_some
+from optret_assets.market.calendar import trading_days
 from optret_assets.months import first_day
-from optret_assets.sample.calendar import trading_days
+from optret_assets.plan.dates import first_month
+from optret_assets.plan.task import Task
+from optret_assets.settings.studies.premiums import PremiumsSettings
 from optret_assets.studies.premiums.formula import Array, implied_volatility
-from optret_assets.studies.premiums.settings import PremiumsSettings, schedule, settings
+from optret_assets.studies.premiums.settings import schedule, settings
 
 SPLITS = ("train", "validation", "test")
 FEWEST_PAIRS = 20
@@ -22,7 +23,7 @@ VALIDATION_PART = 5  # a fifth as many pairs as for training
 
 def sampled_pairs(task: Task) -> DuckDBPyRelation:
     """The rows of `premiums_pairs`."""
-    project, seed = task.plan.project, task.plan.settings.models.seed
+    project, seed = task.project, task.settings.models.seed
     task, own, sizes = task.within("studies/premiums"), settings(project), schedule(project)
     spans = split_days(_usable_days(task, own), own)
     limits = sizes.train_rows, max(sizes.train_rows // VALIDATION_PART, 100), sizes.test_rows
@@ -65,7 +66,7 @@ def _usable_days(task: Task, own: PremiumsSettings) -> list[date]:
     task.store("sample/priced_days", "stock_days", "market_days")
     task.provide("kinds", pa.table({"is_call": [True, False] if own.puts else [True]}))
     task.define("candidates")
-    start = first_day(task.plan.span[0]) if task.plan.settings.has_quotes else date.min
+    start = first_day(task.ask(first_month)) if task.settings.has_quotes else date.min
     return [day for (day,) in task.db.sql("select distinct date from candidates order by 1").fetchall() if day >= start]
 
 

@@ -1,65 +1,10 @@
-"""[studies.premiums]. docs/studies/premiums.md is its manual."""
+"""What a project's settings ask of the study."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Literal, Self, get_args
+from dataclasses import asdict, replace
 
-from pydantic import AfterValidator, Field, model_validator
-
-from optret_assets.config import LISTED, Effort, Section
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.studies.premiums import MODES, NAME, SCHEDULES, Mode, PremiumsSettings, Schedule
 from optret_assets.studies.study import settings_of
-
-NAME = "premiums"
-Mode = Literal["scenario", "forecast"]
-Scaling = Literal["relative", "dollars"]
-MODES: tuple[Mode, ...] = get_args(Mode)
-MOST_ROWS = 5_000_000
-Rows = Annotated[int, Field(ge=100, le=MOST_ROWS)]
-Horizons = Annotated[list[Annotated[int, Field(ge=1, le=756)]], AfterValidator(lambda days: sorted(set(days)))]
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """How many pairs are sampled, and how the network is trained. With `anneals` the rate rises and then falls."""
-
-    train_rows: int
-    test_rows: int
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    anneals: bool = True
-
-
-SCHEDULES: dict[Effort, Schedule] = {
-    "quick": Schedule(10_000, 10_000, 3, 128, 1e-3),
-    "standard": Schedule(50_000, 50_000, 5, 128, 1e-3),
-    "paper": Schedule(1_000_000, 500_000, 100, 32, 1e-5, anneals=False),
-}
-
-
-class PremiumsSettings(Section):
-    """`effort` defaults to that of [models], and sets the defaults of the five keys after it."""
-
-    modes: Annotated[list[Mode], LISTED] = Field(default=list(MODES), min_length=1)
-    underlyings: Annotated[list[str], LISTED] = Field(default=[])
-    puts: bool = False
-    horizons: Horizons = Field(default=[1, 5, 10, 21, 63, 252], min_length=1, max_length=20)
-    train_share: float = Field(default=0.5, gt=0, lt=1)
-    validation_share: float = Field(default=0.1, gt=0, lt=1)
-    scaling: Scaling = "relative"
-    with_iv: bool = False
-    effort: Effort | None = None
-    train_rows: Rows | None = None
-    test_rows: Rows | None = None
-    epochs: int | None = Field(default=None, ge=1, le=1000)
-    batch_size: int | None = Field(default=None, ge=1, le=8192)
-    learning_rate: float | None = Field(default=None, gt=0, le=0.1)
-
-    @model_validator(mode="after")
-    def _leaves_a_test(self) -> Self:
-        if self.train_share + self.validation_share >= 1:
-            raise ValueError("train_share and validation_share must leave some days for the test")
-        return self
 
 
 def settings(project: ProjectFolder) -> PremiumsSettings:
@@ -71,7 +16,8 @@ def schedule(project: ProjectFolder) -> Schedule:
     """That of the effort, with what the settings override."""
     own = settings(project)
     usual = SCHEDULES[own.effort or project.settings.models.effort]
-    return replace(usual, **own.model_dump(include=set(asdict(usual)), exclude_none=True))
+    given = {name: getattr(own, name) for name in asdict(usual) if name in PremiumsSettings.model_fields}
+    return replace(usual, **{name: value for name, value in given.items() if value is not None})
 
 
 def modes(project: ProjectFolder) -> list[Mode]:

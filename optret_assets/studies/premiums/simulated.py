@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy.signal import lfilter
 
-from optret_assets.lake.task import Task
-from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.plan.task import Task
 from optret_assets.sample.tables import UNDECLARED_SPLITS
 from optret_assets.sources import tables
 from optret_assets.studies.premiums.formula import black_scholes, intrinsic

@@ -1,7 +1,8 @@
 """The study's tables."""
 
-from optret_assets.lake.table import TERMS, Column, Table
-from optret_assets.studies.premiums.settings import Mode
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import TERMS
+from optret_assets.settings.studies.premiums import Mode
 
 PAIR = Column("pair", "integer", "Number of the pair.")
 HORIZON = Column("horizon", "integer", "Trading days from the first day to the second.")

@@ -12,10 +12,10 @@ import torch
 from optret_assets.errors import OptretError
 from optret_assets.lake.checksums import read_sealed, write_sealed
 from optret_assets.models.network.ffn import repeatable
+from optret_assets.settings.studies.premiums import Schedule
 from optret_assets.studies.premiums.formula import Array
 from optret_assets.studies.premiums.inputs import Problem, informative
 from optret_assets.studies.premiums.network import Network, tensor
-from optret_assets.studies.premiums.settings import Schedule
 
 WARM_UP = 0.1  # of the steps
 

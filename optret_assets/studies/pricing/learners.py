@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from optret_assets.studies.pricing.settings import Model
+from optret_assets.settings.studies.pricing import Model
 
 Array = NDArray[np.float64]
 UNITS = 10

@@ -1,25 +1,8 @@
-"""[studies.pricing]. docs/studies/pricing.md is its manual."""
+"""What a project's settings ask of the study."""
 
-from typing import Annotated, Literal, get_args
-
-from pydantic import Field
-
-from optret_assets.config import LISTED, Section
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.studies.pricing import NAME, PricingSettings
 from optret_assets.studies.study import settings_of
-
-NAME = "pricing"
-Model = Literal["single_layer", "deep", "forest", "lasso"]
-MODELS: tuple[Model, ...] = get_args(Model)
-
-
-class PricingSettings(Section):
-    """The defaults are the original's."""
-
-    models: Annotated[list[Model], LISTED] = Field(default=list(MODELS), min_length=1)
-    train_share: float = Field(default=0.01, ge=0.001, le=0.25)
-    test_rows: int = Field(default=10_000, ge=100, le=1_000_000)
-    noise: float = Field(default=0.15, ge=0, le=10)
 
 
 def settings(project: ProjectFolder) -> PricingSettings:

@@ -1,6 +1,7 @@
 """The study's tables."""
 
-from optret_assets.lake.table import MODEL, Column, Table
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import MODEL
 
 POINT = Column("point", "integer", "Number of the grid point.")
 ERRORS = (

@@ -4,7 +4,7 @@ import re
 from calendar import month_abbr
 from datetime import date, timedelta
 
-from optret_assets.sample.calendar import LAST_DAY, last_trading_day, third_friday
+from optret_assets.market.calendar import LAST_DAY, last_trading_day, third_friday
 
 YEARS = range(2000, LAST_DAY.year)
 MONTH_CODES = "FGHJKMNQUVXZ"
@@ -34,7 +34,7 @@ def expiry_of(contract: str, file: str) -> date | None:
         except ValueError:
             return None
     if found := CBOE_NAME.fullmatch(contract):
-        year, month = int(found[2]) + 2000 * (len(found[2]) == 2), MONTHS.get(found[1].lower())
+        year, month = int(found[2]) + (2000 if len(found[2]) == 2 else 0), MONTHS.get(found[1].lower())
     elif found := ISO_NAME.fullmatch(contract):
         year, month = int(found[1]), int(found[2])
     else:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-FeatureSet = Literal["simple", "term_structure", "derivations"]
+from optret_assets.settings.studies.vix import FeatureSet
+
 Array = NDArray[np.float64]
 
 TENORS = 6

@@ -5,8 +5,9 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.task import Task
 from optret_assets.models.checkpoints import Checkpoints, to_json
+from optret_assets.plan.task import Task
+from optret_assets.settings.studies.vix import NETWORKS
 from optret_assets.studies.vix import tables
 from optret_assets.studies.vix.design import TENORS, Design, design
 from optret_assets.studies.vix.learners import learner
@@ -24,9 +25,9 @@ def known_features(task: Task) -> pd.DataFrame:
 
 def fit_year(model: str, task: Task) -> DuckDBPyRelation:
     """The fits that are first used in the year, on each feature set."""
-    own, features = settings(task.plan.project), known_features(task)
+    own, features = settings(task.project), known_features(task)
     due = windows(features.groupby("date")["is_test"].any(), own.days_between_fits(model), int(task.partition))
-    checkpoints, rows = Checkpoints(task.scratch), []
+    checkpoints, rows = Checkpoints(task.checkpoints()), []
     for number, feature_set in enumerate(own.feature_sets):
         data = design(features, feature_set, own.spy_and_tlt)
         for window in due:
@@ -34,8 +35,10 @@ def fit_year(model: str, task: Task) -> DuckDBPyRelation:
                 continue
             day, key = data.days[window.start].date(), window.start * len(own.feature_sets) + number
             if not (trial := checkpoints.recall(0, key)):
-                seed = task.plan.settings.models.seed + day.toordinal()
-                trial = learner(model).fit(data, window.train, window.validation, seed, own.epochs)
+                seed = task.settings.models.seed + day.toordinal()
+                trial = learner(model).fit(
+                    data, window.train, window.validation, seed, own.epochs if model in NETWORKS else 0
+                )
                 checkpoints.keep(key, trial)
             rows.append(
                 {

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from optret_assets.lake.task import Task
 from optret_assets.models.panel import Rows
+from optret_assets.plan.task import Task
 from optret_assets.studies.vix import tables
 from optret_assets.studies.vix.design import TENORS, Array, Design, by_tenor, design
 from optret_assets.studies.vix.fitting import known_features
@@ -21,7 +21,7 @@ ROLL, TENOR = "roll", "tenor"
 
 def forecast_year(task: Task) -> DuckDBPyRelation:
     """A row for each tenor of each test day that has features."""
-    own, features = settings(task.plan.project), known_features(task)
+    own, features = settings(task.project), known_features(task)
     returns, is_test = by_tenor(features, "ret"), features.groupby("date")["is_test"].any()
     dates = pd.DatetimeIndex(returns.index)
     days = np.flatnonzero(is_test & (dates.year == int(task.partition)) & by_tenor(features, "roll")[1].notna())
@@ -46,7 +46,7 @@ def forecast_year(task: Task) -> DuckDBPyRelation:
 
 
 def _each_forecast(task: Task, features: pd.DataFrame, days: Rows) -> Iterator[tuple[str, str, Array]]:
-    own = settings(task.plan.project)
+    own = settings(task.project)
     for feature_set in own.feature_sets:
         data = design(features, feature_set, own.spy_and_tlt)
         for model in own.models:

@@ -5,8 +5,8 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from optret_assets.evaluation.importance.explainers import PER_FIT, Question
-from optret_assets.lake.task import Task
 from optret_assets.models.panel import Panel
+from optret_assets.plan.task import Task
 from optret_assets.studies.vix import tables
 from optret_assets.studies.vix.design import design
 from optret_assets.studies.vix.settings import settings
@@ -18,7 +18,7 @@ DAYS = 126
 
 def importance(task: Task) -> DuckDBPyRelation:
     """Each feature's mean absolute value over the newest days, in all and after taking off each day's mean."""
-    own, features, frames = settings(task.plan.project), task.db.view("vix_features").df(), []
+    own, features, frames = settings(task.project), task.db.view("vix_features").df(), []
     for feature_set in own.feature_sets:
         data = design(features, feature_set, own.spy_and_tlt)
         newest = data.values[data.is_complete][-DAYS:]

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.studies.vix.contracts import monthly_expiry
 
 FIRST_DAY, LAST_DAY = date(2017, 6, 1), date(2020, 12, 31)

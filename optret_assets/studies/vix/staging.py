@@ -9,9 +9,8 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect, count_rows
-from optret_assets.lake.machine import Machine
+from optret_assets.market.calendar import trading_days
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import trading_days
 from optret_assets.studies.vix import contracts, files, simulated
 from optret_assets.studies.vix.schedule import first_test_day
 from optret_assets.studies.vix.settings import settings
@@ -84,7 +83,7 @@ def features(db: DuckDBPyConnection, project: ProjectFolder) -> DuckDBPyRelation
 
 def forecast_years(project: ProjectFolder) -> list[int]:
     """The years that are forecast. They must be known before anything is built, so the files are read here too."""
-    with connect(Machine.detect(project.settings.compute)) as db:
+    with connect(project.settings.compute.machine) as db:
         settlements(db, project).to_table("vix_settlements")
         curve(db, project).to_table("vix_curve")
         return [year for (year,) in features(db, project).filter("is_test").select("year(date)").distinct().fetchall()]

@@ -1,62 +1,40 @@
 """The study's steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.lake.step import Input, Step, Uses
+from optret_assets.lake.partitions import Axis
+from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Table
-from optret_assets.lake.task import Task
-from optret_assets.plan import Axis
+from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
-from optret_assets.sources import direct
-from optret_assets.studies.files import contents
-from optret_assets.studies.study import Study, Years, used_keys
+from optret_assets.settings.studies.vix import NAME
+from optret_assets.studies.study import Study
 from optret_assets.studies.vix import staging, tables
 from optret_assets.studies.vix.fitting import fit_year
 from optret_assets.studies.vix.forecasting import NO_FEATURES, forecast_year
 from optret_assets.studies.vix.importance import importance
-from optret_assets.studies.vix.learners import NETWORKS
 from optret_assets.studies.vix.report import page, result
-from optret_assets.studies.vix.settings import FILE_KEYS, NAME, VixSettings, settings
+from optret_assets.studies.vix.settings import settings
 from optret_assets.studies.vix.staging import FOLDER
 
 ALL_EARLIER_YEARS = (-100, 0)
-LEARNING = (FOLDER, f"{FOLDER}/learners")
-SHAPING = ("mode", "spy_and_tlt", "first_test_month")
-DESIGN = ("feature_sets", "spy_and_tlt")
 
 
-def _used(project: ProjectFolder, keys: Sequence[str]) -> dict[str, object]:
-    """Those settings, and the content of the files that they name."""
-    own = settings(project)
-    used = used_keys(project, NAME, own.model_dump(), keys)
-    for key in sorted(set(keys) & set(FILE_KEYS)):
-        named = getattr(own, key)
-        patterns = [pattern for group in named.groups for pattern in group.files] if named else []
-        used |= contents(project, patterns, f"studies.vix.{key}")
-        used["the simulated market"] = own.is_simulated and [project.settings.models.seed]
-    return used
-
-
-def _uses(*keys: str) -> Uses:
-    return lambda plan, partition: _used(plan.project, keys)
-
-
-def _staged(table: Table, rows: Callable[[DuckDBPyConnection, ProjectFolder], DuckDBPyRelation], *more: str) -> Step:
-    """`more` are the settings that it uses. It reads the staged tables before it."""
-    earlier = STAGED[: STAGED.index(table)]
-    code, inputs = (FOLDER, *direct.CODE), tuple(Input(source.name) for source in earlier)
-    return Step(table, NAME, Axis.OVERALL, lambda task: rows(task.db, task.plan.project), code, inputs, _uses(*more))
+def _staged(table: Table, rows: Callable[[DuckDBPyConnection, ProjectFolder], DuckDBPyRelation]) -> Step:
+    """It reads the staged tables before it."""
+    inputs = tuple(Input(source.name) for source in STAGED[: STAGED.index(table)])
+    return _overall(table, build=lambda task: rows(task.db, task.project), inputs=inputs)
 
 
 def _returns(task: Task) -> DuckDBPyRelation:
-    return task.sql(f"{FOLDER}/returns", is_replication=settings(task.plan.project).is_replication)
+    return task.sql(f"{FOLDER}/returns", is_replication=settings(task.project).is_replication)
 
 
 def _variants(task: Task) -> DuckDBPyRelation:
-    return task.sql(f"{FOLDER}/variants", days_a_year=settings(task.plan.project).days_a_year)
+    return task.sql(f"{FOLDER}/variants", days_a_year=settings(task.project).days_a_year)
 
 
 def _scores(task: Task) -> DuckDBPyRelation:
@@ -66,31 +44,27 @@ def _scores(task: Task) -> DuckDBPyRelation:
 
 STAGED = (tables.SETTLEMENTS, tables.CURVE, tables.FEATURES)
 FEATURES = Input("vix_features")
-_yearly = partial(Step, group=NAME, axis=Axis.TEST_YEARS, code=LEARNING)
-_overall = partial(Step, group=NAME, axis=Axis.OVERALL, code=(FOLDER, "macros"))
+_yearly = partial(Step, group=NAME, axis=Axis.TEST_YEARS)
+_overall = partial(Step, group=NAME, axis=Axis.OVERALL)
 
 
 def _model_step(model: str) -> Step:
-    schedule = ("network_refit_days", "epochs") if model in NETWORKS else ("refit_days",)
-    uses = _uses(*DESIGN, *schedule, "seed")
-    return _yearly(tables.fits(model), build=partial(fit_year, model), inputs=(FEATURES,), uses=uses)
+    return _yearly(tables.fits(model), build=partial(fit_year, model), inputs=(FEATURES,))
 
 
 def _steps(project: ProjectFolder) -> list[Step]:
     models = list(map(_model_step, settings(project).models))
     fitted = (FEATURES, *(Input(model.name, ALL_EARLIER_YEARS) for model in models))
-    weighing = _uses(*DESIGN, "models", "mode", "risk_aversion", "covariance")
-    explaining = (*LEARNING, "evaluation/importance")
     return [
-        _staged(tables.SETTLEMENTS, staging.settlements, "settlements"),
-        _staged(tables.CURVE, staging.curve, "mode"),
-        _staged(tables.FEATURES, staging.features, "features", "prices", "indices", *SHAPING),
+        _staged(tables.SETTLEMENTS, staging.settlements),
+        _staged(tables.CURVE, staging.curve),
+        _staged(tables.FEATURES, staging.features),
         *models,
-        _yearly(tables.FORECASTS, build=forecast_year, inputs=fitted, uses=weighing),
-        _overall(tables.RETURNS, build=_returns, inputs=(FEATURES, Input("vix_forecasts")), uses=_uses("mode")),
-        _overall(tables.VARIANTS, build=_variants, inputs=(Input("vix_returns"),), uses=_uses("mode")),
+        _yearly(tables.FORECASTS, build=forecast_year, inputs=fitted),
+        _overall(tables.RETURNS, build=_returns, inputs=(FEATURES, Input("vix_forecasts"))),
+        _overall(tables.VARIANTS, build=_variants, inputs=(Input("vix_returns"),)),
         _overall(tables.SCORES, build=_scores, inputs=(Input("vix_variants"),)),
-        _overall(tables.IMPORTANCE, build=importance, code=explaining, inputs=fitted, uses=_uses(*DESIGN, "models")),
+        _overall(tables.IMPORTANCE, build=importance, inputs=fitted),
     ]
 
 
@@ -99,11 +73,10 @@ STUDY = Study(
     title="Constant-maturity VIX futures",
     subtitle="Next-day returns of six tenors, forecast from the term structure and traded as two portfolios",
     source="Wang et al. (2024), PLoS ONE 19(4) e0302289",
-    settings=VixSettings,
     steps=_steps,
     is_simulated=lambda project: settings(project).is_simulated,
     headline=result.headline,
     sections=page.sections,
     notices=result.notices,
-    years=Years(staging.forecast_years, partial(_used, keys=(*FILE_KEYS, *SHAPING))),
+    years=staging.forecast_years,
 )

@@ -1,6 +1,7 @@
 """The study's tables."""
 
-from optret_assets.lake.table import DATE, MODEL, Column, Table
+from optret_assets.lake.table import Column, Table
+from optret_assets.market.columns import DATE, MODEL
 from optret_assets.studies.vix.design import TENORS
 from optret_assets.studies.vix.learners import TITLES
 

@@ -8,8 +8,8 @@ import pytest
 
 from optret_assets.characteristics.accounts.steps import FAMILY, SUMMARIES
 from optret_assets.characteristics.stocks import steps as stocks
-from optret_assets.config import Characteristics
-from optret_assets.plan import Axis
+from optret_assets.lake.partitions import Axis
+from optret_assets.settings.sample import Characteristics
 from optret_assets_tests.characteristics.accounts import account_reference, random_accounts
 from optret_assets_tests.characteristics.stocks import random_stocks
 from optret_assets_tests.characteristics.stocks.random_stocks import LAST, MONTH, assert_same, by_stock, trading_days

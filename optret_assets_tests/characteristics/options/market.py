@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 import pandas as pd
 
-from optret_assets.config import FileSource
-from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.settings.sources import FileSource
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.sample.reference import black_scholes
 

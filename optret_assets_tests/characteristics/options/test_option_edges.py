@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.characteristics.options import steps
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets_tests.characteristics.options import market
 from optret_assets_tests.staged import Staged
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from optret_assets.sample.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
 
 # June 2018 has five weekly formation dates, and only the last of them closes the month.
 MONTH, LAST = "2018-06", date(2018, 7, 13)

@@ -8,7 +8,7 @@ import pytest
 from optret_assets.characteristics.surface import fits
 from optret_assets.characteristics.surface.entries import ENTRIES
 from optret_assets.characteristics.surface.steps import FAMILIES
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets_tests.characteristics.surface import reference
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.staged import Staged

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from optret_assets.config import Simulation, read_settings
 from optret_assets.errors import OptretError
+from optret_assets.settings.reading import read_settings
+from optret_assets.settings.simulation import Simulation
 from optret_assets.sources.simulated import SHAPES, MarketShape, simulate, simulate_market
 from optret_assets.sources.simulated.settings import settings_text
 from optret_assets_tests.harness import edit

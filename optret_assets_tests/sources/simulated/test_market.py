@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from optret_assets.config import read_settings
 from optret_assets.errors import OptretError
-from optret_assets.sample import calendar
+from optret_assets.market import calendar
+from optret_assets.settings.reading import read_settings
 from optret_assets.sources.simulated import SHAPES, market, simulate, simulate_market, smile
 from optret_assets.sources.simulated.listing import FARTHEST_MONTH
 from optret_assets.sources.simulated.months import Month, day_number

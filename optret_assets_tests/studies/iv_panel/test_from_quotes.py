@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.studies.iv_panel.names import REALIZED
 from optret_assets_tests.harness import build, query
 from optret_assets_tests.markets import Market, closes

@@ -5,10 +5,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from optret_assets.config import Compute
 from optret_assets.lake.database import connect
-from optret_assets.lake.machine import Machine
 from optret_assets.project import ProjectFolder
+from optret_assets.settings.operations import Compute
 from optret_assets.studies.vix import simulated, staging
 from optret_assets.studies.vix.files import INDICES
 
@@ -35,7 +34,7 @@ def market(last=date(2019, 2, 15)):
 def staged(folder, upto="features"):
     """A staged table, as a build makes it."""
     project, names = ProjectFolder.open(folder), ["settlements", "curve", "features"]
-    with connect(Machine.detect(Compute(workers=64))) as db:
+    with connect(Compute(workers=64).machine) as db:
         for name in names[: names.index(upto) + 1]:
             getattr(staging, name)(db, project).to_table(f"vix_{name}")
         return db.sql(f"from vix_{upto} order by all").df()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.sample.calendar import last_trading_day, trading_days
+from optret_assets.market.calendar import last_trading_day, trading_days
 from optret_assets.studies.vix.contracts import expiry_of, monthly_expiry
 from optret_assets_tests.harness import SHARED, needs_shared
 from optret_assets_tests.studies.vix.desk import FROM_CONTRACTS, configure, market, staged, write

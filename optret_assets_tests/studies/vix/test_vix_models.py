@@ -8,9 +8,10 @@ import pytest
 from scipy import optimize, stats
 
 from optret_assets.errors import OptretError
-from optret_assets.sample.calendar import trading_days_between
+from optret_assets.market.calendar import trading_days_between
+from optret_assets.settings.studies.vix import Model
 from optret_assets.studies.vix.design import TERM_STRUCTURE, Design, design
-from optret_assets.studies.vix.learners import Model, learner
+from optret_assets.studies.vix.learners import learner
 from optret_assets.studies.vix.portfolios import MeanVariance, long_short
 from optret_assets.studies.vix.schedule import first_test_day, windows
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
+from optret_assets.market.calendar import trading_days_between
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import trading_days_between
 from optret_assets.studies.vix import forecasting
 from optret_assets_tests.harness import SHARED, build, needs_shared, query
 from optret_assets_tests.studies.vix.desk import READY_MADE, configure, market, ready_made, staged, write

@@ -19,7 +19,7 @@ levels as (
         count(*) as contracts,
         sum(volume) as volume,
         sum(open_interest) as open_interest,
-        100 * fixed_point_sum(members.volume * members.mid) as dollar_volume,
+        shares_per_contract() * fixed_point_sum(members.volume * members.mid) as dollar_volume,
         max(split_factor) * fixed_point_sum(members.weight * members.mid)
         / nullif(sum(members.weight), 0) as mid,
         fixed_point_sum(members.weight * members.iv)

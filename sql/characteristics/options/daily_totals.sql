@@ -27,7 +27,7 @@ select
     fixed_point_sum(two_sided.volume * mid) as premium,
     fixed_point_sum(two_sided.volume * two_sided.spread / mid) / nullif(sum(two_sided.volume), 0) as spread,
     sum(two_sided.open_interest) as open_interest,
-    100 * fixed_point_sum(two_sided.open_interest * mid) as dollar_open_interest,
+    shares_per_contract() * fixed_point_sum(two_sided.open_interest * mid) as dollar_open_interest,
 from two_sided
 group by date, underlying
 having bool_or(is_standard)

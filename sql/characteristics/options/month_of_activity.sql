@@ -17,14 +17,15 @@ with in_month as (
 select
     formation_date,
     underlying,
-    fixed_point_sum(shares_traded) / nullif(100 * sum(volume) filter (where shares_traded is not null), 0) as so,
+    fixed_point_sum(shares_traded)
+    / nullif(shares_per_contract() * sum(volume) filter (where shares_traded is not null), 0) as so,
     fixed_point_sum(dollars_traded)
-    / nullif(100 * fixed_point_sum(if(dollars_traded is null, null, premium)), 0) as dso,
+    / nullif(shares_per_contract() * fixed_point_sum(if(dollars_traded is null, null, premium)), 0) as dso,
     case
         when sum(short_call_volume) >= 25 and sum(short_put_volume) >= 25
             then
                 fixed_point_sum(shares_traded)
-                / nullif(100 * sum(short_volume) filter (where shares_traded is not null), 0)
+                / nullif(shares_per_contract() * sum(short_volume) filter (where shares_traded is not null), 0)
     end as modso,
     sum(put_volume) / nullif(sum(volume), 0) as pcratio,
     sum(volume) / nullif(count(volume), 0) as vol,

@@ -3,8 +3,7 @@ with priced as (
     select
         *,
         black_scholes_d1(spot, strike, years, rate, volatility) as d1,
-        d1 - volatility * sqrt(years) as d2,
-        spot * normal_cdf(d1) - strike * exp(-rate * years) * normal_cdf(d2) as price,
+        black_scholes_value(1, spot, strike, years, rate, volatility, d1) as price,
     from draws
 )
 

@@ -6,7 +6,8 @@ from optret_assets.lake.notes import Bars
 from optret_assets.report.evidence import Evidence, in_order, matrix
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, number
-from optret_assets.studies.iv_panel.names import ASSET, DATE, MODELS
+from optret_assets.settings.studies.iv_models import MODELS
+from optret_assets.studies.iv_panel.names import ASSET, DATE
 
 MOST_IMPORTANT = 10
 fine = blank_if_missing(partial(number, digits=3))

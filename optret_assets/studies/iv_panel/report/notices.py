@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from optret_assets.report.evidence import Evidence
-from optret_assets.studies.iv_panel.names import ASSET, DATE, FEWEST_ASSETS, LONG, MARKET, MID, MODELS, NAME, TARGET
+from optret_assets.settings.studies.iv_models import MODELS
+from optret_assets.studies.iv_panel.names import ASSET, DATE, FEWEST_ASSETS, LONG, MARKET, MID, NAME, TARGET
 from optret_assets.studies.iv_panel.preparation import USED
 from optret_assets.studies.iv_panel.settings import origin, settings
 
@@ -38,7 +39,7 @@ def _about_dates(evidence: Evidence) -> Iterator[str]:
 
 
 def _about_predictors(evidence: Evidence) -> Iterator[str]:
-    project, rules = evidence.plan.project, evidence.rows("iv_panel_preparation").set_index("predictor")
+    project, rules = evidence.project, evidence.rows("iv_panel_preparation").set_index("predictor")
     if missing := list(rules.index[rules["status"] == "missing"]):
         remedies = ""
         if origin(project) == "quotes":
@@ -67,7 +68,7 @@ def _about_rows(evidence: Evidence) -> Iterator[str]:
     if unused:
         yield f"{unused:,} of the panel's {rows:,} rows have no positive implied volatility, and are not used."
     scored = set(evidence.rows("iv_panel_scores")["model"])
-    if unfitted := [name for name in settings(evidence.plan.project).models if name not in scored]:
+    if unfitted := [name for name in settings(evidence.project).models if name not in scored]:
         yield f"Not fitted, since a mixed model needs {FEWEST_ASSETS} assets in training: {', '.join(unfitted)}."
 
 

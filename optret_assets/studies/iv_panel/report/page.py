@@ -9,7 +9,8 @@ from optret_assets.lake.notes import Bars, Curves
 from optret_assets.report.evidence import Evidence, in_order
 from optret_assets.report.exhibits import Absent, Exhibit, Finding, Section, Sheet
 from optret_assets.report.formats import Format, blank_if_missing, count, number, percent, share, text
-from optret_assets.studies.iv_panel.names import BASELINES, DATE, MODELS, NAME, PREDICTORS
+from optret_assets.settings.studies.iv_models import MODELS
+from optret_assets.studies.iv_panel.names import BASELINES, DATE, NAME, PREDICTORS
 from optret_assets.studies.iv_panel.report import effects
 from optret_assets.studies.iv_panel.settings import origin, settings
 from optret_assets.studies.iv_panel.splits import FOLDS
@@ -95,7 +96,7 @@ def _results(evidence: Evidence) -> Section:
 
 def _tuning(evidence: Evidence) -> Section:
     rows = []
-    for name in settings(evidence.plan.project).models:
+    for name in settings(evidence.project).models:
         query = (
             f"select parameters, fold_rmse, training_rmse, count(*) over () from {model_table(name).name} order by rank"
         )
@@ -104,7 +105,7 @@ def _tuning(evidence: Evidence) -> Section:
             rows.append((name, ", ".join(values), trials, *errors))
     note = (
         f"Each setting is scored on {FOLDS} folds of the training dates, which learn only from earlier dates. The "
-        f"best is then fitted on all training rows. The effort is {evidence.plan.settings.models.effort}."
+        f"best is then fitted on all training rows. The effort is {evidence.settings.models.effort}."
     )
     chosen = pd.DataFrame(rows, columns=["model", "setting", "trials", "fold_rmse", "training_rmse"])
     return Section("Tuning", [sheet("The chosen settings", chosen, note)] if rows else [Absent("Tuning", "a model")])
@@ -122,7 +123,7 @@ def _data(evidence: Evidence) -> Section:
         f"{len(rules['loadings'].dropna().iloc[0])} principal components."
     )
     exhibits = [
-        sheet("The split", split.reset_index(), f"The panel {ORIGINS[origin(evidence.plan.project)]}."),
+        sheet("The split", split.reset_index(), f"The panel {ORIGINS[origin(evidence.project)]}."),
         sheet("The preparation", shown.assign(in_trees=rules["in_trees"].map({True: "yes", False: "no"})), note),
     ]
     return Section("Data", exhibits)

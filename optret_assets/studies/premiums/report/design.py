@@ -19,7 +19,7 @@ def speed(evidence: Evidence) -> Section:
 
 def training(evidence: Evidence) -> Section:
     """What the networks were given, and how they learned."""
-    project = evidence.plan.project
+    project = evidence.project
     plan, is_relative = schedule(project), settings(project).scaling == "relative"
     rate = (
         f"a rate that rises to {plan.learning_rate:g} and falls to zero"
@@ -51,7 +51,7 @@ def sample(evidence: Evidence) -> Section:
         "array_to_string(list_sort(list(distinct horizon)), ', ') as horizons"
     )
     rows = evidence.db.view("premiums_pairs").aggregate(facts, "split").order("first_day").df()
-    kinds = "calls and puts" if settings(evidence.plan.project).puts else "calls"
+    kinds = "calls and puts" if settings(evidence.project).puts else "calls"
     note = (
         f"A random sample of the {kinds} with a usable quote on both days. Both days lie in one split, and horizons "
         "are in trading days. Scalers are fitted on the training pairs."

@@ -6,9 +6,10 @@ from optret_assets.lake.notes import Bars
 from optret_assets.report.evidence import Evidence, matrix, named
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
 from optret_assets.report.formats import count, number, share
+from optret_assets.settings.studies.premiums import SCHEDULES
 from optret_assets.studies.premiums.report import design
 from optret_assets.studies.premiums.report.names import LABELS, MODELS, MODES, MONEYNESS, dollars
-from optret_assets.studies.premiums.settings import SCHEDULES, modes, schedule, settings
+from optret_assets.studies.premiums.settings import modes, schedule, settings
 
 FEW_DAYS = 126
 BANDS = (
@@ -26,7 +27,7 @@ def headline(evidence: Evidence) -> Sheet:
 
 def notices(evidence: Evidence) -> list[str]:
     """What limits the result."""
-    project, pairs, found = evidence.plan.project, evidence.db.view("premiums_pairs"), []
+    project, pairs, found = evidence.project, evidence.db.view("premiums_pairs"), []
     facts = "count(distinct date), list(distinct horizon), avg((vix is null)::int)"
     [(days, tested, without_vix)] = pairs.filter("split = 'test'").aggregate(facts).fetchall()
     [(has_vix,)] = pairs.filter("split = 'train'").aggregate("count(distinct vix) > 1").fetchall()
@@ -47,7 +48,7 @@ def notices(evidence: Evidence) -> list[str]:
 
 def sections(evidence: Evidence) -> list[Section]:
     """The result, then each mode's errors, then how they were made."""
-    chosen = modes(evidence.plan.project)
+    chosen = modes(evidence.project)
     return [
         Section("Result", [*(_finding(evidence, mode) for mode in chosen), headline(evidence)]),
         *(Section(MODES[mode], _errors(evidence, mode)) for mode in chosen),

@@ -72,7 +72,7 @@ def _by_moneyness(evidence: Evidence) -> list[Exhibit]:
 
 
 def _design(evidence: Evidence) -> list[Exhibit]:
-    own = settings(evidence.plan.project)
+    own = settings(evidence.project)
     facts = "count(*), count_if(split = 'train'), count_if(split = 'test'), avg(price), avg((observed < 0)::int)"
     [(points, train, test, mean, negative)] = evidence.db.view("pricing_grid").aggregate(facts).fetchall()
     learners = pd.DataFrame(

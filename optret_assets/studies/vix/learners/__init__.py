@@ -1,13 +1,12 @@
 """The study's seven models. Each library loads on first use."""
 
-from importlib import import_module
-from typing import Literal, Protocol, cast
+from typing import Protocol, cast
 
+from optret_assets.lake.code import load
 from optret_assets.models.estimator import Trial
+from optret_assets.settings.studies.vix import NETWORKS
 from optret_assets.studies.vix.design import Array, Design
 
-Model = Literal["linear", "xgboost", "lightgbm", "mlp", "lstm", "gru", "alstm"]
-NETWORKS = ("mlp", "lstm", "gru", "alstm")
 TITLES = {
     "linear": "Linear",
     "xgboost": "XGBoost",
@@ -31,4 +30,4 @@ class Learner(Protocol):
 def learner(model: str) -> Learner:
     """The learner behind a model's name."""
     module = "networks" if model in NETWORKS else model if model == "linear" else "trees"
-    return cast(Learner, import_module(f"{__name__}.{module}").LEARNERS[model])
+    return cast(Learner, load(f"{__name__}.{module}", "LEARNERS")[model])

@@ -48,7 +48,7 @@ def in_words(rows: pd.DataFrame) -> pd.DataFrame:
 
 def lead(evidence: Evidence) -> dict[str, str]:
     """The model that the charts follow. It is the paper's choice if that was run, and never the best in hindsight."""
-    own = settings(evidence.plan.project)
+    own = settings(evidence.project)
     return {
         "model": "linear" if "linear" in own.models else own.models[0],
         "feature_set": "term_structure" if "term_structure" in own.feature_sets else own.feature_sets[0],

@@ -8,8 +8,8 @@ from optret_assets.lake.notes import Bars, Curves
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import count, text
+from optret_assets.settings.studies.vix import NETWORKS
 from optret_assets.studies.vix.design import by_tenor
-from optret_assets.studies.vix.learners import NETWORKS
 from optret_assets.studies.vix.report import result
 from optret_assets.studies.vix.report.labels import (
     LABELS,
@@ -87,7 +87,7 @@ def _newest(evidence: Evidence) -> Sheet:
 
 
 def _data(evidence: Evidence) -> Iterator[Exhibit]:
-    own, rows = settings(evidence.plan.project), evidence.rows("vix_features")
+    own, rows = settings(evidence.project), evidence.rows("vix_features")
     days = rows[rows["tenor"] == 1].set_index("date").sort_index()
     tested, prices = days[days["is_test"]], np.exp(by_tenor(rows, "ln_v"))
     lines = {"VIX": np.exp(days["ln_vix"]), "One month": prices[1], "Six months": prices[6]}

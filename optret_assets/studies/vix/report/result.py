@@ -42,7 +42,7 @@ def headline(evidence: Evidence) -> Sheet:
 
 def notices(evidence: Evidence) -> list[str]:
     """What qualifies every figure."""
-    own, days = settings(evidence.plan.project), evidence.rows("vix_features", tenor=1, is_test=True)
+    own, days = settings(evidence.project), evidence.rows("vix_features", tenor=1, is_test=True)
     scored = len(evidence.rows("vix_returns", model=ROLL, delay=0))
     without = int(days["roll"].isna().sum())
     unknown = len(days) - without - scored  # the newest day has none yet

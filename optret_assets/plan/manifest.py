@@ -12,13 +12,23 @@ from typing import Any
 from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal
 from optret_assets.lake.files import replacing
 from optret_assets.lake.store import FORMAT, check_format
-from optret_assets.sources.roster import Roster
+from optret_assets.plan.roster import Roster
 
 MANIFEST_FILE = "manifest.json"
 # The layouts of entries that are not a file as it was read.
 CORRECTED = "corrected"  # a month of a file, after corrections.toml
 CARRIED = "in the stock file"  # the dividends or the splits that came with prices
 PASSED_OVER = "passed over"  # a member of an archive that is some other table
+
+
+def correction_mark(month: str) -> str:
+    """What follows a file's name in the entry of a corrected month."""
+    return f" ({month} corrected)"
+
+
+def file_as_read(marked: str) -> str:
+    """The name of such an entry without the mark."""
+    return marked.rpartition(" (")[0]
 
 
 @dataclass(frozen=True)
@@ -108,7 +118,7 @@ class Manifest:
         """Of the entry's file, also where the entry is a corrected month of it."""
         if entry.layout != CORRECTED:
             return entry.layout
-        name = entry.file.rpartition(" (")[0]
+        name = file_as_read(entry.file)
         return next(file.layout for file in self.files if (file.source, file.file) == (entry.source, name))
 
     def unused_batches(self, lake: Path) -> list[Path]:
@@ -120,10 +130,6 @@ class Manifest:
     def holding(self, source: str, month: str) -> list[Entry]:
         """The source's files that have rows in the month."""
         return self._by_month[source].get(month, [])
-
-    def row_hashes(self, source: str, month: str) -> int:
-        """A hash of the month's rows, whichever files they are in."""
-        return sum(entry.months[month].row_hashes for entry in self.holding(source, month))
 
     def days(self, source: str) -> set[date]:
         slices = (rows for entry in self.entries if entry.source == source for rows in entry.months.values())

@@ -15,18 +15,17 @@ import pyarrow.parquet
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from filelock import FileLock
 
-from optret_assets.config import Horizon
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, name_some
+from optret_assets.lake.basis import digest
 from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal, verified
-from optret_assets.lake.code import digest
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.files import replacing
-from optret_assets.lake.freshness import name_some
 from optret_assets.lake.store import Lake
+from optret_assets.market.calendar import LAST_DAY, closing_time
 from optret_assets.plan import Plan
+from optret_assets.plan.periods import holding_periods
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import LAST_DAY, closing_time
-from optret_assets.sample.periods import holding_periods
+from optret_assets.settings.sample import Horizon
 
 ISSUED = "issued_forecasts"
 COLUMNS = {"formation_date", "contract_id", "model", "forecast", "issued_at", "is_live"}

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from optret_assets.lake.code import digest
-
 # A class of shares, such as BRK.B, which other vendors write BRK-B, BRK/B, BRK B or BRKB.
 CLASS_SHARE = re.compile(r"([A-Z]{1,5})[./_ -]+([A-Z])")
 
@@ -31,10 +29,6 @@ class Roster:
         """The source's tickers that the quotes spell otherwise, each with their spelling."""
         return self._respelled.get(source, {})
 
-    def spellings_hash(self, source: str) -> str:
-        """Changes with `respelled`."""
-        return self._hashes.get(source, "")
-
     def last_days(self, source: str) -> dict[str, str]:
         """The last day of each of the source's stocks, under its staged name."""
         by_day = sorted(self.days.get(source, {}).items(), key=lambda item: item[1][1])
@@ -49,10 +43,6 @@ class Roster:
         """The source's tickers that name no stock of those other sources."""
         stocks = {name for other in among for name in self.last_days(other)}
         return sorted(set(self.last_days(source)) - stocks)
-
-    @cached_property
-    def _hashes(self) -> dict[str, str]:
-        return {source: digest(spellings) for source, spellings in self._respelled.items() if spellings}
 
     @cached_property
     def _respelled(self) -> dict[str, dict[str, str]]:

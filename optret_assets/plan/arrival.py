@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
+from optret_assets.market.calendar import last_trading_day
 from optret_assets.months import month_of
-from optret_assets.sample.calendar import last_trading_day
-from optret_assets.sources.manifest import Manifest, rows_by_day
+from optret_assets.plan.manifest import Manifest, rows_by_day
 
 # A stock is expected for so many trading days after its last quote, and most of those expected must have the day.
 # In a month a market does not lose three stocks in ten, although a market of three may lose one.

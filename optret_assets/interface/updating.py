@@ -7,14 +7,16 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from optret_assets.interface.project import Progress
+from optret_assets.errors import name_some
+from optret_assets.interface import Progress
 from optret_assets.interface.reading import last_scanned
-from optret_assets.lake.freshness import Freshness, name_some
+from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.repairs import Repair
 from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
-from optret_assets.plan import Axis, Plan
+from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 from optret_assets.steps import selected
@@ -67,7 +69,7 @@ def update(
     select: Sequence[str],
     on_progress: Progress,
     notify: Callable[[str], None],
-    start_workers: StartWorkers | None = None,
+    start_workers: StartWorkers,
 ) -> Summary:
     """Build what is missing or stale, after any other update has ended. A failure holds back only its dependants."""
     steps, lake = selected(project, select), Lake(project.lake)
@@ -77,28 +79,11 @@ def update(
         plan = plan_for(project, steps, on_progress)
         freshness, summary = Freshness(plan, steps), Summary(plan)
         if freshness.stale():
-            with start_workers(plan) if start_workers else usual_workers(plan, notify) as workers:
+            with start_workers(plan) as workers:
                 _build(freshness, steps, workers, summary, on_progress)
         if not summary.failures and not all(step.study for step in steps):
             Repair(lake).finish(plan.state if select else "")
     return summary
-
-
-def usual_workers(
-    plan: Plan, notify: Callable[[str], None], launcher: object = None, prefix: str | None = None
-) -> AbstractContextManager[WorkerPool]:
-    """Those of the settings. They record their runs in the instance that `launcher` refers to, or else the project's.
-
-    Dagster is imported here and not above, so that a run with nothing to do answers at once.
-    """
-    from optret_assets.graph import cluster, pool
-    from optret_assets.graph.home import History, prepare_home
-    from optret_assets.graph.naming import Names
-
-    history = History(launcher=launcher) if launcher else prepare_home(plan.project)
-    if plan.settings.compute.cluster:
-        return cluster.start_workers(plan, history, Names(prefix), notify)
-    return pool.start_workers(plan, history, Names(prefix))
 
 
 def _build(freshness: Freshness, steps: Pipeline, workers: WorkerPool, summary: Summary, on_progress: Progress) -> None:

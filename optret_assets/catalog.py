@@ -3,22 +3,22 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, name_some
 from optret_assets.lake.database import blank_slate, connect, read_parquet
-from optret_assets.lake.freshness import Freshness, name_some
-from optret_assets.lake.issued import ISSUED, attach_issued, issued_damage, issued_files
-from optret_assets.lake.machine import Machine
+from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake
-from optret_assets.lake.task import Task
 from optret_assets.lake.views import attach
+from optret_assets.models.issued import ISSUED, attach_issued, issued_damage, issued_files
 from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
 
 CATALOG_WORDS = ("show", "describe", "pragma", "information_schema", "duckdb_", "sqlite_", "pg_", "query", "export")
 
@@ -47,6 +47,11 @@ class Catalog:
             if table not in self.built:
                 raise OptretError(f"{table} has not been built.", f"Build it with `{self.pipeline[table].command}`.")
 
+    @property
+    def overall(self) -> Task:
+        """A task that sees every table."""
+        return Task(self.plan, WHOLE, self.db, self.plan.machine.alone().threads)
+
     @contextmanager
     def task(self, *nodes: Node) -> Iterator[Task]:
         """A task in the first node's partition that sees what the steps of all of them read, as far as it is built."""
@@ -57,7 +62,7 @@ class Catalog:
                     read = self.pipeline.read_through(self.plan, node, source)
                     built = [key for key in read if lake.record(source.table, key)]
                     attach(db, lake, self.pipeline, source.table, built, may_be_stale=True)
-            yield Task(self.plan, nodes[0].partition, db, Machine.detect(self.plan.settings.compute).alone().threads)
+            yield replace(self.overall, partition=nodes[0].partition)
 
     def stale(self, tables: Iterable[str]) -> str | None:
         """A sentence that names the partitions of those tables which are out of date, if there are any."""
@@ -88,7 +93,7 @@ def open_catalog(plan: Plan, pipeline: Pipeline, only: Collection[str] | None = 
 
     Opening a table takes time, so `only` may name those that are needed.
     """
-    with connect(Machine.detect(plan.settings.compute).alone()) as db:
+    with connect(plan.settings.compute.machine.alone()) as db:
         catalog = Catalog(plan, pipeline, db, [], {})
         for step in pipeline:
             _open_table(catalog, step, is_needed=only is None or step.name.lower() in only)

@@ -41,6 +41,9 @@ with_reasons as (
 entries as (
     select
         position,
+        formation_date,
+        underlying,
+        contract_id,
         date,
         exit_reason,
         spot,
@@ -54,9 +57,11 @@ entries as (
             else held_value
         end as option_value,
         held_value,
+        half_spread,
+        if(exit_reason = 'period_end', any_mid, null) as exit_mid,
         case
             when exit_reason is null then not has_quoted_delta
-            else exit_reason not in ('expiry', 'delisted') and not has_quoted_value
+            else exit_reason not in ('expiry', 'delisted') and half_spread is null
         end as is_filled,
     from with_reasons
 ),

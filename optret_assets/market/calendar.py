@@ -7,6 +7,7 @@ from typing import Any
 
 FIRST_DAY = date(1970, 1, 2)
 LAST_DAY = date(2059, 12, 31)
+TIME_ZONE = "America/New_York"
 FRIDAY = 4
 
 

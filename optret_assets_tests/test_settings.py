@@ -1,8 +1,9 @@
 import pytest
 
-from optret_assets.config import TABLES_WITH_KEY, read_settings
 from optret_assets.errors import OptretError
-from optret_assets.models.names import lead
+from optret_assets.settings.model_names import lead
+from optret_assets.settings.reading import read_settings
+from optret_assets.settings.sources import TABLES_WITH_KEY
 from optret_assets.sources.fields import SOURCES as KINDS
 
 QUOTES = '[sources.quotes]\nfiles = "a.csv"\n'

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise, zip_longest
 
-from optret_assets.config import Horizon
-from optret_assets.sample.calendar import last_trading_day, trading_days_between
+from optret_assets.market.calendar import last_trading_day, trading_days_between
+from optret_assets.settings.sample import Horizon
 
 MAX_DAYS_EARLY = 3  # trading days by which a formation date may move when the data skips it
 

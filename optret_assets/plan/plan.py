@@ -1,56 +1,25 @@
 """What a project's settings and data imply: its partitions, holding periods and yearly splits."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from enum import Enum
 from functools import cached_property
 
-from optret_assets.config import Settings
 from optret_assets.errors import OptretError
-from optret_assets.lake.code import digest
+from optret_assets.lake.basis import digest
+from optret_assets.lake.machine import Machine
+from optret_assets.lake.partitions import WHOLE, Axis, OwnYears, Partitioning
+from optret_assets.lake.store import Lake
+from optret_assets.market.calendar import last_trading_day, trading_days, trading_days_between
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
+from optret_assets.plan.arrival import Arrival, arrival
+from optret_assets.plan.manifest import Manifest
+from optret_assets.plan.periods import Period, holding_periods
 from optret_assets.project import ProjectFolder
-from optret_assets.sample.calendar import last_trading_day, trading_days, trading_days_between
-from optret_assets.sample.periods import Period, holding_periods
-from optret_assets.sources.arrival import Arrival, arrival
-from optret_assets.sources.manifest import Manifest
+from optret_assets.settings.file import Settings
 
-WHOLE = "all"  # the one partition of an overall table
 # The longest look-backs of any characteristic. Data this far before `start` is used.
 LOOK_BACK_MONTHS = 50
 OPTION_LOOK_BACK_MONTHS = 13
-
-
-class Axis(Enum):
-    """The partitions that a table has."""
-
-    OVERALL = "overall"
-    MONTHS = "every month"
-    TEST_MONTHS = "every month from the first forecast on"
-    YEARS = "every year that a model learns from"
-    TEST_YEARS = "every year that is forecast"
-
-    @property
-    def is_monthly(self) -> bool:
-        return self in (Axis.MONTHS, Axis.TEST_MONTHS)
-
-    @property
-    def is_yearly(self) -> bool:
-        return self in (Axis.YEARS, Axis.TEST_YEARS)
-
-
-@dataclass(frozen=True)
-class OwnYears:
-    """The partitions of a companion study's yearly tables. They come from its own data, and not from the quotes."""
-
-    keys: Callable[[], list[str]]
-    value = "every year that the study forecasts"
-    is_monthly = False
-    is_yearly = True
-
-
-Partitioning = Axis | OwnYears
 
 
 @dataclass(frozen=True)
@@ -71,6 +40,22 @@ class Plan:
     @property
     def settings(self) -> Settings:
         return self.project.settings
+
+    @property
+    def lake(self) -> Lake:
+        return Lake(self.project.lake)
+
+    @property
+    def machine(self) -> Machine:
+        return self.settings.compute.machine
+
+    def require(self, axis: Partitioning) -> None:
+        """Raise if no partition on that axis can be built."""
+        if isinstance(axis, OwnYears):
+            if obstacle := axis.obstacle():
+                raise obstacle
+        elif axis not in (Axis.OVERALL, Axis.MONTHS):
+            self.first_test_month  # noqa: B018
 
     def partitions(self, axis: Partitioning) -> list[str]:
         return axis.keys() if isinstance(axis, OwnYears) else self._partitions[axis]

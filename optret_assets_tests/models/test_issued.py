@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from optret_assets.lake import issued
 from optret_assets.lake.store import Lake
+from optret_assets.models import issued
 from optret_assets_tests.damage import HARMS
 from optret_assets_tests.plans import plan_for
 

@@ -1,0 +1,1 @@
+"""The settings of `optret.toml`, a module for each subject. docs/settings.md is their manual."""
