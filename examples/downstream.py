@@ -5,8 +5,8 @@ import pandas as pd
 
 import optret_assets as optret
 
-theirs = optret.open().definitions(prefix="options")
-months = theirs.resolve_asset_graph().get(dg.AssetKey(["options", "option_returns"])).partitions_def
+project = optret.open()
+months = project.partitions_def("option_returns")
 
 
 @dg.asset(ins={"forecast_scores": dg.AssetIn(key_prefix="options")})
@@ -21,4 +21,4 @@ def stock_returns(option_returns: pd.DataFrame) -> pd.DataFrame:
     return option_returns.groupby(["formation_date", "underlying"])["ret"].mean().reset_index()
 
 
-defs = dg.Definitions.merge(theirs, dg.Definitions(assets=[best_model, stock_returns]))
+defs = dg.Definitions.merge(project.definitions(prefix="options"), dg.Definitions(assets=[best_model, stock_returns]))

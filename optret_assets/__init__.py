@@ -14,7 +14,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,11 +55,10 @@ class Project:
 
         Returns the number of partitions built. A failure is raised once all that does not depend on it is built.
         """
-        from optret_assets.graph.workers import usual_workers
+        from optret_assets.graph.command import ProjectHistory
         from optret_assets.interface import building
 
-        workers = partial(usual_workers, notify=self.on_notice)
-        return building.run(self._read(), _listed(select), self.on_progress, self.on_notice, workers)
+        return building.run(self._read(), _listed(select), self.on_progress, self.on_notice, ProjectHistory())
 
     def status(self, study: str | None = None) -> pd.DataFrame:
         """The `asset`, `partition` and `reason` of all that is missing or stale, in the main graph or in one study."""
@@ -121,6 +119,12 @@ class Project:
 
         return definitions_for(self.folder, prefix)
 
+    def partitions_def(self, table: str) -> dg.PartitionsDefinition | None:
+        """That of a table's asset, for an asset of your own with the same months or years."""
+        from optret_assets.graph.build import partitions_of_table
+
+        return partitions_of_table(self._read(), table)
+
     def _read(self) -> ProjectFolder:
         from optret_assets.project import ProjectFolder
 
@@ -133,7 +137,7 @@ def open(
     """The project in that folder; by default the one that `OPTRET_PROJECT` names, or else the current folder.
 
     `on_notice` is given what you should know of the data or of stale results. By default that is logged as a warning
-    of the logger `optret`. `on_progress` is given a stage's name, its finished parts, and their total.
+    of the logger `optret`. `on_progress` is given what is being counted, the number done, and the total.
     """
     from optret_assets.project import ProjectFolder, default_folder
 

@@ -1,7 +1,10 @@
 """The error that a user can act on, and the phrases that its messages share."""
 
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 MOST_NAMED = 3
 
@@ -31,3 +34,14 @@ def name_some(names: list[str]) -> str:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A question about the closest known name, with a space after it; empty if none is close."""
     return "".join(f"Did you mean {close}? " for close in get_close_matches(name, list(known), n=1))
+
+
+@contextmanager
+def blamed_on(path: Path, remedy: str) -> Iterator[None]:
+    """Report a failure by the line of the user's file that led to it."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        place = f" at line {lines[-1]}" if lines else ""
+        raise OptretError(f"{path} failed{place}: {type(error).__name__}: {error}.", remedy) from error

@@ -51,6 +51,10 @@ class ProjectFolder:
         return self.folder / ".dagster"
 
     @property
+    def own_asset_files(self) -> list[Path]:
+        return sorted(self.folder.glob("assets/[!._]*.py"))
+
+    @property
     def report(self) -> Path:
         return self.folder / "report.html"
 

@@ -1,6 +1,6 @@
 """The whole pipeline, in the order in which it is built."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from optret_assets.characteristics import coverage
@@ -14,6 +14,7 @@ from optret_assets.errors import OptretError
 from optret_assets.evaluation import factors, ipca
 from optret_assets.evaluation import steps as evaluation
 from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.step import Step
 from optret_assets.models import steps as models
 from optret_assets.models.variant import Variant
 from optret_assets.plan.task import Task
@@ -28,7 +29,17 @@ from optret_assets.studies.steps import study_steps
 
 def everything(project: ProjectFolder) -> Pipeline:
     """The main graph, and then every companion study: one without a section has its defaults."""
-    studies = (step for name in STUDY_SECTIONS for step in study_steps(study_named(name), project))
+    return _with_studies(project, STUDY_SECTIONS)
+
+
+def configured(project: ProjectFolder, also: Iterable[Step] = ()) -> Pipeline:
+    """The main graph and the studies that have a section, or to which one of the steps `also` belongs."""
+    names = {*project.settings.studies, *(step.study for step in also)}
+    return _with_studies(project, [name for name in STUDY_SECTIONS if name in names])
+
+
+def _with_studies(project: ProjectFolder, names: Iterable[str]) -> Pipeline:
+    studies = (step for name in names for step in study_steps(study_named(name), project))
     return Pipeline([*pipeline(project), *studies], Task)
 
 
@@ -51,7 +62,7 @@ def require_quotes(project: ProjectFolder) -> None:
 
 
 def pipeline(project: ProjectFolder) -> Pipeline:
-    """The main graph. Neighbours that read only their own month of each other share a stage, and so a Dagster run."""
+    """The main graph."""
     settings = project.settings
     if not settings.has_quotes:
         return Pipeline([], Task)

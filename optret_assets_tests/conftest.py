@@ -6,6 +6,7 @@ from filelock import FileLock
 
 from optret_assets.sources.simulated import MarketShape, simulate_market
 from optret_assets_tests.harness import ROOT, build, edit
+from optret_assets_tests.operations.desk import write_desk
 
 # Thirteen months with two test years: the first begins inside 2014, and December needs the model of 2015.
 SMALL = MarketShape(
@@ -78,3 +79,14 @@ def varied(small, tmp_path_factory, worker_id):
 def small_copy(small, tmp_path):
     """The same, to change."""
     return shutil.copytree(small, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def built_desk(tmp_path_factory, worker_id):
+    """The smallest project that has every asset. Read it only."""
+    return built_once("desk", write_desk, tmp_path_factory, worker_id)
+
+
+@pytest.fixture
+def desk(built_desk, tmp_path):
+    return shutil.copytree(built_desk, tmp_path / "desk")

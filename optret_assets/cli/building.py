@@ -12,7 +12,7 @@ from optret_assets.interface.updating import plan_for
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.notices import SIMULATED
 from optret_assets.settings.simulation import Premium, Simulation, Size
-from optret_assets.steps import pipeline, selected
+from optret_assets.steps import everything, pipeline
 
 
 def simulate(folder: Path, size: Size, seed: int, premium: Premium, noise: float) -> None:
@@ -31,9 +31,10 @@ def run(folder: Path, select: list[str]) -> None:
     with progress() as report:
         built = optret.open(folder, on_notice=warn, on_progress=report).run(select)
     if built:
-        *_, last = selected(project, select)
+        chosen = [step for step in everything(project) if step.name in select]
+        is_simulated = chosen[-1].is_simulated if chosen else project.is_simulated
         partitions = "1 partition" if built == 1 else f"{built:,} partitions"
-        source = " from simulated data" if last.is_simulated else ""
+        source = " from simulated data" if is_simulated else ""
         say(f"Built {partitions} in {time.monotonic() - started:.0f} s{source}.")
     else:
         say("Everything is up to date.")
@@ -75,14 +76,15 @@ def demo(folder: Path, size: Size, seed: int) -> None:
 
 def ui(folder: Path, port: int) -> None:
     """Scan, so that the graph has the data's partitions, then serve."""
-    from optret_assets.graph.build import build_definitions
-    from optret_assets.graph.webserver import HOST, require_free, serve
+    from optret_assets.graph.build import project_definitions
+    from optret_assets.graph.reports import HOST
+    from optret_assets.graph.webserver import require_free, serve
 
     require_free(port)
     project = ProjectFolder.open(folder)
     with progress() as report:
         plan = plan_for(project, pipeline(project), report)
-    build_definitions(plan)  # a mistake is clearer here than in the server's log
+    project_definitions(folder)  # a mistake is clearer here than in the server's log
     if plan.project.is_simulated:
         say(SIMULATED)
     say(f"Starting the Dagster UI at http://{HOST}:{port}. Stop it with Ctrl-C.")

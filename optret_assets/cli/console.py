@@ -2,14 +2,25 @@
 
 import csv
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskID,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 from rich.table import Column, Table
+
+from optret_assets.interface.progress import in_words
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -80,9 +91,12 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
     """Yield `report(name, done, total)`, which draws a bar per name, or logs a few lines if there is no terminal."""
     console = _console(stderr=True)
     name_column = TextColumn("{task.description}", markup=False, table_column=Column(max_width=44, no_wrap=True))
-    bars = Progress(name_column, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=console)
+    bars = Progress(
+        name_column, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn(), console=console
+    )
     tasks: dict[str, TaskID] = {}
     logged: dict[str, int] = {}
+    started: dict[str, float] = {}
 
     def draw(name: str, done: int, total: int) -> None:
         if name not in tasks:
@@ -91,9 +105,10 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
         bars.update(tasks[name], completed=done)
 
     def log(name: str, done: int, total: int) -> None:
+        seconds = time.monotonic() - started.setdefault(name, time.monotonic())
         if done * LOG_STEPS // total > logged.get(name, 0):
             logged[name] = done * LOG_STEPS // total
-            console.print(f"{done}/{total} {name}", soft_wrap=True)
+            console.print(in_words(name, done, total, seconds), soft_wrap=True)
 
     try:
         yield draw if console.is_terminal else log

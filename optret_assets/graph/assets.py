@@ -1,105 +1,143 @@
-"""Steps as Dagster assets. Each stage is one op, since an op costs more to run than most steps do."""
+"""The steps as Dagster assets. They share one op, in which the engine decides the order and the workers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import dagster as dg
 
-from optret_assets.graph.executors import Executor
-from optret_assets.graph.failures import errors_as_failures
-from optret_assets.graph.metadata import check_result, column_schema, materialization
+from optret_assets.errors import OptretError
+from optret_assets.graph import metadata, staleness
+from optret_assets.graph.failures import errors_as_failures, for_the_ui
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
-from optret_assets.graph.tables import TABLES_RESOURCE
-from optret_assets.lake.partitions import WHOLE
+from optret_assets.graph.recording import Recorder, partition_of, verdicts_of
+from optret_assets.graph.reports import report_address
+from optret_assets.graph.runs import progress_log, recording
+from optret_assets.graph.tables import TABLES_RESOURCE, TableReader
+from optret_assets.interface.updating import Update, exclusive_plan
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.pipeline import Node, Pipeline
-from optret_assets.lake.results import BuildResult
+from optret_assets.lake.scheduling import BuildResult
 from optret_assets.lake.step import Step
 from optret_assets.plan import Plan
+from optret_assets.project import ProjectFolder
+from optret_assets.steps import configured
 
-Event = dg.MaterializeResult[None] | dg.AssetCheckResult
+Event = dg.MaterializeResult[None] | dg.AssetObservation
+FEW_PARTITIONS = 40  # about one month's; workers would take longer to start than they save
 
 
-def stage_assets(
-    plan: Plan, pipeline: Pipeline, steps: Sequence[Step], executor: Executor, names: Names
-) -> dg.AssetsDefinition:
-    """The assets of one stage. Any subset of them can be materialized."""
-    partitions = partitions_def(plan, steps[0].axis)
-    inputs = dependencies(pipeline, steps, names)
+def asset_definitions(plan: Plan, names: Names) -> dg.Definitions:
+    """The asset graph for a plan, with the IO manager that reads its tables."""
+    with warnings.catch_warnings():
+        # For partitioned checks and the mapping's nonexistent partitions. Tests pin how both behave.
+        warnings.simplefilter("ignore", dg.PreviewWarning)
+        warnings.simplefilter("ignore", dg.BetaWarning)
+        assets = _assets(plan, configured(plan.project), names)
+    return dg.Definitions(
+        assets=[assets], resources={names.name(TABLES_RESOURCE): TableReader(plan.project.folder, names)}
+    )
+
+
+def _assets(plan: Plan, steps: Pipeline, names: Names) -> dg.AssetsDefinition:
+    inputs = dependencies(steps, names)
 
     @dg.multi_asset(
-        name=names.name(f"build_{steps[-1].name}"),
-        specs=[_spec(plan, step, inputs, names) for step in steps],
-        check_specs=[
-            dg.AssetCheckSpec(
-                suite.name,
-                asset=names.key(step.name),
-                description=suite.description,
-                blocking=suite.is_blocking,
-                partitions_def=partitions,
-            )
-            for step in steps
-            for suite in step.suites
-        ],
+        name=names.name("build"),
+        specs=[_spec(plan, step, inputs[step.name], names) for step in steps],
+        check_specs=[check for step in steps for check in _check_specs(plan, step, names)],
         can_subset=True,
+        backfill_policy=dg.BackfillPolicy.single_run(),
     )
-    def stage(context: dg.AssetExecutionContext) -> Iterator[Event]:
+    def build(context: dg.AssetExecutionContext) -> Iterator[Event]:
         claim(context)
-        partition = context.partition_key if partitions else WHOLE
-        asked = {*context.selected_asset_keys, *(check.asset_key for check in context.selected_asset_check_keys)}
-        with errors_as_failures():
-            nodes = [Node(step.name, partition) for step in steps if names.key(step.name) in asked]
-            for event in _events(executor.build(nodes), names):
-                if _is_selected(context, event):
-                    yield event
-                elif isinstance(event, dg.MaterializeResult) and event.asset_key not in asked:
-                    context.log_event(_unasked(event, partition))
+        with errors_as_failures(names):
+            yield from _materialize(context, plan.project.folder, names)
 
-    return stage
+    return build
 
 
-def _spec(plan: Plan, step: Step, inputs: Mapping[str, dg.AssetDep], names: Names) -> dg.AssetSpec:
+def _spec(plan: Plan, step: Step, inputs: list[dg.AssetDep], names: Names) -> dg.AssetSpec:
+    description = step.table.description + (" Built from simulated data." if step.is_simulated else "")
+    address = report_address(step.file) if step.file else None
     return dg.AssetSpec(
         names.key(step.name),
-        description=step.table.description + (" Built from simulated data." if step.is_simulated else ""),
+        description=f"[Open the report]({address})\n\n{description}" if address else description,
         group_name=step.group,
         partitions_def=partitions_def(plan, step.axis),
-        deps=[inputs[source.table] for source in step.inputs],
-        metadata=column_schema(step.table),
+        deps=inputs,
+        metadata=metadata.column_schema(step.table) | ({"open": dg.MetadataValue.url(address)} if address else {}),
         skippable=True,
     ).with_io_manager_key(names.name(TABLES_RESOURCE))
 
 
-def _events(results: Iterable[BuildResult], names: Names) -> Iterator[Event]:
-    """The first failure is raised at the end, so that it does not hide what was built after it."""
-    failures = []
-    for result in results:
-        if result.built:
-            yield materialization(names.key(result.node.table), result.built, result.path)
-        yield from (check_result(names.key(result.node.table), verdict) for verdict in result.verdicts)
-        if result.failure:
-            failures.append(result.failure)
-    if failures:
-        raise dg.Failure(failures[0], allow_retries=False)
+def _check_specs(plan: Plan, step: Step, names: Names) -> Iterator[dg.AssetCheckSpec]:
+    """The engine keeps back rows that fail a suite, so Dagster has nothing to block."""
+    key, partitions = names.key(step.name), partitions_def(plan, step.axis)
+    for suite in step.suites:
+        yield dg.AssetCheckSpec(suite.name, asset=key, description=suite.description, partitions_def=partitions)
+    yield staleness.check_spec(names, step.name)
 
 
-def _unasked(result: dg.MaterializeResult[None], partition: str) -> dg.AssetMaterialization:
-    """The record of a partition that the run had to build first."""
-    assert result.asset_key
-    assert result.data_version
-    return dg.AssetMaterialization(
-        result.asset_key,
-        metadata=result.metadata,
-        partition=None if partition == WHOLE else partition,
-        tags={"dagster/data_version": result.data_version.value},
-    )
+def _materialize(context: dg.AssetExecutionContext, folder: Path, names: Names) -> Iterator[Event]:
+    """Build the selected partitions under the settings and files as they are now, and first what is stale upstream."""
+    project = ProjectFolder.open(folder)
+    graph = configured(project)
+    selected = [graph[key.path[-1]] for key in context.selected_asset_keys]
+    checked = [graph[key.asset_key.path[-1]] for key in context.selected_asset_check_keys]
+    steps = graph.leading_to(step.name for step in (*selected, *checked))
+    with exclusive_plan(project, steps, progress_log(context), context.log.warning) as plan:
+        update = Update(plan, steps, [node for step in selected for node in _nodes(context, plan, step)])
+        with recording(context, update, names) as recorder:
+            if _has_other_ops(context):
+                results: list[BuildResult] = []
+                _build(context, update, results.append)
+                yield from _outputs(recorder, update, results)
+                for result in results:
+                    recorder.result(result)
+            else:
+                _build(context, update, recorder.result)
+            for step in {step.name: step for step in checked if step.suites and step not in selected}.values():
+                _report_checks(recorder, step, _nodes(context, plan, step))
+    for node, failure in update.failed.items():
+        cause = {"failure": for_the_ui(failure, names)}
+        yield dg.AssetObservation(names.key(node.table), metadata=cause, partition=partition_of(node))
+    if update.failures:
+        raise OptretError("\n\n".join(update.failures), "")
 
 
-def _is_selected(context: dg.AssetExecutionContext, event: Event) -> bool:
-    """The suites guard every build, but Dagster accepts only the results that the run asked for."""
-    if isinstance(event, dg.AssetCheckResult):
-        return any(
-            (key.asset_key, key.name) == (event.asset_key, event.check_name)
-            for key in context.selected_asset_check_keys
-        )
-    return event.asset_key in context.selected_asset_keys
+def _nodes(context: dg.AssetExecutionContext, plan: Plan, step: Step) -> list[Node]:
+    is_chosen = step.axis is not Axis.OVERALL and (context.has_partition_key or context.has_partition_key_range)
+    return [Node(step.name, key) for key in (context.partition_keys if is_chosen else plan.partitions(step.axis))]
+
+
+def _build(context: dg.AssetExecutionContext, update: Update, on_result: Callable[[BuildResult], None]) -> None:
+    heavy = [node for node in update.waits_for if update.steps[node.table].is_heavy]
+    is_small = len(update.waits_for) <= FEW_PARTITIONS and len(heavy) <= 2
+    with update.in_this_process() if is_small else update.start_workers(context.log.warning) as workers:
+        update.build(workers, on_result, progress_log(context))
+
+
+def _has_other_ops(context: dg.AssetExecutionContext) -> bool:
+    """Whether the run may have a user's assets or checks too."""
+    assets, checks = context.run.asset_selection, context.run.asset_check_selection or set()
+    return assets is None or not (assets <= context.selected_asset_keys and checks <= context.selected_asset_check_keys)
+
+
+def _outputs(recorder: Recorder, update: Update, results: list[BuildResult]) -> Iterator[dg.MaterializeResult[None]]:
+    """Later ops wait for these. Dagster records each for all the run's partitions alike, so their own events follow."""
+    newest = {result.node.table: result for result in results if result.built and result.node in update.asked}
+    for step in update.steps if not update.failures else ():
+        if (result := newest.get(step.name)) and result.built:
+            event = recorder.materialization(result.node, result.built)
+            yield dg.MaterializeResult(asset_key=event.asset_key, tags=event.tags)
+
+
+def _report_checks(recorder: Recorder, step: Step, nodes: list[Node]) -> None:
+    """For checks that are executed by themselves. A stale partition's are run when it is built."""
+    for node in nodes:
+        state = recorder.freshness.state(node)
+        if state.record and not state.reason:
+            recorder.checks(node, verdicts_of(step, state.record))

@@ -5,10 +5,12 @@ from pathlib import Path
 import dagster as dg
 
 from optret_assets.errors import OptretError, name_some
+from optret_assets.graph import staleness
+from optret_assets.graph.failures import for_the_ui
 from optret_assets.graph.jobs import Jobs
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import TAG, fail_orphans
-from optret_assets.graph.staleness import evaluation, in_short, listing
+from optret_assets.graph.recording import Recorder
 from optret_assets.interface.reading import last_scanned
 from optret_assets.lake.basis import digest
 from optret_assets.lake.freshness import Freshness
@@ -17,12 +19,13 @@ from optret_assets.market.calendar import TIME_ZONE
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.settings.operations import Updates
-from optret_assets.sources.revisions import stale_and_why
+from optret_assets.sources.revisions import with_files_named
 from optret_assets.sources.scan import has_unscanned_changes, unscanned
-from optret_assets.steps import pipeline
+from optret_assets.steps import configured
 
 MONTHLY = "0 6 2 * *"
 WATCH_SECONDS = 30
+MOST_EVENTS = 1000  # that one tick records; the next goes on
 ACTIVE = dg.RunsFilter(statuses=[dg.DagsterRunStatus[name] for name in ("QUEUED", "STARTING", "STARTED")])
 
 
@@ -33,7 +36,7 @@ def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs, names: Names) 
         try:
             plan = last_scanned(ProjectFolder.open(folder))
             may_have_news = plan.settings.wrds or has_unscanned_changes(plan)
-            if not (may_have_news or Freshness(plan, pipeline(plan.project)).stale()):
+            if not (may_have_news or Freshness(plan, configured(plan.project)).stale()):
                 return dg.SkipReason("Nothing new.")
         except OptretError:
             pass  # The run fails with the same message, where it is seen.
@@ -56,7 +59,7 @@ def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs, names: Names) 
 
 
 def change_sensor(folder: Path, jobs: Jobs, names: Names) -> dg.SensorDefinition:
-    """It keeps the check `up_to_date` current, and builds only if the settings say so."""
+    """It keeps the partitions' colours and the check `up_to_date` current, and builds only if the settings say so."""
 
     @dg.sensor(
         name=names.name("changes"),
@@ -69,8 +72,8 @@ def change_sensor(folder: Path, jobs: Jobs, names: Names) -> dg.SensorDefinition
         try:
             return _look(context, last_scanned(ProjectFolder.open(folder)), jobs, names)
         except OptretError as error:
-            events = [] if context.cursor == digest(error) else [evaluation(names, str(error), {}, passed=False)]
-            return dg.SensorResult(skip_reason=str(error), asset_events=events, cursor=digest(error))
+            events = [] if context.cursor == digest(error) else [staleness.unknown(names, str(error))]
+            return dg.SensorResult(skip_reason=for_the_ui(str(error), names), asset_events=events, cursor=digest(error))
 
     return changes
 
@@ -80,7 +83,7 @@ def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names: Na
     lake = Lake(plan.project.lake)
     is_shared = Path(context.instance.root_directory).resolve() != plan.project.dagster_home.resolve()
     fail_orphans(context.instance, lake, instance_is_shared=is_shared)
-    active = context.instance.get_runs(ACTIVE)
+    active = [record.dagster_run for record in context.instance.get_run_records(ACTIVE)]
     if is_shared:  # a team's other runs are no reason to wait
         active = [run for run in active if TAG in run.tags or run.job_name in [job.name for job in jobs]]
     if lake.is_updating() or active:
@@ -92,14 +95,17 @@ def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names: Na
         if context.cursor == state:
             return dg.SensorResult(skip_reason=f"{found} The scan failed; see the last run of find_stale.")
         # A file may still be being copied, so it must look the same twice.
-        events = [evaluation(names, found, {}, passed=False)]
+        events = [staleness.unknown(names, found)]
         return dg.SensorResult(skip_reason=found, asset_events=events, cursor=f"seen {state}")
-    stale, repairs = stale_and_why(plan, pipeline(plan.project)), plan.settings.updates.repair
-    state, found = digest([plan.state, list(stale.items()), repairs]), in_short(stale)
-    events = [] if context.cursor == state else [evaluation(names, found, listing(stale), passed=not stale)]
+    freshness = Freshness(plan, configured(plan.project))
+    stale, repairs = with_files_named(plan, freshness.stale()), plan.settings.updates.repair
+    recorder = Recorder(plan, freshness, names, context.instance)
+    has_caught_up = recorder.catch_up(most=MOST_EVENTS) > 0
+    state, found = digest([plan.state, list(stale.items()), repairs]), staleness.in_short(stale)
+    events = recorder.up_to_date(stale) if has_caught_up or context.cursor != state else []
     tags = {"optret/state": plan.state}
     cancelled = dg.RunsFilter(statuses=[dg.DagsterRunStatus.CANCELED], tags=tags)
-    if stale and repairs and context.cursor != state and not context.instance.get_runs(cancelled, limit=1):
+    if stale and repairs and context.cursor != state and not context.instance.get_run_records(cancelled, limit=1):
         context.log.info(found)
         return dg.SensorResult([dg.RunRequest(job_name=jobs.repair.name, tags=tags)], asset_events=events, cursor=state)
     return dg.SensorResult(skip_reason=found, asset_events=events, cursor=state)

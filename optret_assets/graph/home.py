@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import dagster as dg
 import sqlalchemy
@@ -34,44 +33,46 @@ run_queue:
   dequeue_interval_seconds: 1
 # Steps print nothing. Capturing their output would start processes that answer Ctrl-C with a traceback.
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
+  module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 event_log_storage:
-  module: optret_assets.graph.history
-  class: EventLog
+  module: dagster.core.storage.event_log
+  class: ConsolidatedSqliteEventLogStorage
   config:
     base_dir:
       env: DAGSTER_HOME
 """
-WORKSPACE = """\
+LOCATION = "optret"
+WORKSPACE = f"""\
 load_from:
   - python_module:
       module_name: optret_assets.definitions
-      location_name: optret
+      location_name: {LOCATION}
 """
-
-
 HEADER = "# Written by optret"
+EVENTS_FILE = "event_log.db"
 
 
 @dataclass(frozen=True)
 class History:
-    """Where the runs of a build are recorded: in the instance that launched it, or else in the project's `home`.
+    """The Dagster instance in a project's home."""
 
-    `launcher` is that instance's reference, which another process can open.
-    """
+    home: Path
 
-    home: Path | None = None
-    launcher: Any = None
+    @contextmanager
+    def open(self) -> Iterator[dg.DagsterInstance]:
+        # Dagster opens its event log anew for each event. Were that the only connection, SQLite would also fold its
+        # write-ahead log into the file each time.
+        with self._explained(), self._instance() as instance, closing(sqlite3.connect(self.home / EVENTS_FILE)) as idle:
+            idle.execute("pragma schema_version")
+            yield instance
 
-    def open(self) -> dg.DagsterInstance:
-        if self.launcher:
-            return dg.DagsterInstance.from_ref(self.launcher)
+    def _instance(self) -> dg.DagsterInstance:
         # The home's settings find their folder through this variable, so that a project can be moved.
         before = os.environ.get("DAGSTER_HOME")
         os.environ["DAGSTER_HOME"] = str(self.home)
         try:
-            return dg.DagsterInstance.from_config(str(self.home))
+            return dg.DagsterInstance.get()
         finally:
             if before is None:
                 del os.environ["DAGSTER_HOME"]
@@ -79,13 +80,13 @@ class History:
                 os.environ["DAGSTER_HOME"] = before
 
     @contextmanager
-    def recording(self) -> Iterator[None]:
+    def _explained(self) -> Iterator[None]:
         """Explain a failure to read or write the run history."""
         try:
             yield
         except (sqlalchemy.exc.DatabaseError, sqlite3.DatabaseError) as error:
-            cause, home = getattr(error, "orig", error), self.home and self.home.resolve()
-            if home and (damaged := [path for path in sorted(home.rglob("[!.]*.db")) if _is_damaged(path)]):
+            cause, home = getattr(error, "orig", error), self.home.resolve()
+            if damaged := [path for path in sorted(home.rglob("[!.]*.db")) if _is_damaged(path)]:
                 raise OptretError(
                     f"The run history is damaged: {damaged[0]} cannot be read.",
                     f"Stop `optret ui` if it is running, delete the folder {home}, and run again. It holds only the "
@@ -107,7 +108,7 @@ def prepare_home(project: ProjectFolder) -> History:
     write_text(project.dagster_home / "workspace.yaml", WORKSPACE)
     history = History(_plain_path(project.dagster_home))
     # One process at a time, since two would both create the tables.
-    with FileLock(project.dagster_home / "home.lock"), history.recording(), history.open() as instance:
+    with FileLock(project.dagster_home / "home.lock"), history.open() as instance:
         fail_orphans(instance, Lake(project.lake))
     return history
 

@@ -1,24 +1,26 @@
-"""Whole-project jobs. They start the same runs as `optret run`, so new months need no reload of the definitions."""
+"""Whole-project jobs. They find their partitions as they run, so a new month needs no reload of the definitions."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import dagster as dg
 
-from optret_assets.graph.executors import LiveExecutor
+from optret_assets.errors import OptretError
 from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.naming import Names
-from optret_assets.graph.orphans import claim
+from optret_assets.graph.orphans import claim, process_tag
+from optret_assets.graph.own import materialize_stale
+from optret_assets.graph.runs import LAUNCHED_BY, build_everything, launcher_of, progress_log, recording
 from optret_assets.graph.staleness import in_short, listing
-from optret_assets.graph.workers import usual_workers
-from optret_assets.interface.updating import Summary, update
+from optret_assets.interface.updating import Update, exclusive_plan
+from optret_assets.lake.pipeline import Pipeline
+from optret_assets.lake.repairs import Repair
 from optret_assets.project import ProjectFolder
+from optret_assets.sources.revisions import with_files_named
+from optret_assets.steps import configured, selected
 from optret_assets.studies.study import Study
-
-AFTER = {"start": dg.In(dg.Nothing)}
 
 
 class Jobs(NamedTuple):
@@ -30,23 +32,21 @@ class Jobs(NamedTuple):
 
 
 @contextmanager
-def _working(context: dg.OpExecutionContext, folder: Path) -> Iterator[ProjectFolder]:
+def _working(context: dg.OpExecutionContext, folder: Path, names: Names) -> Iterator[ProjectFolder]:
     claim(context)
-    with errors_as_failures():
+    with errors_as_failures(names):
         yield ProjectFolder.open(folder)
 
 
-def _rebuilt(context: dg.OpExecutionContext, folder: Path, names: Names, assets: list[str]) -> Summary:
-    def report(stage: str, done: int, total: int) -> None:
-        context.log.info(f"{done}/{total} {stage}")
-
-    launcher = context.instance.get_ref() if context.instance.is_persistent else None
-    workers = partial(usual_workers, notify=context.log.warning, launcher=launcher, prefix=names.prefix)
-    with _working(context, folder) as project:
-        summary = update(project, assets, report, context.log.warning, workers)
-    if summary.failures:
-        raise dg.Failure("\n\n".join(summary.failures), {"partitions built": summary.built}, allow_retries=False)
-    return summary
+def _rebuild(context: dg.OpExecutionContext, project: ProjectFolder, steps: Pipeline, names: Names) -> Update:
+    with exclusive_plan(project, steps, progress_log(context), context.log.warning) as plan:
+        update = Update(plan, steps)
+        with update.start_workers(context.log.warning) as workers:
+            build_everything(context, update, workers, names, progress_log(context))
+    if update.failures:
+        raise OptretError("\n\n".join(update.failures), "")
+    context.add_output_metadata({"partitions built": update.built, "incomplete month": plan.incomplete_month or "none"})
+    return update
 
 
 def study_job(folder: Path, names: Names, study: Study) -> dg.JobDefinition:
@@ -54,7 +54,8 @@ def study_job(folder: Path, names: Names, study: Study) -> dg.JobDefinition:
 
     @dg.op(name=names.name(f"rebuild_{study.group}"), out=dg.Out(dg.Nothing))
     def rebuild(context: dg.OpExecutionContext) -> None:
-        context.add_output_metadata({"partitions built": _rebuilt(context, folder, names, [study.report]).built})
+        with _working(context, folder, names) as project:
+            _rebuild(context, project, selected(project, [study.report]), names)
 
     @dg.job(
         name=names.name(f"study_{study.group}"),
@@ -66,31 +67,38 @@ def study_job(folder: Path, names: Names, study: Study) -> dg.JobDefinition:
     return studying
 
 
-def project_jobs(folder: Path, names: Names) -> Jobs:
+def project_jobs(folder: Path, names: Names, *, with_own_assets: bool) -> Jobs:
     """The jobs of the project in that folder."""
 
     @dg.op(name=names.name("pull"), out=dg.Out(dg.Nothing))
     def pull(context: dg.OpExecutionContext) -> None:
         """Bring the files from WRDS up to date, if the project has any."""
-        with _working(context, folder) as project:
+        with _working(context, folder, names) as project:
             if project.settings.wrds:
                 from optret_assets.sources.wrds import download
 
-                download.pull(project, [], context.log.warning, lambda name, done, total: None)
+                download.pull(project, [], context.log.warning, progress_log(context))
 
-    @dg.op(name=names.name("rescan"), ins=AFTER, out=dg.Out(dg.Nothing))
+    @dg.op(name=names.name("rescan"), out=dg.Out(dg.Nothing))
     def rescan(context: dg.OpExecutionContext) -> None:
         """Read the source files that changed, and list what is stale and why."""
-        with _working(context, folder):
-            stale = LiveExecutor(folder).stale()
+        with _working(context, folder, names) as project:
+            steps = configured(project)
+            with (
+                exclusive_plan(project, steps, progress_log(context), context.log.warning) as plan,
+                recording(context, Update(plan, steps, asked=[]), names) as recorder,
+            ):
+                stale = with_files_named(plan, recorder.freshness.stale())
         context.add_output_metadata({"result": in_short(stale), **listing(stale)})
 
-    @dg.op(name=names.name("rebuild"), ins=AFTER, out=dg.Out(dg.Nothing))
+    @dg.op(name=names.name("rebuild"), ins={"start": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing))
     def rebuild(context: dg.OpExecutionContext) -> None:
-        """Build every missing or stale partition, each in a run of its own."""
-        summary = _rebuilt(context, folder, names, [])
-        incomplete = summary.plan.incomplete_month or "none"
-        context.add_output_metadata({"partitions built": summary.built, "incomplete month": incomplete})
+        """Read the source files that changed, and build every missing or stale partition."""
+        with _working(context, folder, names) as project:
+            plan = _rebuild(context, project, configured(project), names).plan
+            Repair(plan.lake).finish()
+            if with_own_assets and project.own_asset_files:
+                materialize_stale(plan, context.instance, {LAUNCHED_BY: launcher_of(context.run), **process_tag()})
 
     @dg.job(name=names.name("find_stale"), description="Scan the sources, and list what is stale.")
     def finding() -> None:
@@ -98,10 +106,10 @@ def project_jobs(folder: Path, names: Names) -> Jobs:
 
     @dg.job(name=names.name("repair"), description="Scan the sources, and build what is missing or stale.")
     def repairing() -> None:
-        rebuild(rescan())
+        rebuild()
 
     @dg.job(name=names.name("update"), description="Pull from WRDS if the project uses it, and then repair.")
     def updating() -> None:
-        rebuild(rescan(pull()))
+        rebuild(pull())
 
     return Jobs(finding, repairing, updating)

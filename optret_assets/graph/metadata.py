@@ -10,6 +10,7 @@ import pandas as pd
 from optret_assets.lake.builder import Built
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.notes import Chart, Note
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.table import Table
 
 PREVIEW_CELL_CHARACTERS = 80
@@ -21,27 +22,27 @@ def column_schema(table: Table) -> dict[str, Any]:
     return {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(table.key)}
 
 
-def materialization(key: dg.AssetKey, built: Built, path: Path) -> dg.MaterializeResult[None]:
-    """The record of a published partition. Its fingerprint is Dagster's data version."""
-    metadata = {
-        "dagster/partition_row_count" if path.stem != "all" else "dagster/row_count": built.record.rows,
-        **({"data": "simulated"} if built.record.simulated else {}),
-        **{name: shown(note, built.record.simulated) for name, note in built.notes.items()},
-        "preview": shown(built.preview),
+def of_partition(built: Built, path: Path) -> dict[str, Any]:
+    """What is shown of a published partition."""
+    record = built.record
+    return {
+        "dagster/row_count" if path.stem == WHOLE else "dagster/partition_row_count": record.rows,
+        **({"data": "simulated"} if record.simulated else {}),
+        **{name: shown(note, record.simulated) for name, note in built.notes.items()},
+        **({} if built.preview is None else {"preview": shown(built.preview)}),
         "path": shown(path),
+        "fingerprint": record.fingerprint,
     }
-    return dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=dg.DataVersion(built.record.fingerprint))
 
 
-def check_result(key: dg.AssetKey, verdict: Verdict) -> dg.AssetCheckResult:
-    """A suite's outcome, rule by rule."""
-    metadata = {"expectations": shown(verdict.outcomes)}
+def check_evaluation(key: dg.AssetKey, partition: str | None, verdict: Verdict, target: Any) -> dg.AssetCheckEvaluation:
+    """A suite's outcome, rule by rule. `target` names the materialization that it follows."""
+    metadata = {} if verdict.outcomes is None else {"expectations": shown(verdict.outcomes)}
     if verdict.failure:
         metadata |= {"cause": verdict.failure.cause, "where": verdict.place, "remedy": verdict.failure.remedy}
     severity = dg.AssetCheckSeverity.ERROR if verdict.is_blocking else dg.AssetCheckSeverity.WARN
-    return dg.AssetCheckResult(
-        passed=verdict.failure is None, asset_key=key, check_name=verdict.suite, metadata=metadata, severity=severity
-    )
+    passed = verdict.failure is None
+    return dg.AssetCheckEvaluation(key, verdict.suite, passed, metadata, target, severity, partition=partition)
 
 
 def shown(note: Note, is_simulated: bool = False, longest: int = PREVIEW_CELL_CHARACTERS) -> Any:

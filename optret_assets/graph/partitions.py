@@ -1,7 +1,5 @@
 """Dagster's view of the plan's partitions, and of how they map onto each other."""
 
-from collections.abc import Sequence
-
 import dagster as dg
 
 from optret_assets.graph.naming import Names
@@ -29,15 +27,24 @@ def partitions_def(plan: Plan, axis: Partitioning) -> dg.TimeWindowPartitionsDef
     return dg.MonthlyPartitionsDefinition(keys[0], end_date=shift(keys[-1], 1), fmt="%Y-%m", end_offset=MONTHS_AHEAD)
 
 
-def dependencies(pipeline: Pipeline, stage: Sequence[Step], names: Names) -> dict[str, dg.AssetDep]:
-    """How a stage depends on each of its inputs. An op has one mapping per input, so the widest span serves."""
-    reader, found = stage[0].axis, {}
-    sources = [source for step in stage for source in step.inputs]
-    for table in {source.table for source in sources}:
-        back = min(source.span[0] for source in sources if source.table == table)
-        ahead = max(source.span[1] for source in sources if source.table == table)
-        axis = pipeline[table].axis
-        is_plain = Axis.OVERALL in (reader, axis) or (reader is axis and back == ahead == 0)
-        mapping = dg.TimeWindowPartitionMapping(back, ahead, allow_nonexistent_upstream_partitions=True)
-        found[table] = dg.AssetDep(names.key(table), partition_mapping=None if is_plain else mapping)
-    return found
+def dependencies(steps: Pipeline, names: Names) -> dict[str, list[dg.AssetDep]]:
+    """How each table depends on its inputs.
+
+    An op has one mapping for each upstream asset. So the steps that read more of a table than their own partition share
+    the widest span among them.
+    """
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for step in steps:
+        for source in step.inputs:
+            spans.setdefault(source.table, []).append(source.span)
+
+    def dependency(step: Step, table: str) -> dg.AssetDep:
+        axes = step.axis, steps[table].axis
+        is_aligned = axes[0] is axes[1] or axes == (Axis.TEST_MONTHS, Axis.MONTHS)
+        if Axis.OVERALL in axes or (is_aligned and all(s.span == (0, 0) for s in step.inputs if s.table == table)):
+            return dg.AssetDep(names.key(table))
+        backs, aheads = zip(*spans[table], strict=True)
+        mapping = dg.TimeWindowPartitionMapping(min(backs), max(aheads), allow_nonexistent_upstream_partitions=True)
+        return dg.AssetDep(names.key(table), partition_mapping=mapping)
+
+    return {s.name: [dependency(s, table) for table in dict.fromkeys(i.table for i in s.inputs)] for s in steps}

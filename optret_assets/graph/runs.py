@@ -1,58 +1,131 @@
-"""Executing one Dagster run in this process, which stays warm for the next."""
+"""An update inside a Dagster run: one that the UI or the daemon launched, or one that `optret run` starts."""
 
-import warnings
-from collections.abc import Sequence
-from functools import cache
+import getpass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import cast
 
 import dagster as dg
 
-from optret_assets.graph.build import asset_definitions
-from optret_assets.graph.executors import PlannedExecutor
-from optret_assets.graph.home import History
+from optret_assets.graph.failures import for_the_ui
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import process_tag
-from optret_assets.interface.updating import Outcome, Run
-from optret_assets.lake.builder import Builder
-from optret_assets.lake.partitions import WHOLE
-from optret_assets.lake.results import BuildResult
-from optret_assets.plan import Plan
-from optret_assets.steps import everything
+from optret_assets.graph.partitions import partitions_def
+from optret_assets.graph.recording import Event, Recorder, partition_of
+from optret_assets.interface import Progress
+from optret_assets.interface.progress import in_words
+from optret_assets.interface.updating import Update
+from optret_assets.lake.scheduling import BuildResult, Workers
+from optret_assets.sources.revisions import with_files_named
+from optret_assets.steps import configured
 
+Context = dg.OpExecutionContext | dg.AssetExecutionContext
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+BUILDS, LAUNCHED_BY = "optret/builds", "optret/launched_by"
+LAUNCHERS = {"dagster/schedule_name": "schedule", "dagster/sensor_name": "sensor", "dagster/backfill": "backfill"}
+PROGRESS_SECONDS = 5
+MOST_FAILED_RUNS = 24
 
 
-class Runner:
-    """Materializes assets under one plan, into one run history."""
-
-    def __init__(self, plan: Plan, history: History, names: Names) -> None:
-        warnings.simplefilter("ignore", dg.PreviewWarning)
-        warnings.simplefilter("ignore", dg.BetaWarning)
-        self._executor = PlannedExecutor(Builder(plan, everything(plan.project)))
-        job = asset_definitions(plan, self._executor, names).resolve_implicit_global_asset_job_def()
-        self._history = history
-        with history.recording():
-            self._instance = history.open()
-        self._job_for = cache(lambda tables: job.get_subset(asset_selection=set(map(names.key, tables))))
-
-    def execute(self, run: Run, done: Sequence[BuildResult] | None = None) -> Outcome:
-        """Build the run's partitions, or only record the results that were `done` elsewhere."""
-        self._executor.done = done
-        with self._history.recording():
-            result = self._job_for(run.tables).execute_in_process(
-                run_config=QUIET,
-                instance=self._instance,
-                partition_key=None if run.partition == WHOLE else run.partition,
-                raise_on_error=False,
-                tags=process_tag(),
-            )
-        failures = [_explain(event) for event in result.get_step_failure_events()]
-        failure = None if result.success else next(iter(failures), "The run was interrupted. Run it again.")
-        return Outcome(len(result.get_asset_materialization_events()), failure)
+def launcher_of(run: dg.DagsterRun) -> str:
+    """Who or what started it."""
+    automatic = (f"{kind} {run.tags[tag]}" for tag, kind in LAUNCHERS.items() if tag in run.tags)
+    return run.tags.get(LAUNCHED_BY) or next(automatic, run.tags.get("user", "the UI"))
 
 
-def _explain(event: dg.DagsterEvent) -> str:
-    """The message meant for the user, or for a fault in optret itself the whole traceback."""
-    failure = event.step_failure_data
-    if failure.user_failure_data and failure.user_failure_data.description:
-        return failure.user_failure_data.description
-    return failure.error.to_string() if failure.error else str(event.message)
+def progress_log(context: Context) -> Progress:
+    """Logs how far a run is, every few seconds."""
+    started: dict[str, float] = {}
+    logged = 0.0
+
+    def log(name: str, done: int, total: int) -> None:
+        nonlocal logged
+        seconds = monotonic() - started.setdefault(name, monotonic())
+        if done == total or monotonic() - logged > PROGRESS_SECONDS:
+            logged = monotonic()
+            context.log.info(in_words(name, done, total, seconds))
+
+    return log
+
+
+@contextmanager
+def recording(context: Context, update: Update, names: Names) -> Iterator[Recorder]:
+    """Say what the run builds, and give its recorder. Afterwards, bring the instance up to date with the lake."""
+    context.instance.add_run_tags(
+        context.run.run_id, {BUILDS: update.description, LAUNCHED_BY: launcher_of(context.run)}
+    )
+    context.log.info(f"{len(update.waits_for):,} partitions to build: {update.description}.")
+    steps = configured(update.plan.project, also=update.steps)
+    log = cast(Callable[[Event], None], context.log_event)  # it takes evaluations too, which its annotation omits
+    recorder = Recorder(update.plan, update.freshness.widened(steps), names, context.instance, log)
+    yield recorder
+    recorder.freshness.look_again()
+    recorder.catch_up()
+    for evaluation in recorder.up_to_date(with_files_named(update.plan, recorder.freshness.stale())):
+        is_asked = evaluation.asset_check_key in context.selected_asset_check_keys
+        (log if is_asked else context.instance.report_runless_asset_event)(evaluation)
+
+
+def build_everything(context: Context, update: Update, workers: Workers, names: Names, on_progress: Progress) -> None:
+    """For a run that names no assets beforehand."""
+    with recording(context, update, names) as recorder:
+
+        def record(result: BuildResult) -> None:
+            if result.failure and len(recorder.failed) < MOST_FAILED_RUNS:
+                _fail_in_own_run(recorder, result, launcher_of(context.run))
+            recorder.result(result)
+
+        update.build(workers, record, on_progress)
+
+
+def _fail_in_own_run(recorder: Recorder, result: BuildResult, launcher: str) -> None:
+    """Dagster shows a partition as failed only if a run that was to materialize it has failed."""
+    names, node = recorder.names, result.node
+
+    @dg.asset(key=names.key(node.table), partitions_def=partitions_def(recorder.plan, recorder.steps[node.table].axis))
+    def failed() -> None:
+        raise dg.Failure(for_the_ui(result.failure or "", names), allow_retries=False)
+
+    tags = {BUILDS: str(node), LAUNCHED_BY: launcher, **process_tag()}
+    dg.materialize(
+        [failed], QUIET, recorder.instance, partition_key=partition_of(node), raise_on_error=False, tags=tags
+    )
+
+
+def command_tags() -> dict[str, str]:
+    """Those of a run that the command line or the Python interface starts."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = "a user"
+    return {LAUNCHED_BY: f"optret run, by {user}", **process_tag()}
+
+
+def in_new_run(instance: dg.DagsterInstance, update: Update, workers: Workers, on_progress: Progress) -> None:
+    """Build in this process's own run, which fails if any partition does."""
+    raised: list[BaseException] = []
+
+    @dg.op(out=dg.Out(dg.Nothing))
+    def build(context: dg.OpExecutionContext) -> None:
+        log = progress_log(context)
+
+        def report(name: str, done: int, total: int) -> None:
+            log(name, done, total)
+            on_progress(name, done, total)
+
+        try:
+            build_everything(context, update, workers, Names(), report)
+        except BaseException as error:
+            raised.append(KeyboardInterrupt() if isinstance(error, dg.DagsterExecutionInterruptedError) else error)
+            raise
+        if update.failures:
+            raise dg.Failure(for_the_ui("\n\n".join(update.failures), Names()), allow_retries=False)
+
+    @dg.job(name="optret_run")
+    def job() -> None:
+        build()
+
+    job.execute_in_process(QUIET, instance, raise_on_error=False, tags=command_tags())
+    if raised:
+        raise raised[0]

@@ -1,28 +1,35 @@
-"""The asset check that lists what is stale. Dagster's own labels do not follow long look-backs."""
+"""The check `up_to_date`, which every asset has. It lists what is stale and why."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import dagster as dg
 import pandas as pd
 
 from optret_assets.errors import name_some
-from optret_assets.graph.executors import Executor
-from optret_assets.graph.failures import errors_as_failures
+from optret_assets.graph.failures import for_the_ui
 from optret_assets.graph.metadata import shown
 from optret_assets.graph.naming import Names
-from optret_assets.graph.orphans import claim
-from optret_assets.lake.pipeline import Node
+from optret_assets.lake.pipeline import Node, Pipeline
 
-ASSET, NAME = "report", "up_to_date"
+NAME = "up_to_date"
+SUMMARY_ASSET = "report"  # its check is about the whole graph
 MOST_LISTED = 200
+
+
+def check_spec(names: Names, table: str) -> dg.AssetCheckSpec:
+    """It has no partitions, so that a month which failed stays in view whatever ran later."""
+    whose = "of every asset " if table == SUMMARY_ASSET else ""
+    description = f"Every partition {whose}was built from the present sources, settings and code."
+    return dg.AssetCheckSpec(NAME, asset=names.key(table), description=description)
 
 
 def in_short(stale: Mapping[Node, str]) -> str:
     """The count, and the partitions whose own inputs changed."""
-    causes = [f"{node} ({reason})" for node, reason in stale.items() if not reason.startswith("waits for")]
-    causes = [cause for cause in causes if not cause.startswith("scan ")] or causes
-    return f"{len(stale):,} to build, because of {name_some(causes)}." if stale else "Everything is up to date."
+    if not stale:
+        return "Everything is up to date."
+    causes = [node for node, reason in stale.items() if not reason.startswith("waits for") and node.table != "scan"]
+    return f"{len(stale):,} to build, because of {name_some([f'{node} ({stale[node]})' for node in causes or stale])}."
 
 
 def listing(stale: Mapping[Node, str]) -> dict[str, Any]:
@@ -32,23 +39,29 @@ def listing(stale: Mapping[Node, str]) -> dict[str, Any]:
     return {"stale partitions": len(stale), **({"stale": shown(table, longest=400)} if stale else {})}
 
 
-def evaluation(names: Names, description: str, metadata: Mapping[str, Any], *, passed: bool) -> dg.AssetCheckEvaluation:
-    """The check's result, to report from outside a run."""
-    severity = dg.AssetCheckSeverity.WARN
-    return dg.AssetCheckEvaluation(names.key(ASSET), NAME, passed, metadata, None, severity, description)
+def evaluations(
+    names: Names, steps: Pipeline, stale: Mapping[Node, str], failed: Collection[Node]
+) -> list[dg.AssetCheckEvaluation]:
+    """For each asset. It is an error if the last attempt at one of its stale partitions failed, and else a warning."""
+    by_table: dict[str, dict[Node, str]] = {step.name: {} for step in steps}
+    for node, reason in stale.items():
+        by_table[node.table][node] = reason
+    if SUMMARY_ASSET in by_table:
+        by_table[SUMMARY_ASSET] = dict(stale)
+    return [_evaluation(names, table, own, [node for node in own if node in failed]) for table, own in by_table.items()]
 
 
-def up_to_date_check(executor: Executor, names: Names) -> dg.AssetChecksDefinition:
-    """The check, on the report."""
+def _evaluation(names: Names, table: str, stale: Mapping[Node, str], failed: list[Node]) -> dg.AssetCheckEvaluation:
+    words = in_short(stale) + (" `optret run` builds all that is stale." if stale else "")
+    if failed:
+        words = f"Failed: {name_some(list(map(str, failed)))}. The failed run has the cause. {words}"
+    severity = dg.AssetCheckSeverity.ERROR if failed else dg.AssetCheckSeverity.WARN
+    return dg.AssetCheckEvaluation(
+        names.key(table), NAME, not stale, listing(stale), None, severity, for_the_ui(words, names)
+    )
 
-    @dg.asset_check(asset=names.key(ASSET), name=NAME)
-    def up_to_date(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
-        """Every partition of every asset was built from the present sources, settings and code."""
-        claim(context)
-        with errors_as_failures():
-            stale = executor.stale()
-        return dg.AssetCheckResult(
-            passed=not stale, severity=dg.AssetCheckSeverity.WARN, description=in_short(stale), metadata=listing(stale)
-        )
 
-    return up_to_date
+def unknown(names: Names, cause: str) -> dg.AssetCheckEvaluation:
+    """The whole graph's check, when nothing can be said of the partitions."""
+    severity, words = dg.AssetCheckSeverity.WARN, for_the_ui(cause, names)
+    return dg.AssetCheckEvaluation(names.key(SUMMARY_ASSET), NAME, False, {}, None, severity, words)

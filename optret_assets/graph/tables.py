@@ -5,7 +5,8 @@ from pathlib import Path
 import dagster as dg
 import pandas as pd
 
-from optret_assets.graph.failures import errors_as_failures
+from optret_assets.graph.failures import errors_as_failures, for_the_ui
+from optret_assets.graph.naming import Names
 from optret_assets.interface import reading
 from optret_assets.project import ProjectFolder
 
@@ -15,14 +16,16 @@ TABLES_RESOURCE = "optret_tables"
 class TableReader(dg.IOManager):
     """An input gets the rows of its table, or those of the mapped partitions."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, names: Names) -> None:
+        self._folder, self._names = folder, names
 
     def load_input(self, context: dg.InputContext) -> pd.DataFrame:
         partitions = list(context.asset_partition_keys) if context.has_asset_partitions else None
-        with errors_as_failures():
+        with errors_as_failures(self._names):
             project, table = ProjectFolder.open(self._folder), context.asset_key.path[-1]
-            return reading.table(project, table, partitions, context.log.warning)
+            return reading.table(
+                project, table, partitions, lambda notice: context.log.warning(for_the_ui(notice, self._names))
+            )
 
     def handle_output(self, context: dg.OutputContext, obj: object) -> None:
         """A step has published its partition itself by now."""

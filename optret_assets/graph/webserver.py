@@ -3,14 +3,15 @@
 import os
 import signal
 import socket
+import subprocess
 import sys
 from typing import NoReturn
 
 from optret_assets.errors import OptretError
+from optret_assets.graph import companion
 from optret_assets.graph.home import prepare_home
+from optret_assets.graph.reports import HOST, PORT_VARIABLE
 from optret_assets.project import FOLDER_VARIABLE, ProjectFolder
-
-HOST = "127.0.0.1"
 
 
 def require_free(port: int) -> None:
@@ -25,6 +26,14 @@ def serve(project: ProjectFolder, port: int) -> NoReturn:
     """Become `dagster dev`, so that Ctrl-C and signals reach it directly."""
     os.environ["DAGSTER_HOME"] = str(prepare_home(project).home)
     os.environ[FOLDER_VARIABLE] = str(project.folder)
+    with socket.create_server((HOST, 0)) as reports:
+        os.environ[PORT_VARIABLE] = str(reports.getsockname()[1])
+        arguments = map(str, (project.folder, port, reports.fileno(), companion.shape(project), os.getpid()))
+        subprocess.Popen(
+            [sys.executable, "-m", companion.__name__, *arguments],
+            pass_fds=[reports.fileno()],
+            cwd=project.dagster_home,
+        )
     # A shell starts a background job with Ctrl-C ignored. Dagster would then ignore `kill` as well.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.chdir(project.dagster_home)

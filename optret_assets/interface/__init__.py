@@ -3,4 +3,4 @@
 from collections.abc import Callable
 
 Notify = Callable[[str], None]
-Progress = Callable[[str, int, int], None]  # a stage's name, its runs done, and its runs in all
+Progress = Callable[[str, int, int], None]  # what is counted, how many are done, and how many there are

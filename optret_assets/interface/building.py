@@ -1,49 +1,84 @@
 """Building a project, and saying what there is to build."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import pandas as pd
 
 from optret_assets.catalog import open_catalog
 from optret_assets.errors import OptretError
 from optret_assets.interface import Notify, Progress
-from optret_assets.interface.updating import StartWorkers, plan_for, update
+from optret_assets.interface.updating import Update, exclusive_plan, plan_for
 from optret_assets.lake.partitions import WHOLE
+from optret_assets.lake.repairs import Repair
+from optret_assets.lake.scheduling import Workers
 from optret_assets.lake.store import Lake
 from optret_assets.models.issued import issued_damage
+from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.report import faults
 from optret_assets.report.notices import about_arrival
 from optret_assets.sample.shortfall import no_positions
 from optret_assets.sources.revisions import stale_and_why
-from optret_assets.steps import pipeline, selected
+from optret_assets.steps import everything, pipeline, selected
 from optret_assets.studies.registry import study_named
 
 
-def run(
-    project: ProjectFolder, select: list[str], on_progress: Progress, notify: Notify, start_workers: StartWorkers
-) -> int:
-    """Scan, then build what is stale. Of several failures the earliest is explained and the rest are counted."""
+class History(Protocol):
+    """Where a build is recorded, and what knows the project's own Dagster assets."""
+
+    def build(self, update: Update, workers: Workers, on_progress: Progress) -> None: ...
+
+    def own_assets(self, project: ProjectFolder) -> dict[str, set[str]]:
+        """Each with the tables and the own assets that it rests on."""
+        ...
+
+    def build_own_assets(self, plan: Plan, names: list[str]) -> int:
+        """Those that are stale. Gives the number of partitions."""
+        ...
+
+
+def run(project: ProjectFolder, select: list[str], on_progress: Progress, notify: Notify, history: History) -> int:
+    """Scan, then build what is stale: optret's tables, and then the project's own assets."""
+    own = history.own_assets(project)
+    wanted = {*select, *(upstream for name in select for upstream in own.get(name, ()))}
+    known = {step.name for step in everything(project)} if wanted & own.keys() else wanted
+    tables = [name for name in wanted if name not in own and (name in known or name in select)]
+    update = _build_tables(project, tables, on_progress, notify, history)
+    chosen = [name for name in own if name in wanted or not select]
+    return update.built + (history.build_own_assets(update.plan, chosen) if chosen else 0)
+
+
+def _build_tables(
+    project: ProjectFolder, select: list[str], on_progress: Progress, notify: Notify, history: History
+) -> Update:
+    """Of several failures the earliest is explained and the rest are counted."""
     steps = selected(project, select)
     *_, last = steps
     for notice in _oversights(project):
         notify(notice)
-    summary = update(project, select, on_progress, notify, start_workers)
-    if not last.study and (shortfall := no_positions(summary.plan)):
+    with exclusive_plan(project, steps, on_progress, notify) as plan:
+        update = Update(plan, steps)
+        if update.waits_for:
+            with update.start_workers(notify) as workers:
+                history.build(update, workers, on_progress)
+        if not update.failures and not all(step.study for step in steps):
+            Repair(plan.lake).finish(plan.state if select else "")
+    if not last.study and (shortfall := no_positions(plan)):
         notify(str(shortfall))
-    if summary.failures:
-        if summary.built:
-            notify(f"Built {summary.built:,} of the partitions.")
-        first, *others = summary.failures
+    if update.failures:
+        if update.built:
+            notify(f"Built {update.built:,} of the partitions.")
+        first, *others = update.failures
         listing = f"optret status --study {last.study}" if last.study else "optret status"
-        rest = f"{len(others)} more failed; `{listing}` lists what is left, and `optret ui` shows each run."
+        rest = f"{len(others)} more failed; `{listing}` lists what is left, and `optret ui` shows each failure."
         raise OptretError(first, rest if others else "")
     if not last.study:
-        with open_catalog(summary.plan, steps, faults.TABLES) as catalog:
-            found = faults.about_tickers(summary.plan) + faults.about_faults(catalog.db, catalog.built)
-        for notice in (*about_arrival(summary.plan), *found):
+        with open_catalog(plan, steps, faults.TABLES) as catalog:
+            found = faults.about_tickers(plan) + faults.about_faults(catalog.db, catalog.built)
+        for notice in (*about_arrival(plan), *found):
             notify(notice)
-    return summary.built
+    return update
 
 
 def status(project: ProjectFolder, study: str | None, on_progress: Progress, notify: Notify) -> pd.DataFrame:

@@ -1,60 +1,21 @@
-"""`optret run`: scan, and then one Dagster run for each stale partition of each stage."""
+"""An update: scan the sources, find what must be built, and have workers build it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from itertools import groupby
-from typing import NamedTuple
 
-from optret_assets.errors import name_some
-from optret_assets.interface import Progress
+from optret_assets.errors import OptretError, name_some
+from optret_assets.interface import Notify, Progress, cluster, pool
 from optret_assets.interface.reading import last_scanned
+from optret_assets.lake.builder import Builder
 from optret_assets.lake.freshness import Freshness
-from optret_assets.lake.partitions import Axis
+from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node, Pipeline
-from optret_assets.lake.repairs import Repair
-from optret_assets.lake.step import Step
+from optret_assets.lake.scheduling import BuildResult, InThisProcess, Workers, build_in_order
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
-from optret_assets.steps import selected
-
-
-class Run(NamedTuple):
-    """Some tables of one stage, in one partition."""
-
-    tables: tuple[str, ...]
-    partition: str
-
-    @property
-    def nodes(self) -> list[Node]:
-        return [Node(table, self.partition) for table in self.tables]
-
-
-class Outcome(NamedTuple):
-    """How many partitions a run published, and why it failed if it did."""
-
-    built: int
-    failure: str | None
-
-
-WorkerPool = Callable[[Sequence[Run]], Iterator[tuple[Run, Outcome]]]  # yields each run as it ends
-StartWorkers = Callable[[Plan], AbstractContextManager[WorkerPool]]
-
-
-@dataclass
-class Summary:
-    """The number of partitions published, and each distinct failure."""
-
-    plan: Plan
-    built: int = 0
-    failures: list[str] = field(default_factory=list)
-
-    def fail(self, message: str | None) -> None:
-        if message and message not in self.failures:
-            self.failures.append(message)
 
 
 def plan_for(project: ProjectFolder, steps: Pipeline, on_progress: Progress = lambda name, done, total: None) -> Plan:
@@ -64,61 +25,66 @@ def plan_for(project: ProjectFolder, steps: Pipeline, on_progress: Progress = la
     return scan(project, partial(on_progress, "reading source files"))
 
 
-def update(
-    project: ProjectFolder,
-    select: Sequence[str],
-    on_progress: Progress,
-    notify: Callable[[str], None],
-    start_workers: StartWorkers,
-) -> Summary:
-    """Build what is missing or stale, after any other update has ended. A failure holds back only its dependants."""
-    steps, lake = selected(project, select), Lake(project.lake)
-    with lake.updating(
-        on_wait=lambda: notify("Another run or a pull is at work on this project. Waiting for it to end.")
-    ):
-        plan = plan_for(project, steps, on_progress)
-        freshness, summary = Freshness(plan, steps), Summary(plan)
-        if freshness.stale():
-            with start_workers(plan) as workers:
-                _build(freshness, steps, workers, summary, on_progress)
-        if not summary.failures and not all(step.study for step in steps):
-            Repair(lake).finish(plan.state if select else "")
-    return summary
+@contextmanager
+def exclusive_plan(project: ProjectFolder, steps: Pipeline, on_progress: Progress, notify: Notify) -> Iterator[Plan]:
+    """The plan, once any other update has ended. None begins until the block does."""
+    waiting = partial(notify, "Another run or a pull is at work on this project. Waiting for it to end.")
+    with Lake(project.lake).updating(on_wait=waiting):
+        yield plan_for(project, steps, on_progress)
 
 
-def _build(freshness: Freshness, steps: Pipeline, workers: WorkerPool, summary: Summary, on_progress: Progress) -> None:
-    for stage in steps.stages():
-        freshness.look_again()
-        runs, outcomes = _runs(freshness, stage, summary), {}
-        if not runs:
-            continue
-        name = name_some([step.name for step in stage if any(step.name in run.tables for run in runs)])
-        on_progress(name, 0, len(runs))
-        for run, outcome in workers(runs):
-            outcomes[run] = outcome
-            on_progress(name, len(outcomes), len(runs))
-        for run in runs:
-            summary.built += outcomes[run].built
-            summary.fail(outcomes[run].failure)
+class Update:
+    """What is missing or stale of the steps. If some partitions are `asked` for: those, and what is stale upstream."""
 
+    def __init__(self, plan: Plan, steps: Pipeline, asked: Iterable[Node] | None = None) -> None:
+        self.plan, self.steps, self.built = plan, steps, 0
+        self.freshness = Freshness(plan, steps)
+        self.asked = set(asked or ())
+        self.waits_for: dict[Node, list[Node]] = {}
+        self.failed: dict[Node, str] = {}
+        self._nodes = steps.nodes(plan)
+        if outside := sorted(self.asked.difference(self._nodes)):
+            raise OptretError(f"{outside[0]} is outside the study's data and settings.", "Reload the definitions.")
+        needed = set(self.freshness.stale()) if asked is None else set(self.asked)
+        for node in reversed(self._nodes):
+            if node in needed and (obstacle := self.freshness.state(node).obstacle):
+                self.failed[node] = str(obstacle)
+            elif node in needed:
+                stale = self.freshness.state(node).waits_for
+                needed.update(stale)
+                self.waits_for[node] = [*stale, *self.asked.intersection(steps.upstream(plan, node) if asked else ())]
+        self.waits_for = dict(reversed(self.waits_for.items()))
 
-def _runs(freshness: Freshness, stage: list[Step], summary: Summary) -> list[Run]:
-    """For each partition, the stage's stale tables whose inputs are fresh or come earlier in the same run.
+    @property
+    def failures(self) -> list[str]:
+        """Each distinct one, the earliest in the graph first."""
+        return list(dict.fromkeys(self.failed[node] for node in self._nodes if node in self.failed))
 
-    A heavy step runs apart, and so does each group of overall tables, so that they are spread over the workers.
-    """
-    runs: list[Run] = []
-    for partition in freshness.plan.partitions(stage[0].axis):
-        chosen: dict[Node, Step] = {}
-        for step in stage:
-            node = Node(step.name, partition)
-            state = freshness.state(node)
-            if state.obstacle:
-                summary.fail(str(state.obstacle))
-            elif state.reason and step.is_heavy and not state.waits_for:
-                runs.append(Run((step.name,), partition))
-            elif state.reason and all(source in chosen for source in state.waits_for):
-                chosen[node] = step
-        groups = groupby(chosen.values(), key=lambda step: step.axis is Axis.OVERALL and step.group)
-        runs += [Run(tuple(step.name for step in steps), partition) for _, steps in groups]
-    return runs
+    @property
+    def description(self) -> str:
+        """What it builds, in a line."""
+        keys = sorted({node.partition for node in self.waits_for} - {WHOLE})
+        span = f" for {keys[0]}" + (f" to {keys[-1]}" if keys[1:] else "") if keys else ""
+        return name_some(list(dict.fromkeys(node.table for node in self.waits_for))) + span or "nothing"
+
+    def start_workers(self, notify: Notify) -> AbstractContextManager[Workers]:
+        """Those of the settings."""
+        if not self.waits_for:
+            return self.in_this_process()
+        if self.plan.settings.compute.cluster:
+            return cluster.start_workers(self.plan, notify)
+        return pool.start_workers(self.plan, min(self.plan.machine.workers, len(self.waits_for)))
+
+    def in_this_process(self) -> AbstractContextManager[Workers]:
+        return nullcontext(InThisProcess(Builder(self.plan, self.steps, self.plan.machine.alone())))
+
+    def build(self, workers: Workers, on_result: Callable[[BuildResult], None], on_progress: Progress) -> None:
+        """A failure holds back only what reads it."""
+        for done, result in enumerate(build_in_order(self.waits_for, self.asked, workers), start=1):
+            if result.built:
+                self.built += 1
+            if result.failure:
+                self.failed[result.node] = result.failure
+            on_result(result)
+            on_progress("partitions", done, len(self.waits_for))
+        self.freshness.look_again()

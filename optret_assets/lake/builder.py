@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +18,7 @@ from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.files import file_hash
 from optret_assets.lake.freshness import DEFINITION, Freshness
-from optret_assets.lake.machine import GB
+from optret_assets.lake.machine import GB, Machine
 from optret_assets.lake.notes import Note
 from optret_assets.lake.partitions import BasePlan
 from optret_assets.lake.pipeline import Node, Pipeline
@@ -38,9 +38,9 @@ class Built:
     """A published partition."""
 
     record: Record
-    verdicts: list[Verdict]
-    notes: dict[str, Note]
-    preview: pd.DataFrame = field(compare=False)
+    verdicts: list[Verdict] = field(default_factory=list)
+    notes: dict[str, Note] = field(default_factory=dict)
+    preview: pd.DataFrame | None = field(default=None, compare=False)
 
 
 class RejectedError(OptretError):
@@ -54,11 +54,11 @@ class RejectedError(OptretError):
 class Builder:
     """Builds the partitions of one plan. The UI and the command line both go through it."""
 
-    def __init__(self, plan: BasePlan, pipeline: Pipeline) -> None:
+    def __init__(self, plan: BasePlan, pipeline: Pipeline, machine: Machine | None = None) -> None:
         self.plan = plan
         self.pipeline = pipeline
         self.lake = plan.lake
-        self.machine = plan.machine
+        self.machine = machine or plan.machine
         self._freshness = Freshness(plan, pipeline)
         self._timed_out: dict[str, TimeLimitError] = {}
 
@@ -73,23 +73,6 @@ class Builder:
     def stale(self) -> dict[Node, str]:
         self._freshness.look_again()
         return self._freshness.stale()
-
-    def outdated_sources(self, nodes: Sequence[Node]) -> list[Node]:
-        """The other partitions that hold back those of `nodes` which read source files, and read changed ones too."""
-
-        def reads_files(node: Node) -> bool:
-            return any(source.table == "scan" for source in self.pipeline[node.table].inputs)
-
-        self._freshness.look_again()
-        waited_for = [source for node in nodes if reads_files(node) for source in self._freshness.state(node).waits_for]
-        return [
-            source
-            for source in dict.fromkeys(waited_for)
-            if source not in nodes
-            and source.partition == nodes[0].partition
-            and reads_files(source)
-            and self._freshness.state(source).record
-        ]
 
     def build(self, node: Node) -> Built:
         with _explained(node, self.lake), self.lake.building(*node):
@@ -130,7 +113,7 @@ class Builder:
             reasons = [f"{source} ({self._freshness.state(source).reason})" for source in state.waits_for]
             raise OptretError(
                 f"{node} reads partitions that are not up to date: {name_some(reasons)}.",
-                f"Materialize those first, or let `{self.pipeline[node.table].command}` build everything in order.",
+                f"`{self.pipeline[node.table].command}` builds everything in order.",
             )
 
     def _require_unchanged_inputs(self, node: Node) -> None:
@@ -182,7 +165,9 @@ class Builder:
         [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
         fingerprint = digest([step.table.names, rows, row_hashes])
         repair, written = Repair(self.lake), file_hash(step.file) if step.file else None
-        record = Record(fingerprint, rows, asked | given, step.is_simulated, _timeline(candidate, step.table), written)
+        warnings = {verdict.suite: verdict.failure.name for verdict in verdicts if verdict.failure}
+        timeline = _timeline(candidate, step.table)
+        record = Record(fingerprint, rows, asked | given, step.is_simulated, timeline, written, warnings)
         self._require_unchanged_inputs(node)
         if step.archive:
             step.archive(self.plan, candidate)

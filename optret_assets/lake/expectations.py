@@ -28,7 +28,7 @@ class Verdict:
     """A suite's outcome. `failure` is the first broken rule, and `place` the first row that broke it."""
 
     suite: str
-    outcomes: pd.DataFrame = field(compare=False)
+    outcomes: pd.DataFrame | None = field(compare=False)
     failure: Rule | None
     place: str | None
     is_blocking: bool = True
@@ -49,6 +49,11 @@ class Suite:
 
     def validate(self, task: BaseTask) -> Verdict:
         return self.validate_frame(self.frame(task))
+
+    def recalled(self, broken_rule: str | None) -> Verdict:
+        """The verdict on rows that were validated earlier, without its details."""
+        failure = next((rule for rule in self.rules if rule.name == broken_rule), None)
+        return Verdict(self.name, None, failure, None, self.is_blocking)
 
     def validate_frame(self, frame: pd.DataFrame) -> Verdict:
         import great_expectations as gx

@@ -51,6 +51,12 @@ class Freshness:
         """Every partition that is not fresh, with the reason, in dependency order."""
         return {node: reason for node in self.pipeline.nodes(self.plan) if (reason := self.state(node).reason)}
 
+    def widened(self, pipeline: Pipeline) -> "Freshness":
+        """For a pipeline with these steps and more. What is known so far is not examined again."""
+        wider = Freshness(self.plan, pipeline)
+        wider._states = dict(self._states)
+        return wider
+
     def look_again(self) -> None:
         """Notice what has been built since. Under one plan, what is fresh stays fresh."""
         self._states = {node: state for node, state in self._states.items() if not state.reason}
@@ -67,6 +73,8 @@ class Freshness:
         record, step = self._lake.record(*node), self.pipeline[node.table]
         try:
             self.plan.require(step.axis)
+            if step.requires:
+                step.requires(self.plan)
             sources = self._upstream(node)
         except OptretError as obstacle:
             return State(record, str(obstacle), obstacle=obstacle)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.partitions import WHOLE, Axis, BasePlan
+from optret_assets.lake.partitions import WHOLE, BasePlan
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.task import BaseTask
 
@@ -61,19 +61,3 @@ class Pipeline:
             if step.name in needed:
                 needed.update(source.table for source in step.inputs)
         return Pipeline([step for step in self if step.name in needed], self.task_type)
-
-    def stages(self) -> list[list[Step]]:
-        """Runs of steps whose partitions do not read each other, so that they can be built side by side.
-
-        An overall step reads no other of its stage, so that those too can be built side by side.
-        """
-        stages: list[list[Step]] = []
-        for step in self:
-            current = stages[-1] if stages else []
-            looks_aside = {s.table for s in step.inputs if s.span != (0, 0) or step.axis is Axis.OVERALL}
-            is_alike = current and current[0].axis is step.axis and current[0].study == step.study
-            if is_alike and not any(s.name in looks_aside for s in current):
-                current.append(step)
-            else:
-                stages.append([step])
-        return stages

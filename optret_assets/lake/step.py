@@ -53,6 +53,7 @@ class Step:
     """`build` is given a task and returns one partition's rows. It sees only the declared inputs.
 
     A partition is stale when the rows of its `inputs` change, or the code that built it, or a fact that it asked for.
+    `requires` is given the plan, and raises if the step cannot be built, so that this is known before any run.
     A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
     `build` writes outside the lake. `archive` is given the plan and the checked rows just before they are published.
     """
@@ -62,6 +63,7 @@ class Step:
     axis: Partitioning
     build: Callable[[Any], DuckDBPyRelation]
     inputs: tuple[Input, ...] = ()
+    requires: Callable[[Any], object] | None = None
     suites: tuple[Suite, ...] = ()
     view: str | None = None
     file: Path | None = None
@@ -80,5 +82,5 @@ class Step:
 
     @property
     def is_heavy(self) -> bool:
-        """Whether it holds an input in memory. Such a step gets a run of its own, and waits until there is room."""
+        """Whether it holds an input in memory. Such a step waits until there is room."""
         return any(source.bytes_per_row for source in self.inputs)

@@ -7,7 +7,7 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -30,7 +30,8 @@ class Record:
     """What a partition holds (`fingerprint`, a hash of its rows) and what it was built from (`basis`).
 
     `timeline` is for an overall table with `dated_by`: by month, a hash of what its rows say of that month.
-    `file_hash` is that of the file which the step wrote outside the lake.
+    `file_hash` is that of the file which the step wrote outside the lake. `warnings` names the broken rule of each
+    suite that failed and stops nothing.
     """
 
     fingerprint: str
@@ -39,6 +40,7 @@ class Record:
     simulated: bool
     timeline: dict[str, int] | None = None
     file_hash: str | None = None
+    warnings: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT
 
     def as_of(self, month: str | None) -> str:

@@ -2,9 +2,6 @@
 
 import json
 import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +9,7 @@ from types import ModuleType
 
 import numpy as np
 
-from optret_assets.errors import OptretError
+from optret_assets.errors import OptretError, blamed_on
 from optret_assets.lake.basis import depend_on, fact
 from optret_assets.lake.code import library_version, script_version
 from optret_assets.models.checkpoints import to_json
@@ -33,11 +30,16 @@ def own_estimator(project: ProjectFolder, name: str) -> Estimator:
     return _load(name, project.folder / file, _source(project, file, name))
 
 
+def require_readable(name: str, plan: Plan) -> None:
+    """Raise if the estimator's file is not there."""
+    _source(plan.project, plan.settings.models.estimator_file(name), name)
+
+
 @fact("{0}")
 def estimator_version(plan: Plan, file: str, name: str) -> list[str]:
     """That of its code, and those of the learning libraries that it imports. The file is read but not run."""
     source = _source(plan.project, file, name)
-    with _blamed(plan.project.folder / file):
+    with blamed_on(plan.project.folder / file, SEE_MANUAL):
         version = script_version(source)
     return [version.hash, *(library_version(plan, library) for library in version.libraries)]
 
@@ -57,23 +59,12 @@ def _load(name: str, path: Path, source: bytes) -> Estimator:
     module = ModuleType(f"optret_estimator_{name}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    with _blamed(path):
+    with blamed_on(path, SEE_MANUAL):
         exec(compile(source, path, "exec"), vars(module))
     for function in ("search", "predict"):
         if not callable(getattr(module, function, None)):
             raise OptretError(f"{path} defines no function `{function}`.", SEE_MANUAL)
     return _Checked(module, path)
-
-
-@contextmanager
-def _blamed(path: Path) -> Iterator[None]:
-    """Report a failure by the line of the user's file that led to it."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        place = f" at line {lines[-1]}" if lines else ""
-        raise OptretError(f"{path} failed{place}: {type(error).__name__}: {error}.", SEE_MANUAL) from error
 
 
 def _is_pickle(fitted: bytes | bytearray | None) -> bool:
@@ -98,7 +89,7 @@ class _Checked:
 
     def search(self, train: Sample, validation: Sample, search: Search) -> list[Trial]:
         train.panel, validation.panel  # noqa: B018 - read first, so that a failure in reading is not blamed on the file
-        with _blamed(self.path):
+        with blamed_on(self.path, SEE_MANUAL):
             trials = self.module.search(train, validation, search)
         if not isinstance(trials, list) or not all(isinstance(trial, Trial) for trial in trials):
             raise OptretError(f"`search` in {self.path} must return a list of Trial.", SEE_MANUAL)
@@ -107,11 +98,11 @@ class _Checked:
                 f"`search` in {self.path} returned a fit that is a pickle, or is not bytes.",
                 "Store it in its library's own format or as JSON: opening a pickle can run any code.",
             )
-        with _blamed(self.path):
+        with blamed_on(self.path, SEE_MANUAL):
             return [_plain(trial) for trial in trials]
 
     def predict(self, fitted: bytes, panel: Panel, threads: int) -> Vector:
-        with _blamed(self.path):
+        with blamed_on(self.path, SEE_MANUAL):
             forecasts = np.asarray(self.module.predict(fitted, panel, threads), dtype=np.float64)
         if forecasts.shape != (len(panel),) or not np.isfinite(forecasts).all():
             raise OptretError(

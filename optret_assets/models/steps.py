@@ -11,6 +11,7 @@ from optret_assets.models import panel_steps, tables
 from optret_assets.models.fitting import fit_model
 from optret_assets.models.forecasting import forecast
 from optret_assets.models.issued import issue
+from optret_assets.models.own import require_readable
 from optret_assets.models.registry import entry
 from optret_assets.models.variant import Variant
 from optret_assets.plan import Plan
@@ -20,7 +21,7 @@ ALL_EARLIER_YEARS = -100
 
 
 def fitting_steps(settings: Settings, catalogue: Catalogue, features: Table, stock_features: Table) -> list[Step]:
-    """From the panel to the models, in an order that keeps the steps of one axis together, and so in one stage."""
+    """From the panel to the models."""
     main, *experiments = variants = Variant.each(settings)
     with_own_rows = [variant for variant in experiments if variant.has_own_rows]
     allowed = {variant.name: variant.features(catalogue) for variant in variants}
@@ -47,6 +48,7 @@ def model_step(variant: Variant, name: str, features: Sequence[str]) -> Step:
         Axis.TEST_YEARS,
         variant.bind(partial(fit_model, name, features)),
         tuple(inputs),
+        requires=partial(require_readable, name) if name in variant.models.estimators else None,
     )
 
 

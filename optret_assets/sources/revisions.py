@@ -1,12 +1,13 @@
 """Which source files changed in which months."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from optret_assets.errors import name_some
 from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node, Pipeline
-from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.plan.manifest import CORRECTED, file_as_read
 from optret_assets.sources.staging import manifest_rows
@@ -33,7 +34,12 @@ def _by_file(scan: pd.DataFrame) -> pd.DataFrame:
 
 def stale_and_why(plan: Plan, pipeline: Pipeline) -> dict[Node, str]:
     """Every partition that is not fresh, with the reason. Where source rows changed, it names their files."""
-    stale, lake = Freshness(plan, pipeline).stale(), Lake(plan.project.lake)
+    return with_files_named(plan, Freshness(plan, pipeline).stale())
+
+
+def with_files_named(plan: Plan, reasons: Mapping[Node, str]) -> dict[Node, str]:
+    """The same reasons, each with the files behind the source rows that it says have changed."""
+    stale, lake = dict(reasons), plan.lake
     if Node("scan", WHOLE) not in stale or not lake.record("scan", WHOLE):
         return stale
     revised = revisions(pd.read_parquet(lake.path("scan", WHOLE)), manifest_rows(plan.manifest))

@@ -30,7 +30,7 @@ def test_run_builds_what_status_listed_and_shows_progress(ran):
     assert {"asset": "model_gbr", "partition": "2015", "reason": "not built"} in missing
     assert f"Built {len(missing)} partitions" in result.stdout
     assert str(folder / "report.html") in result.stdout
-    assert "13/13 quotes" in result.stderr
+    assert f"{len(missing)}/{len(missing)} partitions" in result.stderr
     assert all(re.match(r"\d+/\d+ ", line) for line in result.stderr.splitlines()), result.stderr
 
 

@@ -50,7 +50,8 @@ def test_a_month_records_its_rows_funnel_version_and_checks(folder, materialize)
     assert positions.metadata["filter funnel"].records[4].data == {"filter": "volume", "dropped": "2", "left": "2"}
     checks = {(check.asset_key.path[0], check.check_name): check for check in result.get_asset_check_evaluations()}
     assert {("quotes", "schema"), ("quotes", "keys"), ("quotes", "units"), ("positions", "filters")} <= set(checks)
-    assert all(check.passed and check.partition == "2021-03" for check in checks.values())
+    assert all(check.passed for check in checks.values())
+    assert all(check.partition == "2021-03" for (_, name), check in checks.items() if name != "up_to_date")
 
 
 def test_a_rerun_sees_a_fixed_file_without_a_separate_scan(folder, materialize):
@@ -67,14 +68,25 @@ def test_a_failed_check_shows_and_keeps_the_partition_unpublished(folder, materi
     before = published(folder)
     edit(folder / "quotes.csv", "0.35", "35")
     result = materialize("quotes", "option_activity")
-    assert {check.check_name for check in result.get_asset_check_evaluations() if not check.passed} == {"units"}
+    assert {check.check_name for check in result.get_asset_check_evaluations() if not check.passed} == {
+        "units",
+        "up_to_date",
+    }
     assert 'iv = "percent"' in failure(result)
     assert set(materializations(result)) == {"stocks"}  # which the same file feeds
     assert published(folder)["quotes 2021-03"] == before["quotes 2021-03"]
 
 
-def test_a_missing_input_is_named(materialize):
-    assert "filter_verdicts 2021-03 (not built)" in failure(materialize("positions"))
+def test_a_month_first_builds_what_it_reads_and_nothing_else(materialize):
+    built = materializations(materialize("positions"))
+    assert list(built)[-2:] == ["filter_verdicts", "positions"]
+    assert set(built) == {"dividends", "stocks", "zero_rates", "quotes", "filter_verdicts", "positions"}
+
+
+def test_a_failure_names_the_remedy_that_the_ui_offers(folder):
+    job = build_definitions(plan_of(folder)).resolve_implicit_global_asset_job_def()
+    result = job.execute_in_process(partition_key="2021", asset_selection=[dg.AssetKey("panel")], raise_on_error=False)
+    assert "Materializing `option_returns` builds the returns" in failure(result)
 
 
 @pytest.mark.parametrize("model", ["model_ridge", "model_gbr"])

@@ -211,6 +211,7 @@ def test_an_unknown_study_writes_nothing(tmp_path):
 
 
 def test_every_study_is_an_asset_group_whose_tables_bear_its_name(folder):
+    (folder / "optret.toml").write_text("".join(f"[studies.{name}]\n" for name in STUDY_SECTIONS))
     graph = definitions_for(folder).resolve_asset_graph()
     assert graph.all_group_names == {study_named(name).group for name in STUDY_SECTIONS}
     assert all(node.key.to_user_string().startswith(node.group_name) for node in graph.asset_nodes)

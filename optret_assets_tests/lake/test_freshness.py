@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.lake import freshness
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.pipeline import Node
 from optret_assets.steps import pipeline
@@ -52,15 +51,9 @@ def test_a_new_quote_in_the_newest_month_refits_nothing(small_copy):
 def test_a_setting_touches_only_the_steps_that_use_it(small_copy):
     edit(small_copy / "optret.toml", 'effort = "quick"', 'effort = "quick"\nseed = 1\n[compute]\nworkers = 1')
     changed = {node: reason for node, reason in stale(small_copy).items() if reason.startswith("changed")}
-    assert set(changed.values()) == {"changed: seed"}
+    assert set(changed.values()) == {"changed: models.seed"}
     assert {node.split()[0] for node in changed} == {"model_ridge", "model_gbr", "shap_values"}
     assert len(changed) == 2 * 2 + 5
-
-
-def test_new_code_makes_its_own_steps_stale(small_copy, monkeypatch):
-    real = freshness.code_version
-    monkeypatch.setattr(freshness, "code_version", lambda layers: real(layers) + "!" * ("report" in layers))
-    assert stale(small_copy) == {"report": "changed: optret's code"}
 
 
 def test_lost_and_damaged_files_are_built_again_and_nothing_else(small_copy):

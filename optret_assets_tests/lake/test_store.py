@@ -33,22 +33,22 @@ def test_a_later_format_is_refused(tmp_path):
         lake.record("t", "p")
 
 
-def test_a_partition_and_a_manifest_of_format_1_open(tmp_path):
+def test_a_partition_and_a_manifest_without_the_newer_fields_open(tmp_path):
     record = {
         "fingerprint": "abc",
         "rows": 1,
         "basis": {"it's": "x"},
         "simulated": False,
         "timeline": None,
-        "format": 1,
+        "format": 2,
     }
     (tmp_path / "t").mkdir()
     pq.write_table(pa.table({"x": [1]}, metadata={"optret": json.dumps(record)}), tmp_path / "t/p.parquet")
-    assert Lake(tmp_path).record("t", "p") == dataclasses.replace(RECORD, format=1)
+    assert Lake(tmp_path).record("t", "p") == RECORD
     entry = dict.fromkeys(("source", "file", "layout", "stamp", "batch"), "x")
     months = {"2020-01": {"row_hashes": 7, "rows_by_day": {"2020-01-02": 1}}}
-    (tmp_path / "manifest.json").write_text(json.dumps({"format": 1, "entries": [entry | {"months": months}]}))
-    assert Manifest.read(tmp_path).row_hashes("x", "2020-01") == 7
+    (tmp_path / "manifest.json").write_text(json.dumps({"format": 2, "entries": [entry | {"months": months}]}))
+    assert Manifest.read(tmp_path).holding("x", "2020-01")[0].months["2020-01"].row_hashes == 7
 
 
 def test_missing_is_null_and_never_nan_or_infinite():

@@ -36,11 +36,11 @@ effort = "quick"
 """
 
 
-def write_desk(folder):
+def write_desk(folder, days=DAYS):
     rng, prices, stocks = random.Random(0), {"AAA": 100.0, "BBB": 100.0, "CCC": 100.0}, []
     for name in ("quotes", "later"):
         (folder / name).mkdir(parents=True)
-    for day in DAYS:
+    for day in days:
         quotes = []
         for name in prices:
             spot = prices[name] = round(prices[name] * math.exp(rng.gauss(0, 0.01)), 2)

@@ -33,6 +33,10 @@ def tick(definitions):
     return evaluate
 
 
+def of_the_report(result):
+    return [check for check in result.asset_events if check.asset_key == dg.AssetKey("report")]
+
+
 def launched(result):
     return [request.job_name for request in result.run_requests]
 
@@ -58,7 +62,7 @@ def test_a_time_in_the_settings_turns_the_schedule_on(desk):
 
 
 def test_the_sensor_waits_for_a_file_to_settle_and_then_says_what_is_stale(desk, definitions, tick):
-    assert [check.passed for check in tick().asset_events] == [True]
+    assert {check.passed for check in tick().asset_events} == {True}
     assert not tick().asset_events
     path = desk / "quotes/2021-04-07.csv"
     for old, new in ((",10,", ",11,"), (",11,", ",12,")):
@@ -69,7 +73,7 @@ def test_the_sensor_waits_for_a_file_to_settle_and_then_says_what_is_stale(desk,
     assert definitions.resolve_job_def("find_stale").execute_in_process().success
 
     result = tick()
-    [check] = result.asset_events
+    [check] = of_the_report(result)
     listed = {
         f"{r.data['asset']} {r.data['partition']}".removesuffix(" all"): r.data["reason"]
         for r in check.metadata["stale"].records

@@ -1,16 +1,14 @@
 """An update in one process that starts at once, so that a kill lands in its work and not in its imports."""
 
 import multiprocessing
-from contextlib import contextmanager
 
-from optret_assets.graph.home import prepare_home
-from optret_assets.graph.naming import Names
-from optret_assets.graph.runs import Runner
-from optret_assets.interface.updating import update
-from optret_assets.project import ProjectFolder
+import optret_assets as optret
+from optret_assets.interface.updating import Update
 
 SLOW_IMPORTS = [
     "great_expectations",
+    "optret_assets.graph.runs",
+    "optret_assets.interface.building",
     "shap",
     "sklearn.linear_model",
     "optret_assets.report.plots",
@@ -18,15 +16,9 @@ SLOW_IMPORTS = [
 ]
 
 
-@contextmanager
-def in_this_process(plan):
-    runner = Runner(plan, prepare_home(plan.project), Names())
-    yield lambda runs: ((run, runner.execute(run)) for run in runs)
-
-
 def run(folder):
-    summary = update(ProjectFolder.open(folder), [], lambda *progress: None, print, in_this_process)
-    assert summary.failures == []
+    Update.start_workers = lambda update, notify: update.in_this_process()
+    optret.open(folder).run()
 
 
 def start(folder):

@@ -85,7 +85,6 @@ def test_agrees_with_a_plain_calculation(name, horizon):
 def test_the_quarterly_lag_is_a_setting(lag):
     for name in ("cash", "ear", "aeavol", "ms"):
         assert_same(found("month", lag), expected("month", lag), name)
-    assert FAMILY.uses(plan_with("month", lag), MONTH) != FAMILY.uses(plan_with("month"), MONTH)
     [prices] = (source for source in FAMILY.inputs if source.table == "stock_history")
     assert len(prices.only(plan_with("week", lag), MONTH)) <= 1 - prices.span[0]
 

@@ -1,0 +1,121 @@
+"""Keeping a Dagster instance in step with the lake: what was built, what failed, and what is stale."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, get_args, get_type_hints
+
+import dagster as dg
+
+from optret_assets.graph import metadata, staleness, versions
+from optret_assets.graph.naming import Names
+from optret_assets.graph.partitions import partitions_def
+from optret_assets.lake.builder import Built
+from optret_assets.lake.expectations import Verdict
+from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.partitions import WHOLE
+from optret_assets.lake.pipeline import Node
+from optret_assets.lake.scheduling import BuildResult
+from optret_assets.lake.step import Step
+from optret_assets.lake.store import Record
+from optret_assets.plan import Plan
+
+Event = dg.AssetMaterialization | dg.AssetCheckEvaluation
+# The type by which a check's evaluation names the materialization that it is about.
+TARGET, _ = get_args(get_type_hints(dg.AssetCheckEvaluation)["target_materialization_data"])
+
+
+def partition_of(node: Node) -> str | None:
+    """As Dagster has it."""
+    return None if node.partition == WHOLE else node.partition
+
+
+class Recorder:
+    """`log` records an event in a run of the instance. Without it, events belong to no run."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        freshness: Freshness,
+        names: Names,
+        instance: dg.DagsterInstance,
+        log: Callable[[Event], None] | None = None,
+    ) -> None:
+        self.plan, self.freshness, self.names, self.instance = plan, freshness, names, instance
+        self.log = log or instance.report_runless_asset_event
+        self.steps = freshness.pipeline
+        self.failed: set[Node] = set()
+        self._unversioned = versions.read_in_part(self.steps)
+
+    def result(self, result: BuildResult) -> None:
+        """A partition that was just built or refused, with its checks."""
+        if result.built:
+            self.log(self.materialization(result.node, result.built))
+        if result.failure:
+            self.failed.add(result.node)
+        self.checks(result.node, result.verdicts)
+
+    def materialization(self, node: Node, built: Built) -> dg.AssetMaterialization:
+        shown = metadata.of_partition(built, self.plan.lake.path(*node))
+        tags = versions.tags(self.plan, self.steps, self._unversioned, self.names, node, built.record)
+        return dg.AssetMaterialization(self.names.key(node.table), None, shown, partition_of(node), tags)
+
+    def checks(self, node: Node, verdicts: list[Verdict]) -> None:
+        key, partition = self.names.key(node.table), partition_of(node)
+        target = self._latest_materialization(key, partition) if verdicts else None
+        for verdict in verdicts:
+            self.log(metadata.check_evaluation(key, partition, verdict, target))
+
+    def catch_up(self, most: int | None = None) -> int:
+        """Record the fresh partitions that the instance shows as missing or failed, and return their number.
+
+        Another instance may have built them, or a mended file may have made them fresh again without a build.
+        """
+        behind = list(islice((node for step in self.steps for node in self._behind(step)), most))
+        outside_runs = Recorder(self.plan, self.freshness, self.names, self.instance)
+        for node in behind:
+            record = self.freshness.state(node).record
+            assert record
+            outside_runs.result(BuildResult(node, Built(record), None, verdicts_of(self.steps[node.table], record)))
+        return len(behind)
+
+    def up_to_date(self, stale: dict[Node, str]) -> list[dg.AssetCheckEvaluation]:
+        """That check of every asset."""
+        return staleness.evaluations(self.names, self.steps, stale, self.failed & stale.keys())
+
+    def _behind(self, step: Step) -> Iterator[Node]:
+        for partition, status in self._statuses(step).items():
+            node = Node(step.name, partition)
+            if status not in ("MATERIALIZED", "IN_PROGRESS") and not self.freshness.state(node).reason:
+                yield node
+            elif status == "FAILED":
+                self.failed.add(node)
+
+    def _statuses(self, step: Step) -> dict[str, str | None]:
+        key, keys = self.names.key(step.name), self.plan.partitions(step.axis)
+        if definition := partitions_def(self.plan, step.axis):
+            found = self.instance.get_status_by_partition(key, keys, definition) or {}
+            return {each: status.value if (status := found.get(each)) else None for each in keys}
+        return {WHOLE: self._overall_status(step)}
+
+    def _overall_status(self, step: Step) -> str | None:
+        for found in self.instance.get_asset_records([self.names.key(step.name)]):
+            event, run_id = found.asset_entry.last_materialization, found.asset_entry.last_run_id
+            is_attempt = run_id and not (event and event.run_id == run_id)
+            run = self.instance.get_run_by_id(run_id) if run_id and is_attempt else None
+            if run and (run.is_failure or not run.is_finished):
+                return "FAILED" if run.is_failure else "IN_PROGRESS"
+            shown, record = event and event.asset_materialization, self.plan.lake.record(step.name, WHOLE)
+            if shown and record and shown.metadata.get("fingerprint") == dg.MetadataValue.text(record.fingerprint):
+                return "MATERIALIZED"
+        return None
+
+    def _latest_materialization(self, key: dg.AssetKey, partition: str | None) -> Any:
+        wanted = dg.AssetRecordsFilter(key, asset_partitions=[partition] if partition else None)
+        for found in self.instance.fetch_materializations(wanted, limit=1).records:
+            return TARGET(storage_id=found.storage_id, run_id=found.run_id, timestamp=found.timestamp)
+        return None
+
+
+def verdicts_of(step: Step, record: Record) -> list[Verdict]:
+    """Those of published rows. They passed every suite, but for the warnings in their record."""
+    return [suite.recalled(record.warnings.get(suite.name)) for suite in step.suites]
