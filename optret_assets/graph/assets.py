@@ -1,4 +1,4 @@
-"""The steps as Dagster assets. They share one op, in which the engine decides the order and the workers."""
+"""The steps as Dagster assets. Many share an op, in which the engine decides the order and the workers."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from optret_assets.graph.failures import errors_as_failures, for_the_ui
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
-from optret_assets.graph.recording import Recorder, partition_of, verdicts_of
+from optret_assets.graph.recording import Recorder, partition_of
 from optret_assets.graph.reports import report_address
 from optret_assets.graph.runs import progress_log, recording
 from optret_assets.graph.tables import TABLES_RESOURCE, TableReader
@@ -35,17 +35,34 @@ def asset_definitions(plan: Plan, names: Names) -> dg.Definitions:
         # For partitioned checks and the mapping's nonexistent partitions. Tests pin how both behave.
         warnings.simplefilter("ignore", dg.PreviewWarning)
         warnings.simplefilter("ignore", dg.BetaWarning)
-        assets = _assets(plan, configured(plan.project), names)
+        steps = configured(plan.project)
+        inputs = dependencies(steps, names)
+        assets = [_assets(plan, op, own, inputs, names) for op, own in _by_op(steps).items()]
     return dg.Definitions(
-        assets=[assets], resources={names.name(TABLES_RESOURCE): TableReader(plan.project.folder, names)}
+        assets=assets, resources={names.name(TABLES_RESOURCE): TableReader(plan.project.folder, names)}
     )
 
 
-def _assets(plan: Plan, steps: Pipeline, names: Names) -> dg.AssetsDefinition:
-    inputs = dependencies(steps, names)
+def _by_op(steps: Pipeline) -> dict[str, list[Step]]:
+    """Overall tables cannot share an op with partition mappings, so those before and after it have their own."""
+    ops: dict[str, list[Step]] = {}
+    op_of: dict[str, str] = {}
+    for step in steps:
+        if step.axis is not Axis.OVERALL:
+            op_of[step.name] = "build_partitions"
+        elif all(op_of[source.table] == "build_sources" for source in step.inputs):
+            op_of[step.name] = "build_sources"
+        else:
+            op_of[step.name] = "build_results"
+        ops.setdefault(op_of[step.name], []).append(step)
+    return ops
 
+
+def _assets(
+    plan: Plan, op: str, steps: list[Step], inputs: dict[str, list[dg.AssetDep]], names: Names
+) -> dg.AssetsDefinition:
     @dg.multi_asset(
-        name=names.name("build"),
+        name=names.name(op),
         specs=[_spec(plan, step, inputs[step.name], names) for step in steps],
         check_specs=[check for step in steps for check in _check_specs(plan, step, names)],
         can_subset=True,
@@ -100,7 +117,8 @@ def _materialize(context: dg.AssetExecutionContext, folder: Path, names: Names) 
             else:
                 _build(context, update, recorder.result)
             for step in {step.name: step for step in checked if step.suites and step not in selected}.values():
-                _report_checks(recorder, step, _nodes(context, plan, step))
+                for node in _nodes(context, plan, step):
+                    recorder.recall_checks(node)
     for node, failure in update.failed.items():
         cause = {"failure": for_the_ui(failure, names)}
         yield dg.AssetObservation(names.key(node.table), metadata=cause, partition=partition_of(node))
@@ -121,7 +139,7 @@ def _build(context: dg.AssetExecutionContext, update: Update, on_result: Callabl
 
 
 def _has_other_ops(context: dg.AssetExecutionContext) -> bool:
-    """Whether the run may have a user's assets or checks too."""
+    """Whether the run may have assets or checks that are not this op's."""
     assets, checks = context.run.asset_selection, context.run.asset_check_selection or set()
     return assets is None or not (assets <= context.selected_asset_keys and checks <= context.selected_asset_check_keys)
 
@@ -133,11 +151,3 @@ def _outputs(recorder: Recorder, update: Update, results: list[BuildResult]) -> 
         if (result := newest.get(step.name)) and result.built:
             event = recorder.materialization(result.node, result.built)
             yield dg.MaterializeResult(asset_key=event.asset_key, tags=event.tags)
-
-
-def _report_checks(recorder: Recorder, step: Step, nodes: list[Node]) -> None:
-    """For checks that are executed by themselves. A stale partition's are run when it is built."""
-    for node in nodes:
-        state = recorder.freshness.state(node)
-        if state.record and not state.reason:
-            recorder.checks(node, verdicts_of(step, state.record))

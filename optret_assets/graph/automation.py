@@ -100,9 +100,14 @@ def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names: Na
     freshness = Freshness(plan, configured(plan.project))
     stale, repairs = with_files_named(plan, freshness.stale()), plan.settings.updates.repair
     recorder = Recorder(plan, freshness, names, context.instance)
-    has_caught_up = recorder.catch_up(most=MOST_EVENTS) > 0
+    behind = recorder.behind()
+    if mended := [node for node, has_failed in behind.items() if has_failed]:
+        requests = [] if context.cursor == digest(mended) else [dg.RunRequest(job_name=jobs.find_stale.name)]
+        return dg.SensorResult(requests, cursor=digest(mended))
+    for node in list(behind)[:MOST_EVENTS]:
+        recorder.catch_up(node)
     state, found = digest([plan.state, list(stale.items()), repairs]), staleness.in_short(stale)
-    events = recorder.up_to_date(stale) if has_caught_up or context.cursor != state else []
+    events = recorder.up_to_date(stale) if behind or context.cursor != state else []
     tags = {"optret/state": plan.state}
     cancelled = dg.RunsFilter(statuses=[dg.DagsterRunStatus.CANCELED], tags=tags)
     if stale and repairs and context.cursor != state and not context.instance.get_run_records(cancelled, limit=1):

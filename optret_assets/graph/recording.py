@@ -1,7 +1,6 @@
 """Keeping a Dagster instance in step with the lake: what was built, what failed, and what is stale."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable
 from typing import Any, get_args, get_type_hints
 
 import dagster as dg
@@ -16,7 +15,6 @@ from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.scheduling import BuildResult
 from optret_assets.lake.step import Step
-from optret_assets.lake.store import Record
 from optret_assets.plan import Plan
 
 Event = dg.AssetMaterialization | dg.AssetCheckEvaluation
@@ -30,7 +28,7 @@ def partition_of(node: Node) -> str | None:
 
 
 class Recorder:
-    """`log` records an event in a run of the instance. Without it, events belong to no run."""
+    """`log` records an event in a run of the instance. Dagster keeps a partition's checks only within runs."""
 
     def __init__(
         self,
@@ -65,30 +63,37 @@ class Recorder:
         for verdict in verdicts:
             self.log(metadata.check_evaluation(key, partition, verdict, target))
 
-    def catch_up(self, most: int | None = None) -> int:
-        """Record the fresh partitions that the instance shows as missing or failed, and return their number.
+    def behind(self) -> dict[Node, bool]:
+        """The fresh partitions that the instance does not show as such, each with whether it shows it as failed.
 
         Another instance may have built them, or a mended file may have made them fresh again without a build.
         """
-        behind = list(islice((node for step in self.steps for node in self._behind(step)), most))
-        outside_runs = Recorder(self.plan, self.freshness, self.names, self.instance)
-        for node in behind:
-            record = self.freshness.state(node).record
-            assert record
-            outside_runs.result(BuildResult(node, Built(record), None, verdicts_of(self.steps[node.table], record)))
-        return len(behind)
+        found = {}
+        for step in self.steps:
+            for partition, status in self._statuses(step).items():
+                node = Node(step.name, partition)
+                if status not in ("MATERIALIZED", "IN_PROGRESS") and not self.freshness.state(node).reason:
+                    found[node] = status == "FAILED"
+                elif status == "FAILED":
+                    self.failed.add(node)
+        return found
+
+    def catch_up(self, node: Node) -> None:
+        """Record a fresh partition outside any run, since none of this instance has built it."""
+        record = self.freshness.state(node).record
+        assert record
+        self.instance.report_runless_asset_event(self.materialization(node, Built(record)))
+
+    def recall_checks(self, node: Node) -> None:
+        """Those of a fresh partition. Its rows passed every suite, but for the warnings in their record."""
+        state = self.freshness.state(node)
+        if state.record and not state.reason:
+            warnings = state.record.warnings
+            self.checks(node, [suite.recalled(warnings.get(suite.name)) for suite in self.steps[node.table].suites])
 
     def up_to_date(self, stale: dict[Node, str]) -> list[dg.AssetCheckEvaluation]:
         """That check of every asset."""
         return staleness.evaluations(self.names, self.steps, stale, self.failed & stale.keys())
-
-    def _behind(self, step: Step) -> Iterator[Node]:
-        for partition, status in self._statuses(step).items():
-            node = Node(step.name, partition)
-            if status not in ("MATERIALIZED", "IN_PROGRESS") and not self.freshness.state(node).reason:
-                yield node
-            elif status == "FAILED":
-                self.failed.add(node)
 
     def _statuses(self, step: Step) -> dict[str, str | None]:
         key, keys = self.names.key(step.name), self.plan.partitions(step.axis)
@@ -114,8 +119,3 @@ class Recorder:
         for found in self.instance.fetch_materializations(wanted, limit=1).records:
             return TARGET(storage_id=found.storage_id, run_id=found.run_id, timestamp=found.timestamp)
         return None
-
-
-def verdicts_of(step: Step, record: Record) -> list[Verdict]:
-    """Those of published rows. They passed every suite, but for the warnings in their record."""
-    return [suite.recalled(record.warnings.get(suite.name)) for suite in step.suites]

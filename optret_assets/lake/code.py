@@ -23,7 +23,8 @@ PACKAGE = Path(__file__).parents[1]
 # The wheel carries sql/ inside the package; a checkout has it beside the package.
 SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
 CODE = "optret's code"
-BOOKKEEPING = ("optret_assets.lake.basis:", "optret_assets.lake.code:")  # which every step calls, and makes no rows
+# Steps name these modules, and they make no rows.
+BOOKKEEPING = tuple(f"optret_assets.lake.{module}:" for module in ("basis", "code", "step"))
 # A new release of one of these may fit another model. By the name under which each is imported.
 LEARNING_LIBRARIES = {
     **{name: name for name in ("lightgbm", "optuna", "shap", "torch", "xgboost")},

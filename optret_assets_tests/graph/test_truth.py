@@ -42,8 +42,10 @@ class Deployment:
 
     def tick(self):
         context = dg.build_sensor_context(self.instance, definitions=self.definitions)
-        for event in self.definitions.resolve_sensor_def("changes").evaluate_tick(context).asset_events:
+        result = self.definitions.resolve_sensor_def("changes").evaluate_tick(context)
+        for event in result.asset_events:
             self.instance.report_runless_asset_event(event)
+        return [request.job_name for request in result.run_requests]
 
     def colours(self, table):
         key = dg.AssetKey(table)
@@ -120,7 +122,10 @@ def test_a_failed_month_stays_in_view_and_turns_green_once_its_file_is_put_back(
     assert deployment.check("positions", "up_to_date").severity == dg.AssetCheckSeverity.WARN
 
     (deployment.folder / BAD_DAY).write_text(good)
-    assert deployment.launch("repair").success
+    plan_of(deployment.folder)
+    assert deployment.tick() == ["find_stale"]
+    assert deployment.launch("find_stale").success
+    assert deployment.tick() == []
     assert set(deployment.colours("quotes").values()) == {"MATERIALIZED"}
     assert set(deployment.months_of_check("quotes", "units").values()) == {"SUCCEEDED"}
     assert deployment.check("quotes", "up_to_date").passed
@@ -136,6 +141,17 @@ def test_a_range_is_one_run_in_which_each_month_has_its_own_version(deployment):
         for table in ("option_activity", "quotes")
         for month in ("2021-03", "2021-04")
     ]
+
+
+def test_overall_tables_before_and_after_the_partitioned_ones_share_a_run(deployment):
+    result = deployment.materialize("scan", "return_statistics", "report")
+    assert result.success
+    assert {event.asset_key.path[0] for event in result.get_asset_materialization_events()} == {
+        "scan",
+        "return_statistics",
+        "report",
+    }
+    assert deployment.unsynced() == []
 
 
 def test_all_the_checks_can_be_executed_by_themselves(deployment):
