@@ -97,20 +97,29 @@ def _look(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names: Na
         # A file may still be being copied, so it must look the same twice.
         events = [staleness.unknown(names, found)]
         return dg.SensorResult(skip_reason=found, asset_events=events, cursor=f"seen {state}")
-    freshness = Freshness(plan, configured(plan.project))
+    return _compare(context, plan, jobs, names)
+
+
+def _compare(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names: Names) -> dg.SensorResult:
+    """Compare the instance with the lake, unless both are as they were. The cursor names the state of each."""
+    freshness, instance = Freshness(plan, configured(plan.project)), context.instance
     stale, repairs = with_files_named(plan, freshness.stale()), plan.settings.updates.repair
-    recorder = Recorder(plan, freshness, names, context.instance)
+    state, found = digest([plan.state, list(stale.items()), repairs]), staleness.in_short(stale)
+    cursor = " ".join([state, *(record.dagster_run.run_id for record in instance.get_run_records(limit=1))])
+    if context.cursor == cursor:
+        return dg.SensorResult(skip_reason=found, cursor=cursor)
+    is_new, recorder = not (context.cursor or "").startswith(state), Recorder(plan, freshness, names, instance)
     behind = recorder.behind()
-    if mended := [node for node, has_failed in behind.items() if has_failed]:
-        requests = [] if context.cursor == digest(mended) else [dg.RunRequest(job_name=jobs.find_stale.name)]
-        return dg.SensorResult(requests, cursor=digest(mended))
+    if any(behind.values()) and is_new:  # only a run can record that a mended month's checks pass again
+        return dg.SensorResult([dg.RunRequest(job_name=jobs.find_stale.name)], cursor=cursor)
     for node in list(behind)[:MOST_EVENTS]:
         recorder.catch_up(node)
-    state, found = digest([plan.state, list(stale.items()), repairs]), staleness.in_short(stale)
-    events = recorder.up_to_date(stale) if behind or context.cursor != state else []
-    tags = {"optret/state": plan.state}
+    events, tags = recorder.up_to_date(stale), {"optret/state": plan.state}
+    if len(behind) > MOST_EVENTS:
+        cursor = f"{state} behind"
     cancelled = dg.RunsFilter(statuses=[dg.DagsterRunStatus.CANCELED], tags=tags)
-    if stale and repairs and context.cursor != state and not context.instance.get_run_records(cancelled, limit=1):
+    if stale and repairs and is_new and not instance.get_run_records(cancelled, limit=1):
         context.log.info(found)
-        return dg.SensorResult([dg.RunRequest(job_name=jobs.repair.name, tags=tags)], asset_events=events, cursor=state)
-    return dg.SensorResult(skip_reason=found, asset_events=events, cursor=state)
+        request = dg.RunRequest(job_name=jobs.repair.name, tags=tags)
+        return dg.SensorResult([request], asset_events=events, cursor=cursor)
+    return dg.SensorResult(skip_reason=found, asset_events=events, cursor=cursor)

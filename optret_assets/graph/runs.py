@@ -61,9 +61,10 @@ def recording(context: Context, update: Update, names: Names) -> Iterator[Record
     recorder = Recorder(update.plan, update.freshness.widened(steps), names, context.instance, log)
     yield recorder
     recorder.freshness.look_again()
-    for node in recorder.behind():
+    for node, has_failed in recorder.behind().items():
         recorder.catch_up(node)
-        recorder.recall_checks(node)
+        if has_failed:
+            recorder.recall_checks(node)
     for evaluation in recorder.up_to_date(with_files_named(update.plan, recorder.freshness.stale())):
         is_asked = evaluation.asset_check_key in context.selected_asset_check_keys
         (log if is_asked else context.instance.report_runless_asset_event)(evaluation)

@@ -25,28 +25,37 @@ def panel(
     with main_tables(project, TABLES) as catalog:
         catalog.require(*TABLES)
         db, in_span = catalog.db, f"formation_date between '{first}' and '{last}'"
-        owners = {name: table for table in TABLES[:2] for name in db.view(table).columns}
-        chosen = list(dict.fromkeys([*KEY, *(owners if columns is None else columns)]))
+        by_contract, *families = (catalog.pipeline[source.table].table for source in catalog.pipeline[TABLES[1]].inputs)
+        owners = dict.fromkeys(db.view("positions").columns, "positions")
+        owners |= dict.fromkeys(by_contract.names, by_contract.name)
+        owners |= {name: table.name for table in families for name in table.names if name not in table.key}
+        chosen = list(dict.fromkeys([*KEY, *(owners if columns is None else columns), "ret"]))
         owners["ret"] = "option_returns"
         for name in chosen:
             if name not in owners:
                 hint = did_you_mean(name, owners)
                 raise OptretError(f"The panel has no column {name}.", f"{hint}docs/characteristics.md lists them.")
         _require_room(project, len(db.view("positions").filter(in_span)), len(chosen))
-        selected = ", ".join(f"{owners[name]}.{quote(name)}" for name in dict.fromkeys([*chosen, "ret"]))
+        narrow = [name for name in (*chosen, "bucket") if owners[name] in (*TABLES, by_contract.name)]
         rows = db.sql(
             f"""
-            select {selected}
-            from characteristics
+            select {", ".join(f"{owners[name]}.{quote(name)}" for name in dict.fromkeys(narrow))}
+            from {by_contract.name}
             inner join positions using (formation_date, contract_id)
             left join option_returns using (formation_date, contract_id)
             where {in_span}
             order by formation_date, contract_id
             """
-        )
+        ).df()
+        # Most columns are a stock's. Spreading them over its contracts here spares DuckDB the sort of wide rows.
+        parts = [rows]
+        for table in families:
+            if names := [name for name in chosen if owners[name] == table.name]:
+                values = db.view(table.name).filter(in_span).select(*map(quote, (*table.key, *names))).df()
+                wanted = pd.MultiIndex.from_frame(rows[list(table.key)])
+                parts.append(values.set_index(list(table.key)).reindex(wanted).reset_index(drop=True))
         tell_of_tables(catalog, TABLES, notify)
-        frame: pd.DataFrame = rows.df()
-        return frame
+        return pd.concat(parts, axis="columns")[chosen]
 
 
 def _require_room(project: ProjectFolder, rows: int, columns: int) -> None:

@@ -4,10 +4,7 @@ A step's Python is followed from its functions to all that they name. Its querie
 are recorded as it runs.
 """
 
-import json
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from importlib import import_module, metadata
@@ -16,7 +13,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from optret_assets.lake.basis import depend_on, digest, fact
-from optret_assets.lake.files import write_text
+from optret_assets.lake.files import kept_between_runs
 from optret_assets.lake.outline import Definition, Outline, outline, query_definition, script_definition
 
 PACKAGE = Path(__file__).parents[1]
@@ -24,7 +21,9 @@ PACKAGE = Path(__file__).parents[1]
 SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
 CODE = "optret's code"
 # Steps name these modules, and they make no rows.
-BOOKKEEPING = tuple(f"optret_assets.lake.{module}:" for module in ("basis", "code", "step"))
+BOOKKEEPING = tuple(
+    f"optret_assets.lake.{module}:" for module in ("basis", "checksums", "code", "files", "step", "store")
+)
 # A new release of one of these may fit another model. By the name under which each is imported.
 LEARNING_LIBRARIES = {
     **{name: name for name in ("lightgbm", "optuna", "shap", "torch", "xgboost")},
@@ -185,13 +184,5 @@ def package_version() -> str:
 
 @cache
 def _outline() -> Outline:
-    """It takes seconds to make, so it is kept beside Python's own compiled files, where that folder can be written."""
-    path = PACKAGE / "__pycache__" / f"outline.{sys.implementation.cache_tag}.json"
-    with suppress(OSError, ValueError):
-        version, kept = json.loads(path.read_bytes())
-        if version == package_version():
-            return {name: Definition(*definition) for name, definition in kept.items()}
-    found = outline(*sources())
-    with suppress(OSError):
-        write_text(path, json.dumps([package_version(), found]))
-    return found
+    found = kept_between_runs("outline", package_version(), lambda: outline(*sources()))
+    return {name: Definition(*definition) for name, definition in found.items()}

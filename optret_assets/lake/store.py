@@ -4,9 +4,10 @@ Rows, record and checksum are published by one rename, so they cannot disagree.
 """
 
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -18,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.basis import digest
-from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal, verified
+from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_checksum, seal
 from optret_assets.lake.files import replacing
 
 FORMAT = 2
@@ -113,7 +114,7 @@ class Lake:
     def record(self, table: str, partition: str) -> Record | None:
         """The partition's record; None if its file is absent or damaged, so that it is built again."""
         try:
-            stat = self.path(table, partition).stat()
+            stat = os.stat(f"{self.folder}/{table}/{partition}.parquet")  # noqa: PTH116 - a Path takes longer than this
             return _read_record(self, table, partition, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
         except (OSError, KeyError, TypeError, ValueError, pyarrow.ArrowException):
             return None
@@ -132,21 +133,32 @@ class Lake:
                 {"path": str(scratch), "record": json.dumps(asdict(record))},
             )
             seal(scratch)
-        self.passes_checksum(table, partition)  # while the file is in memory, so that no later command has to read it
-
-    def passes_checksum(self, table: str, partition: str) -> bool:
-        path, note = self.path(table, partition), self.verified / f"{table}/{partition}"
-        return verified([path], lambda: passes_checksum(path), note, read_only=self.read_only)
+        self.record(table, partition)  # while the file is in memory, so that no later command has to read it
 
 
 @lru_cache(maxsize=2**16)
 def _read_record(lake: Lake, table: str, partition: str, version: tuple[int, ...]) -> Record | None:
-    if not lake.passes_checksum(table, partition):
-        return None
+    """A note keeps the record of a file that has passed its checksum, until the file's `version` changes."""
+    note, stamp = f"{lake.verified}/{table}/{partition}", f"{version} ".encode()
+    with suppress(OSError, KeyError, TypeError, ValueError), open(note, "rb") as file:  # noqa: PTH123
+        if file.read(len(stamp)) == stamp:
+            return _parsed(file.read(), lake, table, partition)
     path = lake.path(table, partition)
+    if not passes_checksum(path):
+        return None
     with pyarrow.OSFile(str(path)) as file:  # given a path, pyarrow would first work out its file system
-        fields = json.loads((pyarrow.parquet.read_metadata(file).metadata or {})[RECORD_KEY.encode()])
-    check_format(fields["format"], path)
+        text = (pyarrow.parquet.read_metadata(file).metadata or {})[RECORD_KEY.encode()]
+    if not lake.read_only:
+        with suppress(OSError):  # without the note, the file is only checked again
+            Path(note).parent.mkdir(parents=True, exist_ok=True)
+            Path(note).write_bytes(stamp + text)
+    return _parsed(text, lake, table, partition)
+
+
+def _parsed(text: bytes, lake: Lake, table: str, partition: str) -> Record:
+    fields = json.loads(text)
+    if fields["format"] != FORMAT:
+        check_format(fields["format"], lake.path(table, partition))
     return Record(**fields)
 
 

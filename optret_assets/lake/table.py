@@ -56,6 +56,8 @@ def conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table) -> Duc
     """Store the rows as `candidate`, with the table's declared columns, types and order."""
     if set(rows.columns) != set(table.names):
         raise AssertionError(f"{table.name} and its query differ in {set(rows.columns) ^ set(table.names)}")
-    conformed = rows.select(", ".join(column.conformed for column in table.columns))
-    conformed.order(", ".join(map(quote, table.key))).to_table("candidate")
+    # As one statement, since each method of a relation plans its whole query again.
+    rows.create_view("unconformed")
+    columns, key = ", ".join(column.conformed for column in table.columns), ", ".join(map(quote, table.key))
+    db.execute(f"create table candidate as from (select {columns} from unconformed) order by {key}")
     return db.table("candidate")

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.lake.basis import ask
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Note
+from optret_assets.lake.table import quote
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -46,17 +47,17 @@ class BaseTask:
 
     def sql(self, name: str, **parameters: object) -> DuckDBPyRelation:
         """The rows of `sql/<name>.sql`."""
-        return self.db.sql(read_sql(name if "/" in name else f"{self.folder}/{name}"), params=parameters or None)
+        return self.db.sql(self._text(name), params=parameters or None)
 
     def define(self, *names: str) -> None:
         """Make each SQL file a view under its own base name, for later queries to read."""
         for name in names:
-            self.sql(name).create_view(name.rpartition("/")[2])
+            self.db.execute(f"create or replace view {_base_name(name)} as {self._text(name)}")
 
     def store(self, *names: str, **parameters: object) -> None:
         """Make each a table instead: for rows that are read more than once, and queries with parameters."""
         for name in names:
-            self.sql(name, **parameters).to_table(name.rpartition("/")[2])
+            self.db.execute(f"create table {_base_name(name)} as {self._text(name)}", parameters or None)
 
     def skip_before(self, table: str, day: date) -> None:
         """Start an input on that day. If its files are in order of date, what lies before is never read."""
@@ -67,3 +68,10 @@ class BaseTask:
         """Make rows that Python holds a table, in place of any of that name."""
         self.db.execute(f"drop table if exists {name}")
         self.db.from_arrow(rows).to_table(name)
+
+    def _text(self, name: str) -> str:
+        return read_sql(name if "/" in name else f"{self.folder}/{name}")
+
+
+def _base_name(name: str) -> str:
+    return quote(name.rpartition("/")[2])

@@ -3,31 +3,40 @@
 from bisect import bisect_left, bisect_right
 from datetime import date, datetime, timedelta
 from functools import cache
-from typing import Any
+from importlib import metadata
+
+from optret_assets.lake.files import kept_between_runs
 
 FIRST_DAY = date(1970, 1, 2)
 LAST_DAY = date(2059, 12, 31)
+EXCHANGE = "XNYS"
 TIME_ZONE = "America/New_York"
 FRIDAY = 4
 
 
 @cache
-def _exchange() -> Any:
-    import exchange_calendars
+def _closing_times() -> dict[str, str]:
+    """In UTC, by trading day, both in ISO form."""
 
-    return exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
+    def find() -> dict[str, str]:
+        import exchange_calendars
+
+        closes = exchange_calendars.get_calendar(EXCHANGE, start=str(FIRST_DAY), end=str(LAST_DAY)).closes
+        return {f"{day:%Y-%m-%d}": f"{close:%Y-%m-%dT%H:%M}" for day, close in closes.items()}
+
+    version = f"{metadata.version('exchange-calendars')} {FIRST_DAY} {LAST_DAY}"
+    return dict(kept_between_runs(EXCHANGE, version, find))
 
 
 @cache
 def trading_days() -> list[date]:
     """Every day on which the exchange opens, from FIRST_DAY to LAST_DAY."""
-    return list(_exchange().sessions.date)
+    return list(map(date.fromisoformat, _closing_times()))
 
 
 def closing_time(day: date) -> datetime:
     """When the exchange closes on that trading day, in UTC. Some days end early."""
-    close: datetime = _exchange().session_close(day).to_pydatetime()
-    return close.replace(tzinfo=None)
+    return datetime.fromisoformat(_closing_times()[day.isoformat()])
 
 
 def trading_days_between(first: date, last: date) -> list[date]:

@@ -14,7 +14,7 @@ from dagster._core.definitions.data_version import CachingStaleStatusResolver
 import optret_assets as optret
 from optret_assets.graph.failures import for_the_ui
 from optret_assets.graph.naming import Names
-from optret_assets_tests.harness import edit, plan_of, stale
+from optret_assets_tests.harness import build, edit, plan_of, stale
 
 BAD_DAY = "quotes/2021-03-10.csv"
 
@@ -122,7 +122,7 @@ def test_a_failed_month_stays_in_view_and_turns_green_once_its_file_is_put_back(
     assert deployment.check("positions", "up_to_date").severity == dg.AssetCheckSeverity.WARN
 
     (deployment.folder / BAD_DAY).write_text(good)
-    plan_of(deployment.folder)
+    assert "quotes" not in {node.table for node in build(deployment.folder)}  # its rows were never replaced
     assert deployment.tick() == ["find_stale"]
     assert deployment.launch("find_stale").success
     assert deployment.tick() == []

@@ -160,8 +160,8 @@ CHANGES = {
     "option_returns": {"sample.missing_exit": "zero", "sample.dividends": "all", "sample.preset": "replication"},
     "accounting_characteristics": {"characteristics.quarterly_lag_months": 3},
     "forecasts": {
-        "study.min_train_periods": 3,
         "study.validation_periods": 2,
+        "study.min_train_periods": 3,
         "study.first_test_month": "2021-05",
         "models.seed": 1,
         "models.device": "cpu",
