@@ -14,9 +14,10 @@ from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
 from optret_assets.graph.recording import Recorder, partition_of
 from optret_assets.graph.reports import report_address
-from optret_assets.graph.runs import progress_log, recording
+from optret_assets.graph.runs import BACKFILL, progress_log, recording
 from optret_assets.graph.tables import TABLES_RESOURCE, TableReader
 from optret_assets.interface.updating import Update, exclusive_plan
+from optret_assets.lake.builder import Built
 from optret_assets.lake.partitions import Axis
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.scheduling import BuildResult
@@ -25,7 +26,7 @@ from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.steps import configured
 
-Event = dg.MaterializeResult[None] | dg.AssetObservation
+Event = dg.MaterializeResult[None] | dg.AssetCheckResult | dg.AssetObservation
 FEW_PARTITIONS = 40  # about one month's; workers would take longer to start than they save
 
 
@@ -91,10 +92,11 @@ def _spec(plan: Plan, step: Step, inputs: list[dg.AssetDep], names: Names) -> dg
 
 
 def _check_specs(plan: Plan, step: Step, names: Names) -> Iterator[dg.AssetCheckSpec]:
-    """The engine keeps back rows that fail a suite, so Dagster has nothing to block."""
     key, partitions = names.key(step.name), partitions_def(plan, step.axis)
     for suite in step.suites:
-        yield dg.AssetCheckSpec(suite.name, asset=key, description=suite.description, partitions_def=partitions)
+        yield dg.AssetCheckSpec(
+            suite.name, asset=key, description=suite.description, blocking=suite.is_blocking, partitions_def=partitions
+        )
     yield staleness.check_spec(names, step.name)
 
 
@@ -106,19 +108,34 @@ def _materialize(context: dg.AssetExecutionContext, folder: Path, names: Names) 
     checked = [graph[key.asset_key.path[-1]] for key in context.selected_asset_check_keys]
     steps = graph.leading_to(step.name for step in (*selected, *checked))
     with exclusive_plan(project, steps, progress_log(context), context.log.warning) as plan:
-        update = Update(plan, steps, [node for step in selected for node in _nodes(context, plan, step)])
+        # A backfill takes in all that a mapping reaches, which is years of tables for a fix to one month.
+        update = Update(
+            plan,
+            steps,
+            [node for step in selected for node in _nodes(context, plan, step)],
+            rebuilds=BACKFILL not in context.run.tags,
+        )
         with recording(context, update, names) as recorder:
+
+            def record(result: BuildResult) -> None:
+                if result.built or result.failure:
+                    recorder.result(result)
+                elif result.node in update.asked:
+                    recorder.confirm(result.node)
+
             if _has_other_ops(context):
                 results: list[BuildResult] = []
                 _build(context, update, results.append)
-                yield from _outputs(recorder, update, results)
+                if not update.failures:
+                    yield from _outputs(context, recorder, update)
                 for result in results:
-                    recorder.result(result)
+                    record(result)
             else:
-                _build(context, update, recorder.result)
+                _build(context, update, record)
             for step in {step.name: step for step in checked if step.suites and step not in selected}.values():
                 for node in _nodes(context, plan, step):
-                    recorder.recall_checks(node)
+                    if not update.freshness.state(node).reason:  # a stale one is checked when it is built
+                        recorder.recall_checks(node)
     for node, failure in update.failed.items():
         cause = {"failure": for_the_ui(failure, names)}
         yield dg.AssetObservation(names.key(node.table), metadata=cause, partition=partition_of(node))
@@ -132,8 +149,8 @@ def _nodes(context: dg.AssetExecutionContext, plan: Plan, step: Step) -> list[No
 
 
 def _build(context: dg.AssetExecutionContext, update: Update, on_result: Callable[[BuildResult], None]) -> None:
-    heavy = [node for node in update.waits_for if update.steps[node.table].is_heavy]
-    is_small = len(update.waits_for) <= FEW_PARTITIONS and len(heavy) <= 2
+    heavy = [node for node in update.work if update.steps[node.table].is_heavy]
+    is_small = len(update.work) <= FEW_PARTITIONS and len(heavy) <= 2
     with update.in_this_process() if is_small else update.start_workers(context.log.warning) as workers:
         update.build(workers, on_result, progress_log(context))
 
@@ -144,10 +161,17 @@ def _has_other_ops(context: dg.AssetExecutionContext) -> bool:
     return assets is None or not (assets <= context.selected_asset_keys and checks <= context.selected_asset_check_keys)
 
 
-def _outputs(recorder: Recorder, update: Update, results: list[BuildResult]) -> Iterator[dg.MaterializeResult[None]]:
+def _outputs(context: dg.AssetExecutionContext, recorder: Recorder, update: Update) -> Iterator[Event]:
     """Later ops wait for these. Dagster records each for all the run's partitions alike, so their own events follow."""
-    newest = {result.node.table: result for result in results if result.built and result.node in update.asked}
-    for step in update.steps if not update.failures else ():
-        if (result := newest.get(step.name)) and result.built:
-            event = recorder.materialization(result.node, result.built)
-            yield dg.MaterializeResult(asset_key=event.asset_key, tags=event.tags)
+    newest = {node.table: node for node in sorted(update.asked)}
+    for step in update.steps:
+        key = recorder.names.key(step.name)
+        if step.name in newest and (record := update.plan.lake.record(*newest[step.name])):
+            yield dg.MaterializeResult(
+                asset_key=key, tags=recorder.materialization(newest[step.name], Built(record)).tags
+            )
+        for suite in step.suites:
+            if suite.is_blocking and dg.AssetCheckKey(key, suite.name) in context.selected_asset_check_keys:
+                yield dg.AssetCheckResult(
+                    passed=True, asset_key=key, check_name=suite.name
+                )  # as all published rows have

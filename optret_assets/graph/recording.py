@@ -1,7 +1,7 @@
 """Keeping a Dagster instance in step with the lake: what was built, what failed, and what is stale."""
 
 from collections.abc import Callable
-from typing import Any, get_args, get_type_hints
+from typing import get_args, get_type_hints
 
 import dagster as dg
 
@@ -52,16 +52,25 @@ class Recorder:
             self.failed.add(result.node)
         self.checks(result.node, result.verdicts)
 
+    def confirm(self, node: Node) -> None:
+        """Record in the run a partition that it found fresh, with all that was shown when those rows were built."""
+        record, last = self.plan.lake.record(*node), self._latest(node)
+        assert record
+        event = self.materialization(node, Built(record))
+        shown = last.asset_materialization.metadata if last and last.asset_materialization else {}
+        self.log(event.with_metadata(shown) if shown.get("fingerprint") == event.metadata["fingerprint"] else event)
+        self.recall_checks(node)
+
     def materialization(self, node: Node, built: Built) -> dg.AssetMaterialization:
         shown = metadata.of_partition(built, self.plan.lake.path(*node))
         tags = versions.tags(self.plan, self.steps, self._unversioned, self.names, node, built.record)
         return dg.AssetMaterialization(self.names.key(node.table), None, shown, partition_of(node), tags)
 
     def checks(self, node: Node, verdicts: list[Verdict]) -> None:
-        key, partition = self.names.key(node.table), partition_of(node)
-        target = self._latest_materialization(key, partition) if verdicts else None
+        last = self._latest(node) if verdicts else None
+        target = last and TARGET(storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp)
         for verdict in verdicts:
-            self.log(metadata.check_evaluation(key, partition, verdict, target))
+            self.log(metadata.check_evaluation(self.names.key(node.table), partition_of(node), verdict, target))
 
     def behind(self) -> dict[Node, bool]:
         """The fresh partitions that the instance does not show as such, each with whether it shows it as failed.
@@ -86,10 +95,9 @@ class Recorder:
 
     def recall_checks(self, node: Node) -> None:
         """Those of a fresh partition. Its rows passed every suite, but for the warnings in their record."""
-        state = self.freshness.state(node)
-        if state.record and not state.reason:
-            warnings = state.record.warnings
-            self.checks(node, [suite.recalled(warnings.get(suite.name)) for suite in self.steps[node.table].suites])
+        record, suites = self.plan.lake.record(*node), self.steps[node.table].suites
+        assert record
+        self.checks(node, [suite.recalled(record.warnings.get(suite.name)) for suite in suites])
 
     def up_to_date(self, stale: dict[Node, str]) -> list[dg.AssetCheckEvaluation]:
         """That check of every asset."""
@@ -114,8 +122,7 @@ class Recorder:
                 return "MATERIALIZED"
         return None
 
-    def _latest_materialization(self, key: dg.AssetKey, partition: str | None) -> Any:
-        wanted = dg.AssetRecordsFilter(key, asset_partitions=[partition] if partition else None)
-        for found in self.instance.fetch_materializations(wanted, limit=1).records:
-            return TARGET(storage_id=found.storage_id, run_id=found.run_id, timestamp=found.timestamp)
-        return None
+    def _latest(self, node: Node) -> dg.EventLogRecord | None:
+        partitions = None if node.partition == WHOLE else [node.partition]
+        wanted = dg.AssetRecordsFilter(self.names.key(node.table), asset_partitions=partitions)
+        return next(iter(self.instance.fetch_materializations(wanted, limit=1).records), None)

@@ -23,7 +23,8 @@ from optret_assets.steps import configured
 Context = dg.OpExecutionContext | dg.AssetExecutionContext
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 BUILDS, LAUNCHED_BY = "optret/builds", "optret/launched_by"
-LAUNCHERS = {"dagster/schedule_name": "schedule", "dagster/sensor_name": "sensor", "dagster/backfill": "backfill"}
+BACKFILL = "dagster/backfill"
+LAUNCHERS = {"dagster/schedule_name": "schedule", "dagster/sensor_name": "sensor", BACKFILL: "backfill"}
 PROGRESS_SECONDS = 5
 MOST_FAILED_RUNS = 24
 
@@ -55,7 +56,7 @@ def recording(context: Context, update: Update, names: Names) -> Iterator[Record
     context.instance.add_run_tags(
         context.run.run_id, {BUILDS: update.description, LAUNCHED_BY: launcher_of(context.run)}
     )
-    context.log.info(f"{len(update.waits_for):,} partitions to build: {update.description}.")
+    context.log.info(f"{len(update.work):,} partitions to build: {update.description}.")
     steps = configured(update.plan.project, also=update.steps)
     log = cast(Callable[[Event], None], context.log_event)  # it takes evaluations too, which its annotation omits
     recorder = Recorder(update.plan, update.freshness.widened(steps), names, context.instance, log)

@@ -55,7 +55,8 @@ def panel(
                 wanted = pd.MultiIndex.from_frame(rows[list(table.key)])
                 parts.append(values.set_index(list(table.key)).reindex(wanted).reset_index(drop=True))
         tell_of_tables(catalog, TABLES, notify)
-        return pd.concat(parts, axis="columns")[chosen]
+        frame: pd.DataFrame = pd.concat(parts, axis="columns")[chosen]
+        return frame
 
 
 def _require_room(project: ProjectFolder, rows: int, columns: int) -> None:

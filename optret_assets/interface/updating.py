@@ -34,12 +34,18 @@ def exclusive_plan(project: ProjectFolder, steps: Pipeline, on_progress: Progres
 
 
 class Update:
-    """What is missing or stale of the steps. If some partitions are `asked` for: those, and what is stale upstream."""
+    """What is missing or stale of the steps. If some partitions are `asked` for: those, and what is stale upstream.
 
-    def __init__(self, plan: Plan, steps: Pipeline, asked: Iterable[Node] | None = None) -> None:
+    With `rebuilds`, those that are asked for are built even if they are fresh.
+    """
+
+    def __init__(
+        self, plan: Plan, steps: Pipeline, asked: Iterable[Node] | None = None, *, rebuilds: bool = False
+    ) -> None:
         self.plan, self.steps, self.built = plan, steps, 0
         self.freshness = Freshness(plan, steps)
         self.asked = set(asked or ())
+        self._even_if_fresh = self.asked if rebuilds else set[Node]()
         self.waits_for: dict[Node, list[Node]] = {}
         self.failed: dict[Node, str] = {}
         self._nodes = steps.nodes(plan)
@@ -61,6 +67,11 @@ class Update:
         return list(dict.fromkeys(self.failed[node] for node in self._nodes if node in self.failed))
 
     @property
+    def work(self) -> list[Node]:
+        """The partitions that may have to be built."""
+        return [node for node in self.waits_for if node in self._even_if_fresh or self.freshness.state(node).reason]
+
+    @property
     def description(self) -> str:
         """What it builds, in a line."""
         keys = sorted({node.partition for node in self.waits_for} - {WHOLE})
@@ -80,7 +91,7 @@ class Update:
 
     def build(self, workers: Workers, on_result: Callable[[BuildResult], None], on_progress: Progress) -> None:
         """A failure holds back only what reads it."""
-        for done, result in enumerate(build_in_order(self.waits_for, self.asked, workers), start=1):
+        for done, result in enumerate(build_in_order(self.waits_for, self._even_if_fresh, workers), start=1):
             if result.built:
                 self.built += 1
             if result.failure:

@@ -32,6 +32,17 @@ def test_an_asset_receives_a_table_by_its_name(small_copy):
     assert materialized(merged, "forecast_scores", "mine").output_for_node("mine") == expected
 
 
+def test_an_asset_follows_a_checked_table_in_the_same_run(desk):
+    project = optret.open(desk)
+
+    @dg.asset(partitions_def=project.partitions_def("positions"))
+    def mine(positions: pd.DataFrame):
+        return set(positions.formation_date.dt.month)
+
+    merged = dg.Definitions.merge(project.definitions(), dg.Definitions(assets=[mine]))
+    assert materialized(merged, "positions", "mine", partition_key="2021-04").output_for_node("mine") == {4}
+
+
 def test_the_example_receives_the_mapped_month(small, monkeypatch):
     monkeypatch.setenv("OPTRET_PROJECT", str(small))
     definitions = runpy.run_path(ROOT / "examples/downstream.py")["defs"]

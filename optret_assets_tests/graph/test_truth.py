@@ -143,6 +143,22 @@ def test_a_range_is_one_run_in_which_each_month_has_its_own_version(deployment):
     ]
 
 
+def test_a_backfill_builds_what_is_stale_and_keeps_what_was_shown_of_the_rest(deployment):
+    assert deployment.materialize("positions", partition_key="2021-03").success
+    march = deployment.folder / "lake/positions/2021-03.parquet"
+    written = march.stat().st_mtime_ns
+    edit(deployment.folder / "quotes/2021-04-09.csv", ",10,", ",11,")
+    tags = {"dagster/asset_partition_range_start": "2021-03", "dagster/asset_partition_range_end": "2021-04"}
+    result = deployment.materialize("positions", tags=tags | {"dagster/backfill": "abc"})
+    events = [event.step_materialization_data.materialization for event in result.get_asset_materialization_events()]
+    shown = {event.partition: event.metadata for event in events if event.asset_key.path == ["positions"]}
+    assert "filter funnel" in shown["2021-03"]
+    assert "2021-04" in shown
+    assert march.stat().st_mtime_ns == written
+    assert not [node for node in stale(deployment.folder) if node.startswith(("quotes", "positions"))]
+    assert set(deployment.months_of_check("positions", "filters").values()) == {"SUCCEEDED"}
+
+
 def test_overall_tables_before_and_after_the_partitioned_ones_share_a_run(deployment):
     result = deployment.materialize("scan", "return_statistics", "report")
     assert result.success
