@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import dagster as dg
@@ -14,7 +15,7 @@ from optret_assets.graph.orphans import claim
 from optret_assets.graph.partitions import dependencies, partitions_def
 from optret_assets.graph.recording import Recorder, partition_of
 from optret_assets.graph.reports import report_address
-from optret_assets.graph.runs import BACKFILL, progress_log, recording
+from optret_assets.graph.runs import BACKFILL, progress_log, record, recording
 from optret_assets.graph.tables import TABLES_RESOURCE, TableReader
 from optret_assets.interface.updating import Update, exclusive_plan
 from optret_assets.lake.builder import Built
@@ -104,38 +105,25 @@ def _materialize(context: dg.AssetExecutionContext, folder: Path, names: Names) 
     """Build the selected partitions under the settings and files as they are now, and first what is stale upstream."""
     project = ProjectFolder.open(folder)
     graph = configured(project)
-    selected = [graph[key.path[-1]] for key in context.selected_asset_keys]
-    checked = [graph[key.asset_key.path[-1]] for key in context.selected_asset_check_keys]
-    steps = graph.leading_to(step.name for step in (*selected, *checked))
+    selected = {graph[key.path[-1]].name for key in context.selected_asset_keys}
+    checked = {graph[key.asset_key.path[-1]].name for key in context.selected_asset_check_keys}
+    steps = graph.leading_to(selected | checked)
     with exclusive_plan(project, steps, progress_log(context), context.log.warning) as plan:
+        asked = [node for name in selected for node in _nodes(context, plan, steps[name])]
         # A backfill takes in all that a mapping reaches, which is years of tables for a fix to one month.
-        update = Update(
-            plan,
-            steps,
-            [node for step in selected for node in _nodes(context, plan, step)],
-            rebuilds=BACKFILL not in context.run.tags,
-        )
+        update = Update(plan, steps, asked, rebuilds=BACKFILL not in context.run.tags)
         with recording(context, update, names) as recorder:
-
-            def record(result: BuildResult) -> None:
-                if result.built or result.failure:
-                    recorder.result(result)
-                elif result.node in update.asked:
-                    recorder.confirm(result.node)
-
+            on_result = partial(record, context, recorder, update)
             if _has_other_ops(context):
                 results: list[BuildResult] = []
                 _build(context, update, results.append)
                 if not update.failures:
                     yield from _outputs(context, recorder, update)
                 for result in results:
-                    record(result)
+                    on_result(result)
             else:
-                _build(context, update, record)
-            for step in {step.name: step for step in checked if step.suites and step not in selected}.values():
-                for node in _nodes(context, plan, step):
-                    if not update.freshness.state(node).reason:  # a stale one is checked when it is built
-                        recorder.recall_checks(node)
+                _build(context, update, on_result)
+            _recall_checks(context, recorder, [steps[name] for name in sorted(checked - selected)])
     for node, failure in update.failed.items():
         cause = {"failure": for_the_ui(failure, names)}
         yield dg.AssetObservation(names.key(node.table), metadata=cause, partition=partition_of(node))
@@ -146,6 +134,13 @@ def _materialize(context: dg.AssetExecutionContext, folder: Path, names: Names) 
 def _nodes(context: dg.AssetExecutionContext, plan: Plan, step: Step) -> list[Node]:
     is_chosen = step.axis is not Axis.OVERALL and (context.has_partition_key or context.has_partition_key_range)
     return [Node(step.name, key) for key in (context.partition_keys if is_chosen else plan.partitions(step.axis))]
+
+
+def _recall_checks(context: dg.AssetExecutionContext, recorder: Recorder, steps: list[Step]) -> None:
+    """For checks that are executed without their asset. A stale partition is checked when it is built."""
+    for node in (node for step in steps if step.suites for node in _nodes(context, recorder.plan, step)):
+        if not recorder.freshness.state(node).reason:
+            recorder.recall_checks(node)
 
 
 def _build(context: dg.AssetExecutionContext, update: Update, on_result: Callable[[BuildResult], None]) -> None:
@@ -166,12 +161,10 @@ def _outputs(context: dg.AssetExecutionContext, recorder: Recorder, update: Upda
     newest = {node.table: node for node in sorted(update.asked)}
     for step in update.steps:
         key = recorder.names.key(step.name)
-        if step.name in newest and (record := update.plan.lake.record(*newest[step.name])):
-            yield dg.MaterializeResult(
-                asset_key=key, tags=recorder.materialization(newest[step.name], Built(record)).tags
-            )
+        if step.name in newest and (stored := update.plan.lake.record(*newest[step.name])):
+            event = recorder.materialization(newest[step.name], Built(stored))
+            yield dg.MaterializeResult(asset_key=key, tags=event.tags)
         for suite in step.suites:
+            # Published rows have passed every blocking suite.
             if suite.is_blocking and dg.AssetCheckKey(key, suite.name) in context.selected_asset_check_keys:
-                yield dg.AssetCheckResult(
-                    passed=True, asset_key=key, check_name=suite.name
-                )  # as all published rows have
+                yield dg.AssetCheckResult(passed=True, asset_key=key, check_name=suite.name)

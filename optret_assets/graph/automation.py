@@ -105,21 +105,23 @@ def _compare(context: dg.SensorEvaluationContext, plan: Plan, jobs: Jobs, names:
     freshness, instance = Freshness(plan, configured(plan.project)), context.instance
     stale, repairs = with_files_named(plan, freshness.stale()), plan.settings.updates.repair
     state, found = digest([plan.state, list(stale.items()), repairs]), staleness.in_short(stale)
-    cursor = " ".join([state, *(record.dagster_run.run_id for record in instance.get_run_records(limit=1))])
+    last_runs = [record.dagster_run for record in instance.get_run_records(limit=1)]
+    cursor = " ".join([state, *(run.run_id for run in last_runs)])
     if context.cursor == cursor:
         return dg.SensorResult(skip_reason=found, cursor=cursor)
-    is_new, recorder = not (context.cursor or "").startswith(state), Recorder(plan, freshness, names, instance)
+    recorder, tags = Recorder(plan, freshness, names, instance), {"optret/state": plan.state}
     behind = recorder.behind()
-    if any(behind.values()) and is_new:  # only a run can record that a mended month's checks pass again
-        return dg.SensorResult([dg.RunRequest(job_name=jobs.find_stale.name)], cursor=cursor)
-    for node in list(behind)[:MOST_EVENTS]:
-        recorder.catch_up(node)
-    events, tags = recorder.up_to_date(stale), {"optret/state": plan.state}
-    if len(behind) > MOST_EVENTS:
-        cursor = f"{state} behind"
+    is_new = not (context.cursor or "").startswith(state)
     cancelled = dg.RunsFilter(statuses=[dg.DagsterRunStatus.CANCELED], tags=tags)
     if stale and repairs and is_new and not instance.get_run_records(cancelled, limit=1):
         context.log.info(found)
         request = dg.RunRequest(job_name=jobs.repair.name, tags=tags)
-        return dg.SensorResult([request], asset_events=events, cursor=cursor)
-    return dg.SensorResult(skip_reason=found, asset_events=events, cursor=cursor)
+        return dg.SensorResult([request], asset_events=recorder.up_to_date(stale), cursor=cursor)
+    # Only a run can record that a mended month's checks pass again.
+    if any(behind.values()) and (is_new or not any(run.job_name == jobs.find_stale.name for run in last_runs)):
+        return dg.SensorResult([dg.RunRequest(job_name=jobs.find_stale.name)], cursor=cursor)
+    for node in list(behind)[:MOST_EVENTS]:
+        recorder.catch_up(node)
+    if len(behind) > MOST_EVENTS:
+        cursor = f"{state} behind"
+    return dg.SensorResult(skip_reason=found, asset_events=recorder.up_to_date(stale), cursor=cursor)

@@ -13,12 +13,14 @@ from optret_assets.graph.runs import BUILDS, QUIET
 from optret_assets.lake.basis import digest
 from optret_assets.lake.code import script_version
 from optret_assets.lake.partitions import WHOLE
+from optret_assets.lake.step import Step
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.steps import configured
 
 SEE_MANUAL = "docs/python.md has an example."
 VERSION = "optret/version"
+STORAGE = "io_manager"
 
 
 def own_definitions(project: ProjectFolder) -> dg.Definitions:
@@ -29,7 +31,10 @@ def own_definitions(project: ProjectFolder) -> dg.Definitions:
             names = runpy.run_path(str(path), run_name=f"optret_own_{path.stem}")
         assets = [value for value in names.values() if isinstance(value, dg.AssetsDefinition)]
         found.append(names["defs"] if isinstance(names.get("defs"), dg.Definitions) else dg.Definitions(assets=assets))
-    return dg.Definitions.merge(dg.Definitions(), dg.Definitions(), *found)
+    # A run in this process would otherwise keep an asset's value in memory, where no later run could find it.
+    has_storage = any(STORAGE in (each.resources or {}) for each in found)
+    storage = dg.Definitions(resources={} if has_storage else {STORAGE: dg.FilesystemIOManager()})
+    return dg.Definitions.merge(storage, *found)
 
 
 def with_own(project: ProjectFolder, definitions: dg.Definitions) -> dg.Definitions:
@@ -62,24 +67,25 @@ def materialize_stale(
     """Those own assets, or all, in each partition whose code or tables changed since its last run. Gives the count."""
     definitions, ancestors = with_own(plan.project, asset_definitions(plan, Names())), tables_read(plan.project)
     job, count = definitions.resolve_implicit_global_asset_job_def(), 0
+    steps = configured(plan.project)
     specs = {_name(spec.key): spec for spec in _specs(definitions)}
     code = [script_version(path.read_bytes()).hash for path in plan.project.own_asset_files]
     for name in (name for name in ancestors if names is None or name in names):
         chain = [specs[each] for each in (name, *ancestors[name]) if each in ancestors]
         looks_back = not any(dep.partition_mapping for spec in chain for dep in spec.deps)
         looks_back = looks_back and all(spec.partitions_def for spec in chain)
-        partitions = specs[name].partitions_def
+        partitions, tables = specs[name].partitions_def, [step for step in steps if step.name in ancestors[name]]
         for key in partitions.get_partition_keys(dynamic_partitions_store=instance) if partitions else [None]:
-            version = digest([code, *_fingerprints(plan, ancestors[name], key if looks_back else None)])
+            version = digest([code, *_fingerprints(plan, tables, key if looks_back else None)])
             run_tags = {BUILDS: f"{name} {key}" if key else name}
             last = instance.get_run_records(dg.RunsFilter(tags=run_tags), limit=1)
             if last and last[0].dagster_run.is_success and last[0].dagster_run.tags.get(VERSION) == version:
                 continue
             result = job.execute_in_process(
-                QUIET,
-                instance,
-                key,
-                False,
+                run_config=QUIET,
+                instance=instance,
+                partition_key=key,
+                raise_on_error=False,
                 asset_selection=[specs[name].key],
                 tags={**tags, **run_tags, VERSION: version},
             )
@@ -100,9 +106,9 @@ def _specs(definitions: dg.Definitions) -> list[dg.AssetSpec]:
     return [spec for each in assets for spec in each.specs]
 
 
-def _fingerprints(plan: Plan, tables: Collection[str], newest: str | None) -> Iterator[str | None]:
+def _fingerprints(plan: Plan, tables: list[Step], newest: str | None) -> Iterator[str | None]:
     """Those of the tables' partitions up to a month, a year or a day."""
-    for step in (step for step in configured(plan.project) if step.name in tables):
+    for step in tables:
         for key in plan.partitions(step.axis):
             if not newest or key == WHOLE or not newest[:4].isdigit() or key[: len(newest)] <= newest:
                 record = plan.lake.record(step.name, key)

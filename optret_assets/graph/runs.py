@@ -3,6 +3,7 @@
 import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
 from typing import cast
 
@@ -74,13 +75,18 @@ def recording(context: Context, update: Update, names: Names) -> Iterator[Record
 def build_everything(context: Context, update: Update, workers: Workers, names: Names, on_progress: Progress) -> None:
     """For a run that names no assets beforehand."""
     with recording(context, update, names) as recorder:
+        update.build(workers, partial(record, context, recorder, update), on_progress)
 
-        def record(result: BuildResult) -> None:
-            if result.failure and len(recorder.failed) < MOST_FAILED_RUNS:
-                _fail_in_own_run(recorder, result, launcher_of(context.run))
-            recorder.result(result)
 
-        update.build(workers, record, on_progress)
+def record(context: Context, recorder: Recorder, update: Update, result: BuildResult) -> None:
+    """Record one result. The run itself answers for the partitions that it was asked for."""
+    is_asked = result.node in update.asked
+    if result.failure and not is_asked and len(recorder.failed) < MOST_FAILED_RUNS:
+        _fail_in_own_run(recorder, result, launcher_of(context.run))
+    if result.built or result.failure:
+        recorder.result(result)
+    elif is_asked:
+        recorder.confirm(result.node)
 
 
 def _fail_in_own_run(recorder: Recorder, result: BuildResult, launcher: str) -> None:
@@ -103,7 +109,7 @@ def command_tags() -> dict[str, str]:
         user = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         user = "a user"
-    return {LAUNCHED_BY: f"optret run, by {user}", **process_tag()}
+    return {LAUNCHED_BY: f"optret run, by {user}", "user": user, **process_tag()}
 
 
 def in_new_run(instance: dg.DagsterInstance, update: Update, workers: Workers, on_progress: Progress) -> None:

@@ -41,11 +41,12 @@ class History(Protocol):
 def run(project: ProjectFolder, select: list[str], on_progress: Progress, notify: Notify, history: History) -> int:
     """Scan, then build what is stale: optret's tables, and then the project's own assets."""
     own = history.own_assets(project)
-    wanted = {*select, *(upstream for name in select for upstream in own.get(name, ()))}
-    known = {step.name for step in everything(project)} if wanted & own.keys() else wanted
-    tables = [name for name in wanted if name not in own and (name in known or name in select)]
+    upstream = {name for asset in select for name in own.get(asset, ())}
+    tables = [name for name in select if name not in own]
+    if upstream:
+        tables += [step.name for step in everything(project) if step.name in upstream]
     update = _build_tables(project, tables, on_progress, notify, history)
-    chosen = [name for name in own if name in wanted or not select]
+    chosen = [name for name in own if not select or name in (*select, *upstream)]
     return update.built + (history.build_own_assets(update.plan, chosen) if chosen else 0)
 
 

@@ -13,6 +13,8 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from types import ModuleType
 
+from tqdm import tqdm
+
 from optret_assets.errors import OptretError
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.pipeline import Node
@@ -75,6 +77,7 @@ def _start_worker(plan: Plan, ended: "Connection[None, None]") -> None:
     global _plan
     _plan = plan
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent answers it
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which Python would report as leaked after Ctrl-C
     threading.Thread(target=_end_with, args=(ended,), daemon=True).start()
 
 

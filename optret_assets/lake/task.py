@@ -37,8 +37,9 @@ class BaseTask:
     def begin(self) -> None:
         """The builder calls this before the step."""
 
-    def ask(self, question: Callable[Concatenate[Any, P], T], *arguments: P.args, **_: P.kwargs) -> T:
+    def ask(self, question: Callable[Concatenate[Any, P], T], *arguments: P.args, **named: P.kwargs) -> T:
         """A fact of the plan. The partition is stale once the answer changes."""
+        assert not named, "a fact takes its arguments by position"
         return ask(self._plan, question, *arguments)
 
     def within(self, folder: str) -> Self:

@@ -43,6 +43,26 @@ def test_run_builds_them_and_again_only_where_their_tables_or_code_changed(proje
         project.run("stock_returns")
 
 
+CHAIN = """
+import pathlib
+import dagster as dg
+
+@dg.asset
+def count(positions) -> int:
+    return len(positions)
+
+@dg.asset
+def doubled(count: int) -> None:
+    pathlib.Path(__file__).with_suffix(".txt").write_text(str(2 * count))
+"""
+
+
+def test_one_of_them_receives_the_value_of_another(project):
+    (project.folder / "assets/chain.py").write_text(CHAIN)
+    assert project.run("doubled") == 2
+    assert (project.folder / "assets/chain.txt").read_text() == str(2 * len(project.table("positions")))
+
+
 def test_the_ui_has_them_downstream_and_a_mistake_is_named_by_its_line(project):
     graph = project_definitions(project.folder).resolve_asset_graph()
     assert graph.get(dg.AssetKey("stock_returns")).parent_keys == {dg.AssetKey("option_returns")}

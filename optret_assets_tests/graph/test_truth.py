@@ -131,6 +131,12 @@ def test_a_failed_month_stays_in_view_and_turns_green_once_its_file_is_put_back(
     assert deployment.check("quotes", "up_to_date").passed
 
 
+def test_a_month_that_fails_upstream_of_the_selection_is_red_too(deployment):
+    spoil(deployment.folder)
+    assert not deployment.materialize("positions", partition_key="2021-03").success
+    assert deployment.colours("quotes")["2021-03"] == deployment.colours("positions")["2021-03"] == "FAILED"
+
+
 def test_a_range_is_one_run_in_which_each_month_has_its_own_version(deployment):
     tags = {"dagster/asset_partition_range_start": "2021-03", "dagster/asset_partition_range_end": "2021-04"}
     result = deployment.materialize("quotes", "option_activity", tags=tags)
