@@ -105,7 +105,10 @@ def open_catalog(plan: Plan, pipeline: Pipeline, only: Collection[str] | None = 
 
 
 def _open_table(catalog: Catalog, step: Step, *, is_needed: bool) -> None:
-    lake, partitions = catalog.lake, catalog.plan.partitions(step.axis)
+    lake = catalog.lake
+    if not (lake.folder / step.name).is_dir():  # a study would otherwise read its files, only to find its years
+        return
+    partitions = catalog.plan.partitions(step.axis)
     stored = [step.name, *(source.table for source in step.inputs if step.view)]
     keys = [key for key in partitions if all(lake.record(table, key) for table in stored)]
     others = sorted(set(partitions) - set(keys))

@@ -10,6 +10,7 @@ import pandas as pd
 from optret_assets.lake.task import BaseTask
 
 PLACE = "place"  # the column of a suite's frame that tells a user where to find the row
+FEW_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Verdict:
     is_blocking: bool = True
 
 
+_passed: dict[str, Verdict] = {}
+
+
 @dataclass(frozen=True)
 class Suite:
     """Rules over a frame drawn from the task's connection, where `candidate` holds the unpublished rows.
@@ -56,6 +60,16 @@ class Suite:
         return Verdict(self.name, None, failure, None, self.is_blocking)
 
     def validate_frame(self, frame: pd.DataFrame) -> Verdict:
+        """Most months reduce to the same few rows, such as no conflicts. Those that have passed pass again."""
+        if len(frame) > FEW_ROWS:
+            return self._judge(frame)
+        key = f"{self.name} {self.rules} {frame.dtypes.to_dict()} {frame.drop(columns=PLACE, errors='ignore').to_csv()}"
+        verdict = _passed.get(key) or self._judge(frame)
+        if not verdict.failure:
+            _passed[key] = verdict
+        return verdict
+
+    def _judge(self, frame: pd.DataFrame) -> Verdict:
         import great_expectations as gx
 
         batch = _dataframe_batches().get_batch({"dataframe": frame})
