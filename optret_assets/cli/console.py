@@ -2,9 +2,9 @@
 
 import csv
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, TextIO
 
 from rich import box
@@ -20,7 +20,7 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
-from optret_assets.interface.progress import in_words
+from optret_assets.interface.progress import logged
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from optret_assets.report.exhibits import Sheet
 
 LOG_WIDTH = 200  # for tables in a file or a pipe, which has no width of its own
-LOG_STEPS = 4  # progress lines per stage, where there is no terminal to redraw
+LOG_SECONDS = 15  # between lines of progress, where there is no terminal to redraw
 
 
 def _console(*, stderr: bool) -> Console:
@@ -88,15 +88,13 @@ def write_csv(rows: "DuckDBPyRelation", file: TextIO | None = None) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield `report(name, done, total)`, which draws a bar per name, or logs a few lines if there is no terminal."""
+    """Yield `report(name, done, total)`, which draws a bar per name, or logs lines if there is no terminal."""
     console = _console(stderr=True)
     name_column = TextColumn("{task.description}", markup=False, table_column=Column(max_width=44, no_wrap=True))
     bars = Progress(
         name_column, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn(), console=console
     )
     tasks: dict[str, TaskID] = {}
-    logged: dict[str, int] = {}
-    started: dict[str, float] = {}
 
     def draw(name: str, done: int, total: int) -> None:
         if name not in tasks:
@@ -104,14 +102,8 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
             tasks[name] = bars.add_task(name, total=total)
         bars.update(tasks[name], completed=done)
 
-    def log(name: str, done: int, total: int) -> None:
-        seconds = time.monotonic() - started.setdefault(name, time.monotonic())
-        if done * LOG_STEPS // total > logged.get(name, 0):
-            logged[name] = done * LOG_STEPS // total
-            console.print(in_words(name, done, total, seconds), soft_wrap=True)
-
     try:
-        yield draw if console.is_terminal else log
+        yield draw if console.is_terminal else logged(partial(console.print, soft_wrap=True), LOG_SECONDS)
     finally:
         if tasks:
             bars.stop()

@@ -25,7 +25,7 @@ from optret_assets.settings.file import Settings
 
 
 def steps(settings: Settings) -> list[Step]:
-    """Those of the formation month, which run with the forecasts; those of the period's end; then the overall ones."""
+    """Those of the formation month, then those of the period's end, and then the overall ones."""
     each = [
         costs.EXPECTED,
         ipca.FORECAST,

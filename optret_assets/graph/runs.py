@@ -4,7 +4,6 @@ import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from time import monotonic
 from typing import cast
 
 import dagster as dg
@@ -15,7 +14,7 @@ from optret_assets.graph.orphans import process_tag
 from optret_assets.graph.partitions import partitions_def
 from optret_assets.graph.recording import Event, Recorder, partition_of
 from optret_assets.interface import Progress
-from optret_assets.interface.progress import in_words
+from optret_assets.interface.progress import logged
 from optret_assets.interface.updating import Update
 from optret_assets.lake.scheduling import BuildResult, Workers
 from optret_assets.sources.revisions import with_files_named
@@ -38,17 +37,7 @@ def launcher_of(run: dg.DagsterRun) -> str:
 
 def progress_log(context: Context) -> Progress:
     """Logs how far a run is, every few seconds."""
-    started: dict[str, float] = {}
-    logged = 0.0
-
-    def log(name: str, done: int, total: int) -> None:
-        nonlocal logged
-        seconds = monotonic() - started.setdefault(name, monotonic())
-        if done == total or monotonic() - logged > PROGRESS_SECONDS:
-            logged = monotonic()
-            context.log.info(in_words(name, done, total, seconds))
-
-    return log
+    return logged(context.log.info, PROGRESS_SECONDS)
 
 
 @contextmanager

@@ -1,6 +1,26 @@
 """How far a build is, in words."""
 
+from collections.abc import Callable
+from time import monotonic
+
+from optret_assets.interface import Progress
+
 SECONDS_TO_TELL = 5  # before that, the pace is mostly that of starting up
+
+
+def logged(log: Callable[[str], object], every_seconds: float) -> Progress:
+    """Gives `log` a line that often, and one when a count is complete."""
+    started: dict[str, float] = {}
+    last = monotonic()
+
+    def report(name: str, done: int, total: int) -> None:
+        nonlocal last
+        seconds = monotonic() - started.setdefault(name, monotonic())
+        if done == total or monotonic() - last > every_seconds:
+            last = monotonic()
+            log(in_words(name, done, total, seconds))
+
+    return report
 
 
 def in_words(name: str, done: int, total: int, seconds: float) -> str:

@@ -70,10 +70,6 @@ class Builder:
         self._freshness.look_again()
         return self._freshness.state(node).reason is None
 
-    def stale(self) -> dict[Node, str]:
-        self._freshness.look_again()
-        return self._freshness.stale()
-
     def build(self, node: Node) -> Built:
         with _explained(node, self.lake), self.lake.building(*node):
             return self._build_locked(node)

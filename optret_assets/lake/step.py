@@ -21,9 +21,8 @@ class Input:
     """A table that a step reads.
 
     `span` reaches back and ahead in the reading step's own units, months or years, as Dagster's offsets do.
-    `only` gives the exact partitions, from the plan and the reading step's partition.
-    `bytes_per_row` is the memory that the step
-    takes outside DuckDB for each row.
+    `only` gives the exact partitions, from the plan and the reading step's partition. `bytes_per_row` is the memory
+    that the step takes outside DuckDB for each row.
     """
 
     table: str

@@ -27,10 +27,12 @@ def test_a_failed_write_leaves_the_old_partition_and_no_litter(tmp_path):
 
 
 def test_a_later_format_is_refused(tmp_path):
-    lake, db = Lake(tmp_path), duckdb.connect()
-    lake.publish(db, db.sql("select 1 as x"), "t", "p", dataclasses.replace(RECORD, format=3))
-    with pytest.raises(OptretError, match=r"lake format 3.*Upgrade optret"):
-        lake.record("t", "p")
+    footer = {"optret": json.dumps(dataclasses.asdict(RECORD) | {"format": 3})}
+    (tmp_path / "t").mkdir()
+    pq.write_table(pa.table({"x": [1]}, metadata=footer), tmp_path / "t/p.parquet")
+    for _ in range(2):  # from the file, and then from the note of it
+        with pytest.raises(OptretError, match=r"lake format 3.*Upgrade optret"):
+            Lake(tmp_path).record("t", "p")
 
 
 def test_a_partition_and_a_manifest_without_the_newer_fields_open(tmp_path):
