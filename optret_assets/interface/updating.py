@@ -91,7 +91,9 @@ class Update:
 
     def build(self, workers: Workers, on_result: Callable[[BuildResult], None], on_progress: Progress) -> None:
         """A failure holds back only what reads it."""
-        for done, result in enumerate(build_in_order(self.waits_for, self._even_if_fresh, workers), start=1):
+        for done, result in enumerate(
+            build_in_order(self.waits_for, self._even_if_fresh, self.freshness, workers), start=1
+        ):
             if result.built:
                 self.built += 1
             if result.failure:

@@ -67,8 +67,7 @@ class Builder:
         return connect(self.machine, self.lake.folder)
 
     def is_fresh(self, node: Node) -> bool:
-        self._freshness.look_again()
-        return self._freshness.state(node).reason is None
+        return self._freshness.is_fresh_now(node)
 
     def build(self, node: Node) -> Built:
         with _explained(node, self.lake), self.lake.building(*node):

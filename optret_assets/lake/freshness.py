@@ -38,6 +38,7 @@ class Freshness:
         self.pipeline = pipeline
         self._lake = replace(plan.lake, read_only=read_only)
         self._states: dict[Node, State] = {}
+        self._stale: list[Node] = []
         self._answers = Answers(plan)
         self.code = cache(lambda table: _code_of(pipeline[table], pipeline.task_type))
         self._upstream = cache(lambda node: pipeline.upstream(plan, node))
@@ -45,6 +46,8 @@ class Freshness:
     def state(self, node: Node) -> State:
         if node not in self._states:
             self._states[node] = self._examine(node)
+            if self._states[node].reason:
+                self._stale.append(node)
         return self._states[node]
 
     def stale(self) -> dict[Node, str]:
@@ -54,12 +57,17 @@ class Freshness:
     def widened(self, pipeline: Pipeline) -> "Freshness":
         """For a pipeline with these steps and more. What is known so far is not examined again."""
         wider = Freshness(self.plan, pipeline)
-        wider._states = dict(self._states)
+        wider._states, wider._stale = dict(self._states), list(self._stale)
         return wider
 
     def look_again(self) -> None:
         """Notice what has been built since. Under one plan, what is fresh stays fresh."""
-        self._states = {node: state for node, state in self._states.items() if not state.reason}
+        while self._stale:
+            del self._states[self._stale.pop()]
+
+    def is_fresh_now(self, node: Node) -> bool:
+        self.look_again()
+        return self.state(node).reason is None
 
     def inputs(self, node: Node) -> Basis:
         """The fingerprint of each partition that it reads."""

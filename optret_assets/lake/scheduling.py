@@ -10,6 +10,7 @@ from typing import Protocol
 from optret_assets.errors import OptretError
 from optret_assets.lake.builder import Builder, Built, RejectedError
 from optret_assets.lake.expectations import Verdict
+from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.pipeline import Node
 
 
@@ -58,16 +59,23 @@ class InThisProcess:
 
 
 def build_in_order(
-    waits_for: Mapping[Node, Collection[Node]], even_if_fresh: Collection[Node], workers: Workers
+    waits_for: Mapping[Node, Collection[Node]], even_if_fresh: Collection[Node], freshness: Freshness, workers: Workers
 ) -> Iterator[BuildResult]:
-    """Each key of `waits_for`, after its values. One that waits for a failure, or for no key, has no result."""
+    """Each key of `waits_for`, after its values. One that waits for a failure, or for no key, has no result.
+
+    Most turn out to be fresh, because what they waited for came out the same. Those go to no worker.
+    """
     order, running = TopologicalSorter(waits_for), 0
     order.prepare()
     while True:
-        for node in order.get_ready():
-            if node in waits_for:
-                workers.submit(node, node in even_if_fresh)
-                running += 1
+        while ready := [node for node in order.get_ready() if node in waits_for]:
+            for node in ready:
+                if node in even_if_fresh or not freshness.is_fresh_now(node):
+                    workers.submit(node, node in even_if_fresh)
+                    running += 1
+                else:
+                    order.done(node)
+                    yield BuildResult(node)
         if not running:
             return
         result = workers.next_result()
