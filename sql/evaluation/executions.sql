@@ -53,7 +53,9 @@ totals as (
     select
         position,
         execution,
-        hedged_gain(date, exit_reason, held_value, option_value, hedge, spot, stock_change, rate, calendar_days) as gain,
+        hedged_gain(
+            date, exit_reason, held_value, option_value, hedge, spot, stock_change, rate, calendar_days
+        ) as gain,
         arg_min(half_spread, date)
         + arg_max(if(exit_reason in ('expiry', 'delisted'), 0, half_spread), date) as option_spreads,
         exact_sum(shares_traded * stock_half_spread) as stock_spreads,

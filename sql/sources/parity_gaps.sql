@@ -25,6 +25,6 @@ closes as (
 select
     *,
     ln(close / least(greatest(close, lowest), highest)) as gap,
-    abs(gap) > $limit as is_apart,
+    abs(gap) > $largest_gap as is_apart,
 from closes
 inner join implied using (date, underlying)
