@@ -13,11 +13,11 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError, TimeLimitError, name_some
 from optret_assets.lake.basis import Basis, digest, recording
-from optret_assets.lake.code import CODE, Version
+from optret_assets.lake.code import Version
 from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.files import file_hash
-from optret_assets.lake.freshness import DEFINITION, Freshness
+from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.machine import GB, Machine
 from optret_assets.lake.notes import Note
 from optret_assets.lake.partitions import BasePlan
@@ -82,9 +82,9 @@ class Builder:
         if node.table in self._timed_out:
             raise self._timed_out[node.table]
         self._require_fresh_inputs(node)
-        version, definition = self._freshness.code(node.table)
+        version, _ = self._freshness.code(node.table)
         inputs = self._freshness.inputs(node)
-        given = {**inputs, CODE: version.hash, DEFINITION: definition}
+        given = self._freshness.given(node.table, inputs)
         with (
             self._room_for(node) as threads,
             blank_slate(self._db) as db,

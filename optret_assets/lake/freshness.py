@@ -77,6 +77,11 @@ class Freshness:
         records = {str(source): self.state(source).record for source in self._upstream(node)}
         return {name: record.as_of(newest) if record else "" for name, record in records.items()}
 
+    def given(self, table: str, inputs: Basis) -> Basis:
+        """The part of a basis that is known before the step runs."""
+        version, definition = self.code(table)
+        return {**inputs, CODE: version.hash, DEFINITION: definition}
+
     def _examine(self, node: Node) -> State:
         record, step = self._lake.record(*node), self.pipeline[node.table]
         try:
@@ -99,10 +104,10 @@ class Freshness:
 
     def _changes(self, node: Node, record: Record) -> list[str]:
         step = self.pipeline[node.table]
-        version, definition = self.code(step.name)
+        version, _ = self.code(step.name)
         if record.basis.get(CODE) != version.hash:  # its facts may then be others than today's
             return [CODE]
-        now = {**self.inputs(node), CODE: version.hash, DEFINITION: definition}
+        now = self.given(step.name, self.inputs(node))
         changed = self._answers.changes(record.basis)
         changed += [key for key in now | record.basis if not is_fact(key) and now.get(key) != record.basis.get(key)]
         if record.simulated != step.is_simulated:
