@@ -7,7 +7,6 @@ from pathlib import Path
 
 import dagster as dg
 
-from optret_assets.errors import OptretError
 from optret_assets.graph import metadata, staleness
 from optret_assets.graph.failures import errors_as_failures, for_the_ui
 from optret_assets.graph.naming import Names
@@ -127,8 +126,7 @@ def _materialize(context: dg.AssetExecutionContext, folder: Path, names: Names) 
     for node, failure in update.failed.items():
         cause = {"failure": for_the_ui(failure, names)}
         yield dg.AssetObservation(names.key(node.table), metadata=cause, partition=partition_of(node))
-    if update.failures:
-        raise OptretError("\n\n".join(update.failures), "")
+    update.raise_failures()
 
 
 def _nodes(context: dg.AssetExecutionContext, plan: Plan, step: Step) -> list[Node]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import dagster as dg
 
-from optret_assets.errors import OptretError
 from optret_assets.graph.failures import errors_as_failures
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import claim, process_tag
@@ -43,8 +42,7 @@ def _rebuild(context: dg.OpExecutionContext, project: ProjectFolder, steps: Pipe
         update = Update(plan, steps)
         with update.start_workers(context.log.warning) as workers:
             build_everything(context, update, workers, names, progress_log(context))
-    if update.failures:
-        raise OptretError("\n\n".join(update.failures), "")
+    update.raise_failures()
     context.add_output_metadata({"partitions built": update.built, "incomplete month": plan.incomplete_month or "none"})
     return update
 

@@ -8,7 +8,7 @@ from typing import cast
 
 import dagster as dg
 
-from optret_assets.graph.failures import for_the_ui
+from optret_assets.graph.failures import errors_as_failures, for_the_ui
 from optret_assets.graph.naming import Names
 from optret_assets.graph.orphans import process_tag
 from optret_assets.graph.partitions import partitions_def
@@ -118,8 +118,8 @@ def in_new_run(instance: dg.DagsterInstance, update: Update, workers: Workers, o
         except BaseException as error:
             raised.append(KeyboardInterrupt() if isinstance(error, dg.DagsterExecutionInterruptedError) else error)
             raise
-        if update.failures:
-            raise dg.Failure(for_the_ui("\n\n".join(update.failures), Names()), allow_retries=False)
+        with errors_as_failures(Names()):
+            update.raise_failures()
 
     @dg.job(name="optret_run")
     def job() -> None:

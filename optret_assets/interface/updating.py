@@ -66,6 +66,11 @@ class Update:
         """Each distinct one, the earliest in the graph first."""
         return list(dict.fromkeys(self.failed[node] for node in self._nodes if node in self.failed))
 
+    def raise_failures(self) -> None:
+        """All of them as one error, if there are any."""
+        if self.failures:
+            raise OptretError("\n\n".join(self.failures), "")
+
     @property
     def work(self) -> list[Node]:
         """The partitions that may have to be built."""
