@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from optret_assets.interface.reading import last_scanned, main_tables
 from optret_assets.interface.updating import plan_for
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.scheduling import ranges
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 from optret_assets.steps import everything, pipeline, selected
@@ -27,13 +29,17 @@ def plan_of(folder):
     return scan(ProjectFolder.open(folder))
 
 
-def build(folder, *tables):
+def build(folder, *tables, in_ranges=True):
     """Build what is stale with the real builder but without Dagster. Returns what was built."""
     project = ProjectFolder.open(folder)
     steps = selected(project, tables)
     plan = plan_for(project, steps)
-    builder = Builder(plan, steps)
-    return {node: builder.build(node) for node in steps.nodes(plan) if not builder.is_fresh(node)}
+    builder, freshness, built = Builder(plan, steps), Freshness(plan, steps), {}
+    for _, nodes in groupby(steps.nodes(plan), key=lambda node: node.table):
+        stale = [node for node in nodes if not freshness.is_fresh_now(node)]
+        for together in ranges(stale, freshness) if in_ranges else [[node] for node in stale]:
+            built |= builder.build_together(together)
+    return built
 
 
 def stale(folder):

@@ -1,7 +1,9 @@
 """The catalogue as a table, and how much of each characteristic the data supplies."""
 
 from collections.abc import Mapping
+from datetime import date
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import pandas as pd
@@ -15,8 +17,9 @@ from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table, quote
 from optret_assets.market.columns import FORMATION_DATE
-from optret_assets.months import months_between
+from optret_assets.months import month_of, months_between
 from optret_assets.plan import Plan
+from optret_assets.plan.dates import BY_FORMATION
 from optret_assets.plan.task import Task
 from optret_assets.sources.facts import has_dividends
 
@@ -96,6 +99,7 @@ def coverage_step(catalogue: Catalogue) -> Step:
         Axis.MONTHS,
         partial(_coverage, [Wants(entry.name, entry.inputs, entry.months) for entry in catalogue.entries]),
         inputs=tuple(map(Input, (*reads, "annual_accounts", "quarterly_accounts"))),
+        dating=BY_FORMATION,
     )
 
 
@@ -107,23 +111,26 @@ def months_of_history(plan: Plan, month: str, most: int) -> int:
 
 def _coverage(entries: list[Wants], task: Task) -> DuckDBPyRelation:
     counts = ", ".join(f"count({quote(entry.name)}) / count(*)" for entry in entries)
-    shares = task.db.view("characteristics").aggregate(f"formation_date, {counts}", "formation_date").fetchall()
+    shares = task.db.execute(f"select formation_date, {counts} from characteristics group by formation_date").fetchall()
     inputs = task.sql("characteristics/present_inputs", has_dividends=task.ask(has_dividends))
     has = {day: dict(zip(inputs.columns[1:], flags, strict=True)) for day, *flags in inputs.fetchall()}
-    history = task.ask(months_of_history, task.partition, max(entry.months for entry in entries) + 1)
-    rows = pd.DataFrame(
-        [
+    longest = max(entry.months for entry in entries) + 1
+
+    def of_month(month: Task) -> list[tuple[date, str, float, str | None]]:
+        history = month.ask(months_of_history, month.partition, longest)
+        rows = [
             (day, entry.name, share, None if share else _needs(entry, has[day], history))
-            for day, *values in shares
+            for day, *values in sorted(shares)
+            if month_of(day) == month.partition
             for entry, share in zip(entries, values, strict=True)
-        ],
-        columns=COVERAGE.names,
-    )
-    if rows.empty:
-        return task.db.sql(COVERAGE.empty)
-    newest = rows[rows["formation_date"] == rows["formation_date"].max()]
-    task.notes["characteristics with values"] = f"{newest['needs'].isna().sum()} of {len(newest)}"
-    return task.db.from_df(rows)
+        ]
+        if newest := rows[-len(entries) :]:
+            present = sum(needs is None for *_, needs in newest)
+            month.notes["characteristics with values"] = f"{present} of {len(newest)}"
+        return rows
+
+    rows = pd.DataFrame(chain(*task.by_month(of_month)), columns=COVERAGE.names)
+    return task.db.sql(COVERAGE.empty) if rows.empty else task.db.from_df(rows)
 
 
 def _needs(entry: Wants, has: Mapping[str, bool], history: int) -> str:

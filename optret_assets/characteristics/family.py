@@ -8,9 +8,10 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.characteristics.entry import Characteristic
 from optret_assets.lake.partitions import Axis
-from optret_assets.lake.step import Input, Step
+from optret_assets.lake.step import Dating, Input, Step
 from optret_assets.lake.table import Column, Table
 from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, UNDERLYING
+from optret_assets.plan.dates import BY_FORMATION
 from optret_assets.plan.task import Task
 
 GROUP = "characteristics"
@@ -31,10 +32,11 @@ class Family:
     build: Callable[[Task], DuckDBPyRelation]
     inputs: tuple[Input, ...]
     labels: tuple[Column, ...] = ()
+    dating: Dating | None = BY_FORMATION
 
     @cached_property
     def step(self) -> Step:
         values = (Column(entry.name, "double", entry.definition) for entry in self.entries)
         key = tuple(column.name for column in self.key)
         table = Table(self.name, self.description, key, (*self.key, *self.labels, *values))
-        return Step(table, GROUP, Axis.MONTHS, self.build, self.inputs)
+        return Step(table, GROUP, Axis.MONTHS, self.build, self.inputs, dating=self.dating)

@@ -11,9 +11,10 @@ from optret_assets.characteristics.ranking import rank
 from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table, quote
+from optret_assets.plan.dates import BY_FORMATION
 from optret_assets.plan.task import Task
 
-_step = partial(Step, group=GROUP, axis=Axis.MONTHS)
+_step = partial(Step, group=GROUP, axis=Axis.MONTHS, dating=BY_FORMATION)
 
 
 def _join(families: Sequence[Family]) -> str:
@@ -62,10 +63,10 @@ def _features(name: str, description: str, families: Sequence[Family]) -> Step:
     table = Table(name, description, tuple(column.name for column in key), (*labels, *ranked))
 
     # The view's own inputs, so that a stock's row is not first copied to each of its contracts.
-    query, columns = _join(families), table.names
+    query = f"select {', '.join(map(quote, table.names))} from ({_join(families)})"
     is_indicator = {entry.name: entry.is_indicator for entry in entries}
 
     def build(task: Task) -> DuckDBPyRelation:
-        return task.db.from_df(rank(task.db.sql(query).select(*map(quote, columns)).df(), is_indicator))
+        return task.db.from_df(rank(task.db.execute(query).df(), is_indicator))
 
     return _step(table, build=build, inputs=(Input("characteristics"),))

@@ -33,7 +33,7 @@ def _periods(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    AUDIT.monthly(AUDIT_PERIODS, _periods, *SCORED),
+    AUDIT.when_ended(AUDIT_PERIODS, _periods, *SCORED),
     AUDIT.summary(
         AUDIT_SCORES,
         AUDIT_PERIODS,

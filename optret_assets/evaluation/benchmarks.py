@@ -71,7 +71,7 @@ def _scores(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    BENCHMARKS.monthly(
+    BENCHMARKS.when_ended(
         BENCHMARK_RETURNS, _returns, *OUTCOMES, *map(at_formation, ("ipca_forecasts", "characteristics"))
     ),
     BENCHMARKS.overall(BENCHMARK_SCORES, _scores, "benchmark_returns", "portfolio_returns"),

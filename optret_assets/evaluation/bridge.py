@@ -64,7 +64,7 @@ def steps(settings: Settings) -> list[Step]:
     """None where the project has optret's rules already."""
     if not settings.sample.departures:
         return []
-    periods = AUDIT.monthly(
+    periods = AUDIT.when_ended(
         BRIDGE_PERIODS,
         _periods,
         *dict.fromkeys((*REALIZED.inputs, *OPTION_RETURNS.inputs)),

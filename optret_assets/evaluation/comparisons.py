@@ -95,6 +95,6 @@ def compare(periods: pd.DataFrame, test: NeweyWest) -> Statistics:
 
 
 STEPS = (
-    QUALITY.monthly(FORECAST_PAIRS, lambda task: pairs(task, sorting.scored(task)), *SCORED),
+    QUALITY.when_ended(FORECAST_PAIRS, lambda task: pairs(task, sorting.scored(task)), *SCORED),
     QUALITY.summary(FORECAST_COMPARISONS, FORECAST_PAIRS, compare),
 )

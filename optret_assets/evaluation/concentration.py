@@ -88,7 +88,7 @@ def influence(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    AUDIT.monthly(LEG_STOCKS, _leg_stocks, *SCORED),
+    AUDIT.when_ended(LEG_STOCKS, _leg_stocks, *SCORED),
     AUDIT.overall(CONCENTRATION_PERIODS, lambda task: task.sql("concentration_periods"), "leg_stocks"),
     AUDIT.overall(CONCENTRATION_SCORES, lambda task: task.sql("concentration_scores"), "concentration_periods"),
     AUDIT.overall(INFLUENCE_SCORES, influence, "leg_stocks", "portfolio_returns"),

@@ -89,8 +89,8 @@ def _returns(task: Task) -> DuckDBPyRelation:
     return sorting.portfolios(task, legs).filter("portfolio = 'H-L'").select("* exclude (portfolio)")
 
 
-EXPECTED = COSTS.monthly(EXPECTED_COSTS, expected_costs, *map(Input, ("positions", "stocks", "stock_history")))
-REALIZED = COSTS.monthly(
+EXPECTED = COSTS.when_formed(EXPECTED_COSTS, expected_costs, *map(Input, ("positions", "stocks", "stock_history")))
+REALIZED = COSTS.when_ended(
     EXECUTIONS,
     _executions,
     Input("ledger"),
@@ -98,7 +98,7 @@ REALIZED = COSTS.monthly(
     *map(while_held, ("stocks", "stock_history")),
 )
 STEPS = (
-    COSTS.monthly(COST_RETURNS, _returns, *SCORED, at_formation("expected_costs")),
+    COSTS.when_ended(COST_RETURNS, _returns, *SCORED, at_formation("expected_costs")),
     COSTS.summary(
         COST_SCORES,
         COST_RETURNS,

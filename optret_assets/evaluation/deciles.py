@@ -116,8 +116,8 @@ def _chart(task: Task, rows: pd.DataFrame) -> Chart:
 
 
 STEPS = (
-    PORTFOLIOS.monthly(PORTFOLIO_RETURNS, _returns, *SCORED),
-    PORTFOLIOS.monthly(PORTFOLIO_MEMBERS, _members, *SCORED),
+    PORTFOLIOS.when_ended(PORTFOLIO_RETURNS, _returns, *SCORED),
+    PORTFOLIOS.when_ended(PORTFOLIO_MEMBERS, _members, *SCORED),
     PORTFOLIOS.summary(PORTFOLIO_SCORES, PORTFOLIO_RETURNS, statistics.performance, _chart),
     PORTFOLIOS.overall(PORTFOLIO_COMPARISONS, _comparisons, "portfolio_returns"),
     _from_members(PORTFOLIO_COMPOSITION),

@@ -10,9 +10,16 @@ from duckdb import DuckDBPyRelation
 from optret_assets.evaluation.inference import NeweyWest
 from optret_assets.lake.notes import Chart
 from optret_assets.lake.partitions import Axis
-from optret_assets.lake.step import Input, Step
+from optret_assets.lake.step import Dating, Input, Step
 from optret_assets.lake.table import Column, Table
-from optret_assets.plan.dates import all_tested_periods, at_formation, forecast_periods, tested_periods
+from optret_assets.plan.dates import (
+    BY_END,
+    BY_FORMATION,
+    all_tested_periods,
+    at_formation,
+    forecast_periods,
+    tested_periods,
+)
 from optret_assets.plan.periods import Period
 from optret_assets.plan.task import Task
 
@@ -31,12 +38,12 @@ def table(name: str, description: str, key: Sequence[Column], values: Sequence[C
 
 def formed(task: Task) -> list[Period]:
     """The month's periods that are forecast."""
-    return task.ask(forecast_periods, task.partition)
+    return task.ask_each(forecast_periods)
 
 
 def ended(task: Task) -> list[Period]:
     """The periods that were forecast and end in the month."""
-    return task.ask(tested_periods, task.partition)
+    return task.ask_each(tested_periods)
 
 
 def all_ended(task: Task) -> list[Period]:
@@ -50,12 +57,18 @@ class Analysis:
 
     group: str
 
-    def step(self, table: Table, axis: Axis, build: Build, inputs: Iterable[Input]) -> Step:
-        return Step(table, self.group, axis, lambda task: build(task.within("evaluation")), (*inputs,))
+    def step(
+        self, table: Table, axis: Axis, build: Build, inputs: Iterable[Input], dating: Dating | None = None
+    ) -> Step:
+        return Step(table, self.group, axis, lambda task: build(task.within("evaluation")), (*inputs,), dating=dating)
 
-    def monthly(self, table: Table, build: Build, *inputs: Input) -> Step:
-        """For each month in which tested positions are formed or their periods end."""
-        return self.step(table, Axis.TEST_MONTHS, build, inputs)
+    def when_formed(self, table: Table, build: Build, *inputs: Input) -> Step:
+        """For each month in which tested positions are formed."""
+        return self.step(table, Axis.TEST_MONTHS, build, inputs, BY_FORMATION)
+
+    def when_ended(self, table: Table, build: Build, *inputs: Input) -> Step:
+        """For each month in which their periods end."""
+        return self.step(table, Axis.TEST_MONTHS, build, inputs, BY_END)
 
     def overall(
         self,

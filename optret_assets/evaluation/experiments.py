@@ -93,8 +93,8 @@ def steps(settings: Settings) -> list[Step]:
     forecasts = [at_formation(variant.own("forecasts")) for variant in experiments]
     positions = [at_formation(variant.own("positions")) for variant in experiments if variant.has_own_rows]
     return [
-        EXPERIMENTS.monthly(EXPERIMENT_PERIODS, _periods, *SCORED, *forecasts, *positions),
-        EXPERIMENTS.monthly(EXPERIMENT_PAIRS, _pairs, *SCORED, *forecasts),
+        EXPERIMENTS.when_ended(EXPERIMENT_PERIODS, _periods, *SCORED, *forecasts, *positions),
+        EXPERIMENTS.when_ended(EXPERIMENT_PAIRS, _pairs, *SCORED, *forecasts),
         EXPERIMENTS.summary(EXPERIMENT_SCORES, EXPERIMENT_PERIODS, _beside_main),
         EXPERIMENTS.summary(EXPERIMENT_COMPARISONS, EXPERIMENT_PAIRS, comparisons.compare),
     ]

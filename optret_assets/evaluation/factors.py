@@ -12,7 +12,7 @@ from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input
 from optret_assets.lake.table import Column
 from optret_assets.market.columns import FORMATION_DATE, MODEL
-from optret_assets.plan.dates import at_formation, while_held
+from optret_assets.plan.dates import BY_END, at_formation, while_held
 from optret_assets.plan.task import Task
 
 FACTOR_MODELS = {
@@ -87,5 +87,6 @@ BY_PERIOD = PORTFOLIOS.step(
     Axis.MONTHS,
     _period_factors,
     (Input("option_returns"), at_formation("positions"), while_held("rates"), while_held("factors")),
+    BY_END,
 )
 ALPHAS = PORTFOLIOS.overall(FACTOR_ALPHAS, _alphas, "portfolio_returns", "subsample_periods", "period_factors")

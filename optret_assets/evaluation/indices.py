@@ -83,7 +83,7 @@ def _double_sorts(task: Task) -> DuckDBPyRelation:
 
 
 FAMILIES = ("contract", "bucket", "surface", "stock", "accounting")
-AT_FORMATION = SUBSAMPLES.monthly(
+AT_FORMATION = SUBSAMPLES.when_formed(
     INDICES,
     _indices,
     *map(Input, ("positions", "forecasts", "expected_costs", "stocks", "rates", "ownership", "analysts")),
@@ -91,6 +91,6 @@ AT_FORMATION = SUBSAMPLES.monthly(
     Input("stock_history", (-5, 0)),
 )
 STEPS = (
-    SUBSAMPLES.monthly(DOUBLE_SORT_RETURNS, _double_sorts, *SCORED, Input("subsamples")),
+    SUBSAMPLES.when_ended(DOUBLE_SORT_RETURNS, _double_sorts, *SCORED, Input("subsamples")),
     SUBSAMPLES.summary(DOUBLE_SORT_SCORES, DOUBLE_SORT_RETURNS, statistics.performance),
 )

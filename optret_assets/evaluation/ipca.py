@@ -113,6 +113,6 @@ FIT = BENCHMARKS.step(
         Input("period_factors", (ALL_EARLIER_YEARS, 0), _months_ended),
     ),
 )
-FORECAST = BENCHMARKS.monthly(
+FORECAST = BENCHMARKS.when_formed(
     IPCA_FORECASTS, _forecasts, Input("features"), Input("stock_features"), Input("ipca_fits", (0, 1), model_years)
 )

@@ -42,6 +42,6 @@ def _scores(periods: pd.DataFrame, test: NeweyWest) -> statistics.Statistics:
 
 
 STEPS = (
-    QUALITY.monthly(FORECAST_ERRORS, _errors, *SCORED),
+    QUALITY.when_ended(FORECAST_ERRORS, _errors, *SCORED),
     QUALITY.summary(FORECAST_SCORES, FORECAST_ERRORS, _scores, lambda task, rows: figures.accuracy(rows)),
 )

@@ -42,7 +42,7 @@ def _returns(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    PORTFOLIOS.monthly(
+    PORTFOLIOS.when_ended(
         STRATEGY_RETURNS,
         _returns,
         *SCORED,

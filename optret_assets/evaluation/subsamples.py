@@ -55,12 +55,12 @@ def _periods(task: Task) -> DuckDBPyRelation:
 
 
 STEPS = (
-    SUBSAMPLES.monthly(
+    SUBSAMPLES.when_ended(
         LABELS,
         _labels,
         *map(at_formation, ("positions", "indices", "contract_characteristics", "stocks", "stock_history")),
         *map(Input, ("quarterly_accounts", "news")),
     ),
-    SUBSAMPLES.monthly(SUBSAMPLE_PERIODS, _periods, *SCORED, Input("subsamples")),
+    SUBSAMPLES.when_ended(SUBSAMPLE_PERIODS, _periods, *SCORED, Input("subsamples")),
     SUBSAMPLES.summary(SUBSAMPLE_SCORES, SUBSAMPLE_PERIODS, statistics.scores),
 )

@@ -29,7 +29,7 @@ def of_partition(built: Built, path: Path) -> dict[str, Any]:
         "dagster/row_count" if path.stem == WHOLE else "dagster/partition_row_count": record.rows,
         **({"data": "simulated"} if record.simulated else {}),
         **{name: shown(note, record.simulated) for name, note in built.notes.items()},
-        **({} if built.preview is None else {"preview": shown(built.preview)}),
+        **({} if built.preview is None else {"preview": _table(built.preview.column_names, built.preview.to_pylist())}),
         "path": shown(path),
         "fingerprint": record.fingerprint,
     }
@@ -55,13 +55,14 @@ def shown(note: Note, is_simulated: bool = False, longest: int = PREVIEW_CELL_CH
         picture = base64.b64encode(png(note, is_simulated)).decode()
         return dg.MetadataValue.md(f"![{note.y_label}](data:image/png;base64,{picture})")
     if isinstance(note, pd.DataFrame):
-        # A table and not Markdown, so that a ticker or a file name stays text.
-        records = [
-            dg.TableRecord({str(k): _cell(v, longest) for k, v in row.items()}) for row in note.to_dict("records")
-        ]
-        schema = dg.TableSchema([dg.TableColumn(str(name)) for name in note.columns])
-        return dg.MetadataValue.table(records, schema)
+        return _table([str(name) for name in note.columns], note.to_dict("records"), longest)
     return note
+
+
+def _table(names: list[str], rows: list[dict[Any, Any]], longest: int = PREVIEW_CELL_CHARACTERS) -> Any:
+    """A table and not Markdown, so that a ticker or a file name stays text."""
+    records = [dg.TableRecord({str(name): _cell(value, longest) for name, value in row.items()}) for row in rows]
+    return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in names]))
 
 
 def _cell(value: Any, longest: int) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from copy import copy
+from functools import partial
 from typing import Any
 
 from optret_assets.errors import OptretError
 from optret_assets.interface import Notify
-from optret_assets.interface.remote import build_remotely
+from optret_assets.interface.remote import Request, build_remotely
 from optret_assets.lake.code import package_version
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.scheduling import BuildResult, Workers
@@ -29,28 +30,31 @@ class _Cluster:
         # As a task, the plan is sent once and yet outlives any worker that holds it.
         self._shared = client.submit(copy, plan, key=f"plan-{self._token}")
         self._finished = distributed.as_completed(loop=client.loop)
-        self._nodes: dict[Any, Node] = {}
+        self._nodes: dict[Any, list[Node]] = {}
 
-    def submit(self, node: Node, even_if_fresh: bool) -> None:
-        arguments = self._shared, self._token, package_version(), *node, even_if_fresh, self._plan.lake.record(*node)
-        future = self._client.submit(build_remotely, *arguments, key="-".join([*node, self._token]))
-        self._nodes[future] = node
+    def submit(self, nodes: list[Node], even_if_fresh: set[Node]) -> None:
+        request = Request(self._token, package_version(), {n: self._plan.lake.record(*n) for n in nodes}, even_if_fresh)
+        future = self._client.submit(
+            partial(build_remotely, request), self._shared, key="-".join([*nodes[0], self._token])
+        )
+        self._nodes[future] = nodes
         self._finished.add(future)
 
-    def next_result(self) -> BuildResult:
+    def next_results(self) -> list[BuildResult]:
         import distributed
 
         future = next(self._finished)
-        node = self._nodes.pop(future)
+        nodes = self._nodes.pop(future)
         try:
-            result: BuildResult = future.result()
+            results: list[BuildResult] = future.result()
         except distributed.KilledWorker:
-            return BuildResult(node, failure=f"Several workers died while building {node}. Give them more memory.")
+            failure = f"Several workers died while building {nodes[0]}. Give them more memory."
+            return [BuildResult(node, failure=failure) for node in nodes]
         except (CancelledError, OSError) as error:
             raise OptretError(
                 f"The Dask cluster at {self._client.scheduler.address} failed: {error}.", REMEDY
             ) from None
-        return result
+        return results
 
 
 @contextmanager

@@ -28,13 +28,13 @@ _builder: Builder | None = None
 
 class _Pool:
     def __init__(self, executor: ProcessPoolExecutor) -> None:
-        self._executor, self._finished = executor, SimpleQueue[Future[BuildResult]]()
+        self._executor, self._finished = executor, SimpleQueue[Future[list[BuildResult]]]()
 
-    def submit(self, node: Node, even_if_fresh: bool) -> None:
+    def submit(self, nodes: list[Node], even_if_fresh: set[Node]) -> None:
         with _explained(), _without_main_module():
-            self._executor.submit(_build, node, even_if_fresh).add_done_callback(self._finished.put)
+            self._executor.submit(_build, nodes, even_if_fresh).add_done_callback(self._finished.put)
 
-    def next_result(self) -> BuildResult:
+    def next_results(self) -> list[BuildResult]:
         with _explained():
             return self._finished.get().result()
 
@@ -87,7 +87,7 @@ def _end_with(ended: "Connection[None, None]") -> None:
     os._exit(0)
 
 
-def _build(node: Node, even_if_fresh: bool) -> BuildResult:
+def _build(nodes: list[Node], even_if_fresh: set[Node]) -> list[BuildResult]:
     global _builder
     _builder = _builder or Builder(_plan, everything(_plan.project))
-    return try_to_build(_builder, node, even_if_fresh)
+    return try_to_build(_builder, nodes, even_if_fresh)

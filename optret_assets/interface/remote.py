@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from dataclasses import dataclass
 
 from optret_assets.lake.builder import Builder, Built
 from optret_assets.lake.code import package_version
@@ -16,23 +17,35 @@ _builders: dict[str, Builder] = {}
 _one_at_a_time = threading.Lock()  # a builder has one database, and takes its share of the cores by itself
 
 
-def build_remotely(
-    plan: Plan, token: str, version: str, table: str, partition: str, even_if_fresh: bool, before: Record | None
-) -> BuildResult:
-    """Build that partition, whose record was `before`. `token` names the plan."""
-    node, host = Node(table, partition), socket.gethostname()
+@dataclass(frozen=True)
+class Request:
+    """The partitions of a range, each with the record that it had `before`. `token` names the plan."""
+
+    token: str
+    version: str
+    before: dict[Node, Record | None]
+    even_if_fresh: set[Node]
+
+
+def build_remotely(request: Request, plan: Plan) -> list[BuildResult]:
+    """Build those partitions."""
+    nodes, host = list(request.before), socket.gethostname()
     if not (plan.project.folder / SETTINGS_FILE).is_file():
         failure = f"The worker on {host} cannot see {plan.project.folder}. Mount it at that path on every machine."
-        return BuildResult(node, failure=failure)
-    if version != package_version():
+        return [BuildResult(node, failure=failure) for node in nodes]
+    if request.version != package_version():
         failure = f"The worker on {host} has another version of optret. Install this one there, and restart it."
-        return BuildResult(node, failure=failure)
+        return [BuildResult(node, failure=failure) for node in nodes]
     with _one_at_a_time:
-        if token not in _builders:
+        if request.token not in _builders:
             _builders.clear()
-            _builders[token] = Builder(plan, everything(plan.project))
-        result, record = try_to_build(_builders[token], node, even_if_fresh), plan.lake.record(*node)
-    # A worker that was killed in this task may have published it, which nobody has recorded.
+            _builders[request.token] = Builder(plan, everything(plan.project))
+        results = try_to_build(_builders[request.token], nodes, request.even_if_fresh)
+        return [_recovered(result, plan.lake.record(*result.node), request.before[result.node]) for result in results]
+
+
+def _recovered(result: BuildResult, record: Record | None, before: Record | None) -> BuildResult:
+    """A worker that was killed in this task may have published the partition, which nobody has recorded."""
     if record and record != before and not (result.built or result.failure):
-        return BuildResult(node, Built(record))
+        return BuildResult(result.node, Built(record))
     return result

@@ -7,10 +7,10 @@ is still fresh, the same facts are asked again.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from optret_assets.errors import OptretError
@@ -50,7 +50,7 @@ def fact(label: str | Callable[..., str]) -> Callable[[T], T]:
 @dataclass(frozen=True)
 class _Recording:
     plan: object
-    basis: Basis = field(default_factory=dict)
+    bases: dict[str, Basis]  # of each partition that the facts are now asked for
 
 
 _current: ContextVar[_Recording | None] = ContextVar("recording", default=None)
@@ -66,17 +66,23 @@ def _recorded_in(current: _Recording | None) -> Iterator[None]:
 
 
 @contextmanager
-def recording(plan: object) -> Iterator[Basis]:
-    """The facts that the block asks for, in order."""
-    current = _Recording(plan)
+def recording(plan: object, partitions: Iterable[str]) -> Iterator[dict[str, Basis]]:
+    """For each of the partitions that the block builds, the facts that it asks for, in order."""
+    current = _Recording(plan, {partition: {} for partition in partitions})
     with _recorded_in(current):
-        yield current.basis
+        yield current.bases
 
 
-def recorded_so_far() -> Basis:
+def recorded_only_for(partition: str) -> AbstractContextManager[None]:
+    """The other partitions of a range do not depend on what the block asks for."""
+    current = _current.get()
+    return _recorded_in(current and _Recording(current.plan, {partition: current.bases[partition]}))
+
+
+def recorded_so_far() -> dict[str, Basis]:
     """Nothing, unless a step is being built."""
     current = _current.get()
-    return dict(current.basis) if current else {}
+    return current.bases if current else {}
 
 
 def ask(plan: object, question: Callable[..., T], *arguments: object) -> T:
@@ -85,7 +91,9 @@ def ask(plan: object, question: Callable[..., T], *arguments: object) -> T:
     with _recorded_in(None):
         answer = question(plan, *arguments)
     if current := _current.get():
-        current.basis[json.dumps([question.__name__, *arguments])] = digest(answer)
+        key, answer_hash = json.dumps([question.__name__, *arguments]), digest(answer)
+        for basis in current.bases.values():
+            basis[key] = answer_hash
     return answer
 
 

@@ -1,19 +1,18 @@
-"""Building one partition: read its inputs, run its step, check the rows, publish them."""
+"""Building a partition, or a range of months: read the inputs, run the step, check the rows, publish them."""
 
 import shutil
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import duckdb
-import pandas as pd
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from optret_assets.errors import OptretError, TimeLimitError, name_some
-from optret_assets.lake.basis import Basis, digest, recording
-from optret_assets.lake.code import Version
+from optret_assets.lake.basis import digest, recording
+from optret_assets.lake.candidate import parts_of_candidate, stored_columns, timeline_of_candidate
 from optret_assets.lake.database import blank_slate, connect
 from optret_assets.lake.expectations import Verdict
 from optret_assets.lake.files import file_hash
@@ -24,12 +23,12 @@ from optret_assets.lake.partitions import BasePlan
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.repairs import Repair
 from optret_assets.lake.slots import reserved
+from optret_assets.lake.step import Step
 from optret_assets.lake.store import Lake, Record
-from optret_assets.lake.table import Table, conform, quote
-from optret_assets.lake.task import BaseTask
+from optret_assets.lake.table import conform
+from optret_assets.lake.task import BaseTask, RangeError
 from optret_assets.lake.views import attach
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 24
 UNREADABLE = ("Failed to read file", "TProtocolException", "Out of buffer")  # DuckDB's words for damaged Parquet
 
 
@@ -40,7 +39,7 @@ class Built:
     record: Record
     verdicts: list[Verdict] = field(default_factory=list)
     notes: dict[str, Note] = field(default_factory=dict)
-    preview: pd.DataFrame | None = field(default=None, compare=False)
+    preview: pa.Table | None = field(default=None, compare=False)
 
 
 class RejectedError(OptretError):
@@ -70,31 +69,39 @@ class Builder:
         return self._freshness.is_fresh_now(node)
 
     def build(self, node: Node) -> Built:
-        with _explained(node, self.lake), self.lake.building(*node):
-            return self._build_locked(node)
+        [(_, built)] = self.build_together([node], even_if_fresh=[node])
+        assert built
+        return built
 
-    def build_if_stale(self, node: Node) -> Built | None:
-        """Another run may have built it while this one waited for the lock."""
-        with _explained(node, self.lake), self.lake.building(*node):
-            return None if self.is_fresh(node) else self._build_locked(node)
+    def build_together(
+        self, nodes: Sequence[Node], even_if_fresh: Collection[Node] = ()
+    ) -> Iterator[tuple[Node, Built | None]]:
+        """Partitions of one table, in order. None for one that another run built while this one waited for its lock."""
+        with _explained(nodes[0], self.lake), ExitStack() as locks:
+            for node in nodes:
+                locks.enter_context(self.lake.building(*node))
+            stale = [node for node in nodes if node in even_if_fresh or not self.is_fresh(node)]
+            yield from ((node, None) for node in nodes if node not in stale)
+            if stale:
+                yield from self._build_locked(stale)
 
-    def _build_locked(self, node: Node) -> Built:
-        if node.table in self._timed_out:
-            raise self._timed_out[node.table]
-        self._require_fresh_inputs(node)
-        version, _ = self._freshness.code(node.table)
-        inputs = self._freshness.inputs(node)
-        given = self._freshness.given(node.table, inputs)
+    def _build_locked(self, nodes: list[Node]) -> Iterator[tuple[Node, Built]]:
+        first = nodes[0]
+        if first.table in self._timed_out:
+            raise self._timed_out[first.table]
+        for node in nodes:
+            self._require_fresh_inputs(node)
+        inputs = {node: self._freshness.inputs(node) for node in nodes}
         with (
-            self._room_for(node) as threads,
+            self._room_for(first) as threads,
             blank_slate(self._db) as db,
-            self.lake.scratch(*node, digest(given)) as scratch,
+            self.lake.scratch(*first, digest(self._freshness.given(first.table, inputs[first]))) as scratch,
         ):
-            task = self.pipeline.task_type(self.plan, node.partition, db, threads, inputs, scratch)
+            tasks = [self.pipeline.task_type(self.plan, n.partition, db, threads, inputs[n], scratch) for n in nodes]
             try:
-                return self._build(task, node, given, version)
+                yield from zip(nodes, self._build(self.pipeline[first.table], tasks), strict=True)
             except TimeLimitError as error:
-                self._timed_out[node.table] = error
+                self._timed_out[first.table] = error
                 raise
 
     def _require_fresh_inputs(self, node: Node) -> None:
@@ -139,51 +146,51 @@ class Builder:
             )
         return reserved(self.machine, needed, self.lake.work)
 
-    def _build(self, task: BaseTask, node: Node, given: Basis, version: Version) -> Built:
-        step, db = self.pipeline[node.table], task.db
+    def _build(self, step: Step, tasks: list[BaseTask]) -> Iterator[Built]:
+        """Run the step once, and publish the rows of each task."""
+        nodes, db = [Node(step.name, task.partition) for task in tasks], tasks[0].db
         for source in step.inputs:
-            attach(db, self.lake, self.pipeline, source.table, self.pipeline.read_through(self.plan, node, source))
-        with recording(self.plan) as asked:
-            version.depend_on_libraries()
-            task.begin()
-            candidate = step.build(task) if step.view else conform(db, step.build(task), step.table)
-            verdicts = [suite.validate(task) for suite in step.suites]
-        if step.view:
-            return self._publish_view(task, node, candidate, asked | given)
+            read = {key for node in nodes for key in self.pipeline.read_through(self.plan, node, source)}
+            attach(db, self.lake, self.pipeline, source.table, sorted(read))
+        label = f"{tasks[0].partition} to {tasks[-1].partition}"
+        whole = replace(tasks[0], partition=label, months=tuple(tasks)) if tasks[1:] else tasks[0]
+        with recording(self.plan, (task.partition for task in tasks)) as asked:
+            self._freshness.code(step.name)[0].depend_on_libraries()
+            whole.by_month(lambda task: task.begin())
+            conform(db, step.build(whole), step.table, stored_columns(step))
+            verdicts = [suite.validate(whole) for suite in step.suites]
         for verdict in verdicts:
+            if verdict.failure and whole.months:
+                raise RangeError
             if verdict.failure and verdict.is_blocking:
                 example = f" ({verdict.place})" if verdict.place else ""
-                cause = f"{node} was not published: {verdict.failure.cause}{example}."
+                cause = f"{nodes[0]} was not published: {verdict.failure.cause}{example}."
                 raise RejectedError(cause, verdict.failure.remedy, verdicts)
-
-        # A sum of row hashes does not depend on the order in which threads reach the rows.
-        [(rows, row_hashes)] = db.sql("select count(*), sum(hash(hash(*columns(*)))) from candidate").fetchall()
-        fingerprint = digest([step.table.names, rows, row_hashes])
-        repair, written = Repair(self.lake), file_hash(step.file) if step.file else None
         warnings = {verdict.suite: verdict.failure.name for verdict in verdicts if verdict.failure}
-        timeline = _timeline(candidate, step.table)
-        record = Record(fingerprint, rows, asked | given, step.is_simulated, timeline, written, warnings)
+        for node, task, part in zip(nodes, tasks, parts_of_candidate(db, self.plan, step, nodes), strict=True):
+            # A view's rows change exactly when those of its inputs do.
+            fingerprint = digest(list(task.inputs.values()) if step.view else [step.table.names, part.rows, part.hash])
+            basis = asked[task.partition] | self._freshness.given(step.name, task.inputs)
+            written, timeline = file_hash(step.file) if step.file else None, timeline_of_candidate(db, step.table)
+            record = Record(fingerprint, part.rows, basis, step.is_simulated, timeline, written, warnings)
+            self._publish(db, node, part.query, record)
+            yield Built(record, verdicts, task.notes, part.preview)
+
+    def _publish(self, db: DuckDBPyConnection, node: Node, query: str, record: Record) -> None:
+        step, repair = self.pipeline[node.table], Repair(self.lake)
+        if step.view:  # it stores only its record
+            self.lake.publish(db, f"select {', '.join(step.table.key)} from candidate limit 0", *node, record)
+            return
         self._require_unchanged_inputs(node)
         if step.archive:
-            step.archive(self.plan, candidate)
+            step.archive(self.plan, db.sql(query))
         earlier = self.lake.record(*node)
-        is_changed = earlier.fingerprint != fingerprint if earlier else not self.lake.is_damaged(*node)
+        is_changed = earlier.fingerprint != record.fingerprint if earlier else not self.lake.is_damaged(*node)
         if is_changed and not step.study:
             repair.keep(node, self.plan.state)
-        self.lake.publish(db, candidate, *node, record)
+        self.lake.publish(db, query, *node, record)
         if step.file and not step.study:  # the report, which follows all else
             repair.finish()
-        return Built(record, verdicts, task.notes, _preview(candidate, step.table))
-
-    def _publish_view(self, task: BaseTask, node: Node, rows: DuckDBPyRelation, basis: Basis) -> Built:
-        """A view stores only its record. Its rows change exactly when those of its inputs do."""
-        table = self.pipeline[node.table].table
-        [(count,)] = rows.count("*").fetchall()
-        fingerprint = digest(list(task.inputs.values()))
-        record = Record(fingerprint, count, basis, self.pipeline[node.table].is_simulated)
-        key = ", ".join(table.key)
-        self.lake.publish(task.db, rows.select(key).limit(0), *node, record)
-        return Built(record, [], {}, _preview(rows.order(key), table))
 
 
 @contextmanager
@@ -213,22 +220,3 @@ def _explained(node: Node, lake: Lake) -> Iterator[None]:
 
 def _last_words(error: Exception) -> str:
     return "the disk is full" if "No space left" in str(error) else str(error).splitlines()[0]
-
-
-def _timeline(rows: DuckDBPyRelation, table: Table) -> dict[str, int] | None:
-    if not table.dated_by:
-        return None
-    timeline: Counter[str] = Counter()
-    values = [quote(name) for name in table.names if name not in table.dated_by[1:]]
-    for column in table.dated_by:
-        hashes = f"strftime({column}, '%Y-%m') as month, sum(hash(hash({column}, {', '.join(values)})))"
-        timeline.update(dict(rows.filter(f"{column} is not null").aggregate(hashes, "month").fetchall()))
-    return dict(sorted(timeline.items()))
-
-
-def _preview(rows: DuckDBPyRelation, table: Table) -> pd.DataFrame:
-    shown = [quote(column.name) for column in table.columns if not column.type.endswith(("blob", "[]"))]
-    preview: pd.DataFrame = (
-        rows.select(", ".join(shown[:PREVIEW_COLUMNS])).limit(PREVIEW_ROWS).to_arrow_table().to_pandas()
-    )
-    return preview

@@ -56,5 +56,5 @@ def read_parquet(
 
 def count_rows(db: DuckDBPyConnection, table: str) -> int:
     """The number of rows in one of the connection's tables or views."""
-    [(count,)] = db.table(table).count("*").fetchall()
+    [(count,)] = db.execute(f"select count(*) from {table}").fetchall()
     return int(count)

@@ -77,6 +77,10 @@ class Freshness:
         records = {str(source): self.state(source).record for source in self._upstream(node)}
         return {name: record.as_of(newest) if record else "" for name, record in records.items()}
 
+    def rows_read(self, node: Node) -> int:
+        """Of all the partitions that it reads."""
+        return sum(record.rows for source in self._upstream(node) if (record := self.state(source).record))
+
     def given(self, table: str, inputs: Basis) -> Basis:
         """The part of a basis that is known before the step runs."""
         version, definition = self.code(table)

@@ -5,6 +5,7 @@ The command line, the staleness check and the Dagster assets are all derived fro
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,14 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Dating:
+    """The rows of a month are those whose `column` has one of the `days`, which is given the plan and the month."""
+
+    column: str
+    days: Callable[[Any, str], list[date]]
+
+
+@dataclass(frozen=True)
 class Step:
     """`build` is given a task and returns one partition's rows. It sees only the declared inputs.
 
@@ -55,6 +64,9 @@ class Step:
     `requires` is given the plan, and raises if the step cannot be built, so that this is known before any run.
     A `view` stores no rows: that query is run over its inputs whenever it is read. `file` is something that
     `build` writes outside the lake. `archive` is given the plan and the checked rows just before they are published.
+
+    With a `dating`, one call may build a range of months, and then sees the inputs of all of them. Its queries must
+    bound every look-back by date themselves, and its suites must judge each row by itself.
     """
 
     table: Table
@@ -69,6 +81,7 @@ class Step:
     archive: Callable[[Any, DuckDBPyRelation], None] | None = None
     study: str | None = None
     is_simulated: bool = False
+    dating: Dating | None = None
 
     @property
     def name(self) -> str:

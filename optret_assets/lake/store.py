@@ -8,13 +8,13 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pyarrow
 import pyarrow.parquet
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
 from optret_assets.errors import OptretError
@@ -122,15 +122,12 @@ class Lake:
     def is_damaged(self, table: str, partition: str) -> bool:
         return self.record(table, partition) is None and self.path(table, partition).exists()
 
-    def publish(
-        self, db: DuckDBPyConnection, rows: DuckDBPyRelation, table: str, partition: str, record: Record
-    ) -> None:
-        rows.create_view("published")
+    def publish(self, db: DuckDBPyConnection, query: str, table: str, partition: str, record: Record) -> None:
         footer = f"{{{RECORD_KEY}: $record, {CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}"
         with replacing(self.path(table, partition)) as scratch:
             db.execute(
-                f"copy published to $path (format parquet, compression zstd, kv_metadata {footer})",
-                {"path": str(scratch), "record": json.dumps(asdict(record))},
+                f"copy ({query}) to $path (format parquet, compression zstd, kv_metadata {footer})",
+                {"path": str(scratch), "record": json.dumps(vars(record))},
             )
             seal(scratch)
         self.record(table, partition)  # while the file is in memory, so that no later command has to read it

@@ -1,5 +1,6 @@
 """A table's grain, key, types and units, declared once. Files, the UI and the docs all follow it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -52,12 +53,11 @@ class Table:
         return f"select {nulls} limit 0"
 
 
-def conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table) -> DuckDBPyRelation:
-    """Store the rows as `candidate`, with the table's declared columns, types and order."""
+def conform(db: DuckDBPyConnection, rows: DuckDBPyRelation, table: Table, stored: Sequence[Column]) -> None:
+    """Store those columns of the rows as `candidate`, in the table's declared types and order."""
     if set(rows.columns) != set(table.names):
         raise AssertionError(f"{table.name} and its query differ in {set(rows.columns) ^ set(table.names)}")
     # As one statement, since each method of a relation plans its whole query again.
     rows.create_view("unconformed")
-    columns, key = ", ".join(column.conformed for column in table.columns), ", ".join(map(quote, table.key))
+    columns, key = ", ".join(column.conformed for column in stored), ", ".join(map(quote, table.key))
     db.execute(f"create table candidate as from (select {columns} from unconformed) order by {key}")
-    return db.table("candidate")

@@ -1,6 +1,6 @@
 """What a step's `build` is given, as far as the engine knows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from optret_assets.lake.basis import ask
+from optret_assets.lake.basis import ask, recorded_only_for
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.notes import Note
 from optret_assets.lake.table import quote
@@ -18,11 +18,16 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
+class RangeError(Exception):
+    """The months of a range have to be built one at a time."""
+
+
 @dataclass(frozen=True)
 class BaseTask:
     """One partition to build. `db` has a view for each input; `notes` are shown with the result in the UI.
 
     `inputs` has the fingerprint of each partition that is read. The plan is private: a step asks it for facts.
+    A step that has a `dating` may be given a range of months instead, and reaches each of them through `by_month`.
     """
 
     _plan: Any
@@ -33,6 +38,7 @@ class BaseTask:
     _scratch: Path | None = None
     notes: dict[str, Note] = field(default_factory=dict)
     folder: str = ""
+    months: tuple[Self, ...] = ()
 
     def begin(self) -> None:
         """The builder calls this before the step."""
@@ -41,6 +47,20 @@ class BaseTask:
         """A fact of the plan. The partition is stale once the answer changes."""
         assert not named, "a fact takes its arguments by position"
         return ask(self._plan, question, *arguments)
+
+    def by_month(self, work: Callable[[Self], T]) -> list[T]:
+        """Do that with the task of each month, in order. The facts and the notes are then that month's alone."""
+        if not self.months:
+            return [work(self)]
+        results = []
+        for month in self.months:
+            with recorded_only_for(month.partition):
+                results.append(work(month.within(self.folder)))
+        return results
+
+    def ask_each(self, question: Callable[[Any, str], Iterable[T]]) -> list[T]:
+        """The answers for all its months, as one list."""
+        return [item for answer in self.by_month(lambda month: month.ask(question, month.partition)) for item in answer]
 
     def within(self, folder: str) -> Self:
         """The same task, for which a name without a slash is that of a file in `sql/<folder>`."""

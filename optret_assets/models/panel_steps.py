@@ -13,7 +13,7 @@ from optret_assets.models.star import Star
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
-from optret_assets.plan.dates import formation_months
+from optret_assets.plan.dates import BY_FORMATION, formation_months
 from optret_assets.plan.periods import Period
 from optret_assets.plan.task import Task
 
@@ -61,6 +61,7 @@ def positions_step(variant: Variant) -> Step:
         Axis.MONTHS,
         variant.bind(_positions),
         tuple(map(Input, ("positions", "contract_characteristics", "stock_characteristics"))),
+        dating=BY_FORMATION,
     )
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from optret_assets.lake.basis import fact
-from optret_assets.lake.step import Input
+from optret_assets.lake.step import Dating, Input
 from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
 from optret_assets.plan.periods import Period
@@ -70,6 +70,16 @@ def first_test_month(plan: Plan) -> str:
 def exchange_calendar(plan: Plan, month: str) -> list[date]:
     """The trading days around the month. A new release of the calendar can add a closure."""
     return trading_days_between(first_day(shift(month, -1)), last_day(shift(month, 2)))
+
+
+def _days(plan: Plan, month: str) -> list[date]:
+    return [first_day(month) + timedelta(days=number) for number in range(last_day(month).day)]
+
+
+# The month that a row belongs to: that of its date, of its formation date, or of its holding period's end.
+BY_DATE = Dating("date", _days)
+BY_FORMATION = Dating("formation_date", lambda plan, month: [each.formation_date for each in plan.formed_in(month)])
+BY_END = Dating("formation_date", lambda plan, month: [each.formation_date for each in plan.ended_in(month)])
 
 
 def formation_months(periods: Iterable[Period]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from inspect import ismethod
 from pathlib import Path
 from typing import Any, cast
@@ -11,6 +12,7 @@ import pyarrow as pa
 from optret_assets.lake.basis import ask, digest, fact, recorded_so_far
 from optret_assets.lake.code import package_version
 from optret_assets.lake.task import BaseTask
+from optret_assets.months import first_day, last_day
 from optret_assets.plan import dates
 from optret_assets.plan.periods import Period
 from optret_assets.plan.plan import Plan
@@ -34,6 +36,16 @@ class Task(BaseTask):
     def settings(self) -> Settings:
         return self.project.settings
 
+    @property
+    def first_day(self) -> date:
+        """Of its first month."""
+        return first_day((self.months or [self])[0].partition)
+
+    @property
+    def last_day(self) -> date:
+        """Of its last month."""
+        return last_day((self.months or [self])[-1].partition)
+
     def begin(self) -> None:
         if "-" in self.partition:
             self.ask(dates.exchange_calendar, self.partition)
@@ -46,12 +58,12 @@ class Task(BaseTask):
         return self._scratch and self._scratch / digest([recorded_so_far(), package_version(), settings])
 
     def formed(self) -> list[Period]:
-        """The periods that are formed in the month."""
-        return self.ask(dates.formed, self.partition)
+        """The periods that are formed in its months."""
+        return self.ask_each(dates.formed)
 
     def ended(self) -> list[Period]:
-        """The periods that end in the month."""
-        return self.ask(dates.ended, self.partition)
+        """The periods that end in its months."""
+        return self.ask_each(dates.ended)
 
     def provide_periods(self, periods: Sequence[Period], *, with_ends: bool = False) -> None:
         """Make the table `periods`. Actual ends lie in the future at formation, so they must be asked for."""

@@ -1,11 +1,16 @@
 """The ten filters: applying them, counting what each drops, and checking the positions that remain."""
 
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
+
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.expectations import PLACE, Rule, Suite, between
+from optret_assets.months import month_of
 from optret_assets.plan.task import Task
 from optret_assets.settings.sample import SampleRules
 
@@ -25,6 +30,7 @@ FILTERS = {
 # The SQL compares prices as decimals of six places; the suite repeats it in floating point.
 ROUNDING = 4e-6
 EARLY = " (early: the data skips the close)"
+Count = tuple[date, str | None, int]  # a row of filter_counts.sql
 
 
 def conditions(rules: SampleRules) -> dict[str, str]:
@@ -35,13 +41,16 @@ def conditions(rules: SampleRules) -> dict[str, str]:
 
 def apply_filters(task: Task) -> DuckDBPyRelation:
     """Give each contract quoted on the month's formation dates its verdict."""
-    periods = task.formed()
-    task.provide_periods(periods)
-    dates = [f"{period.formation_date}{EARLY if period.is_early else ''}" for period in periods]
-    task.notes["formation dates"] = ", ".join(dates) or "none"
+    task.provide_periods(task.formed())
+    task.by_month(_note_dates)
     rules = task.settings.sample
     task.store("sample/filter_evidence", volume_days=rules.volume_days)
     return judge(task, rules)
+
+
+def _note_dates(task: Task) -> None:
+    dates = [f"{period.formation_date}{EARLY if period.is_early else ''}" for period in task.formed()]
+    task.notes["formation dates"] = ", ".join(dates) or "none"
 
 
 def judge(task: Task, rules: SampleRules) -> DuckDBPyRelation:
@@ -52,16 +61,31 @@ def judge(task: Task, rules: SampleRules) -> DuckDBPyRelation:
 
 def select_positions(task: Task) -> DuckDBPyRelation:
     """The contracts that no filter dropped."""
-    task.notes["filter funnel"] = funnel(task.db)
+    counts = _counts(task.db)
+
+    def note_funnel(month: Task) -> None:
+        month.notes["filter funnel"] = _funnel(row for row in counts if month_of(row[0]) == month.partition)
+
+    task.by_month(note_funnel)
     return task.sql("sample/positions")
 
 
 def funnel(db: DuckDBPyConnection) -> pd.DataFrame:
     """For each filter in order, the contracts that it was the first to drop and those left after it."""
-    counts = dict(db.sql(read_sql("sample/filter_counts")).fetchall())
-    dropped = pd.Series([0, *(counts.get(name, 0) for name in FILTERS)])
+    return _funnel(_counts(db))
+
+
+def _counts(db: DuckDBPyConnection) -> list[Count]:
+    return db.execute(read_sql("sample/filter_counts")).fetchall()
+
+
+def _funnel(rows: Iterable[Count]) -> pd.DataFrame:
+    counts: Counter[str | None] = Counter()
+    for _, name, contracts in rows:
+        counts[name] += contracts
+    dropped = pd.Series([0, *(counts[name] for name in FILTERS)])
     return pd.DataFrame(
-        {"filter": ["(quoted)", *FILTERS], "dropped": dropped, "left": sum(counts.values()) - dropped.cumsum()}
+        {"filter": ["(quoted)", *FILTERS], "dropped": dropped, "left": counts.total() - dropped.cumsum()}
     )
 
 

@@ -2,8 +2,16 @@
 
 from duckdb import DuckDBPyRelation
 
+from optret_assets.lake.task import RangeError
 from optret_assets.plan.task import Task
 from optret_assets.settings.sample import SampleRules
+
+
+def store_priced_days(task: Task) -> None:
+    """Make that table. A gap in a stock's split factors is filled from the days in view, which a range has more of."""
+    if task.months and task.sql("sample/missing_factors").fetchall():
+        raise RangeError
+    task.store("sample/priced_days")
 
 
 def daily_ledger(task: Task) -> DuckDBPyRelation:
@@ -12,7 +20,8 @@ def daily_ledger(task: Task) -> DuckDBPyRelation:
     task.provide_periods(periods, with_ends=True)
     if periods:
         task.skip_before("quotes", periods[0].formation_date)
-    task.store("priced_days", "held_positions", "holding_prices", "relevant_quotes")
+    store_priced_days(task)
+    task.store("held_positions", "holding_prices", "relevant_quotes")
     task.define("holding_days")
     task.store("holding_quotes", "holding_marks")
     return task.sql("ledger")
@@ -27,7 +36,9 @@ def hedged_returns(task: Task) -> DuckDBPyRelation:
 def define_held_days(task: Task, rules: SampleRules) -> None:
     """Make the view `held_days`: the ledger, with that rule for a missing exit quote."""
     days = task.sql("sample/zero_exits") if rules.missing_exit == "zero" else task.db.view("ledger")
-    days.create_view("held_days")
+    # The ledger numbers the positions of each formation date anew.
+    position = "((formation_date - date '1900-01-01')::bigint << 32) + position"
+    days.select(f"* replace ({position} as position)").create_view("held_days")
 
 
 def returns_under(task: Task, rules: SampleRules) -> DuckDBPyRelation:

@@ -40,6 +40,7 @@ FILTER_VERDICTS = Step(
     Axis.MONTHS,
     filters.apply_filters,
     inputs=(_last_week("quotes"), _last_week("stocks"), KNOWN_DIVIDENDS),
+    dating=dates.BY_FORMATION,
 )
 
 POSITIONS = Step(
@@ -49,6 +50,7 @@ POSITIONS = Step(
     filters.select_positions,
     inputs=(Input("filter_verdicts"),),
     suites=(filters.OBEYS_FILTERS,),
+    dating=dates.BY_FORMATION,
 )
 
 PAID_WHILE_HELD = Input("dividends", (-NOTICE_MONTHS - 1, 0), _dividend_months)
@@ -63,6 +65,7 @@ LEDGER = Step(
         *map(dates.while_held, ("quotes", "stocks", "rates", "undeclared_splits")),
         PAID_WHILE_HELD,
     ),
+    dating=dates.BY_END,
 )
 
 OPTION_RETURNS = Step(
@@ -71,4 +74,5 @@ OPTION_RETURNS = Step(
     Axis.MONTHS,
     returns.hedged_returns,
     inputs=(Input("ledger"), dates.at_formation("positions"), PAID_WHILE_HELD),
+    dating=dates.BY_END,
 )

@@ -68,7 +68,7 @@ LEDGER = Table(
         UNDERLYING,
         CONTRACT_ID,
         DATE,
-        Column("position", "integer", "Numbers the positions of one month's file."),
+        Column("position", "integer", "Numbers the positions of one formation date."),
         Column("exit_reason", "varchar", "On the position's last day, as in `option_returns`; null before."),
         Column("spot", "double", "The stock's close."),
         Column("held_value", "double", "The mid of a usable quote, or else the Black-Scholes value."),

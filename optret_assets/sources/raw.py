@@ -7,7 +7,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
-from optret_assets.lake.database import read_parquet
+from optret_assets.lake.code import read_sql
+from optret_assets.lake.database import count_rows, read_parquet
 from optret_assets.lake.table import quote
 from optret_assets.market.calendar import last_trading_day, trading_days_between
 from optret_assets.months import first_day, last_day
@@ -74,16 +75,14 @@ def provide_trading_days(task: Task) -> None:
 
 def distinct_rows(task: Task, name: str, key: Sequence[str]) -> DuckDBPyRelation:
     """Store the rows of `sql/sources/<name>.sql` under that name, less `file`. Repeats count once; conflicts fail."""
-    incoming, columns = task.sql(f"sources/{name}"), ", ".join(key)
-    incoming.select("* exclude (file)").distinct().to_table(name)
-    note_repeats(task, len(incoming) - len(task.db.table(name)))
-    conflicts = task.db.table(name).aggregate(f"{columns}, count(*) as versions", columns).filter("versions > 1")
-    for *values, _ in conflicts.order(columns).limit(1).fetchall():
-        incoming.create_view("conflicting")
+    columns, db = ", ".join(key), task.db
+    db.execute(f"create or replace table with_files as {read_sql(f'sources/{name}')}")
+    db.execute(f"create table {name} as select distinct * exclude (file) from with_files")
+    note_repeats(task, count_rows(db, "with_files") - count_rows(db, name))
+    conflicts = f"select {columns} from {name} group by all having count(*) > 1 order by all limit 1"
+    for values in db.execute(conflicts).fetchall():
         is_same = " and ".join(f"{column} is not distinct from ?" for column in key)
-        [(files,)] = task.db.execute(
-            f"select name_files(list(file)) from conflicting where {is_same}", values
-        ).fetchall()
+        [(files,)] = db.execute(f"select name_files(list(file)) from with_files where {is_same}", values).fetchall()
         place = ", ".join(f"{column} {value}" for column, value in zip(key, values, strict=True) if value is not None)
         raise OptretError(
             f"There are different rows for {place}, in {files}.",

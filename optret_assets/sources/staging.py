@@ -106,8 +106,8 @@ def stage_dividends(task: Task) -> DuckDBPyRelation:
     """The distributions that were paid: no projections, cancellations or splits."""
     provide_named(task, fields.DIVIDENDS, dividend_months(task.partition))
     define_later_splits(task)
-    task.define("sources/incoming_dividends")
-    own = task.db.view("incoming_dividends").filter(f"known_date >= '{first_day(task.partition)}'")
+    task.store("sources/incoming_dividends")
+    own = task.db.table("incoming_dividends").filter(f"known_date >= '{first_day(task.partition)}'")
     note_repeats(task, len(own) - len(own.select("* exclude (file)").distinct()))
     return task.sql("sources/dividends", first_day=task.ask(first_dividend_day, task.partition))
 

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyRelation
 from optret_assets.lake.partitions import WHOLE, Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Table
+from optret_assets.plan.dates import BY_DATE
 from optret_assets.plan.task import Task
 from optret_assets.settings.sources import Sources
 from optret_assets.sources import events, fields, parity, prices, rates, staging, suites, surface, tables, whole
@@ -63,7 +64,9 @@ def daily(sources: Sources) -> tuple[Step, ...]:
             suites=(suites.STOCK_KEYS, parity.CLOSES_AGREE),
         ),
         _step(tables.ZERO_RATES, build=rates.stage_zero_rates),
-        _step(tables.RATES, build=lambda task: task.sql("sources/rates"), inputs=(Input("zero_rates"),)),
+        _step(
+            tables.RATES, build=lambda task: task.sql("sources/rates"), inputs=(Input("zero_rates"),), dating=BY_DATE
+        ),
         _step(tables.FACTORS, build=rates.stage_factors),
     )
 

@@ -14,14 +14,14 @@ from optret_assets.sources.tables import QUOTES
 PANDAS_TYPES = {"double": "float64", "bigint": "int64", "boolean": "bool"}
 
 
-def _complete_quotes(task: Task) -> pd.DataFrame:
-    return task.db.execute("from candidate where volume is not null and open_interest is not null limit 1000").df()
+def _typed_columns(task: Task) -> pd.DataFrame:
+    return task.db.execute("from candidate limit 0").df()
 
 
 QUOTE_SCHEMA = Suite(
     "schema",
     "The quotes have the declared columns and types.",
-    _complete_quotes,
+    _typed_columns,
     (
         Rule(
             "columns",

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyRelation
 from optret_assets.errors import OptretError
 from optret_assets.lake.basis import Answers, recording
 from optret_assets.lake.code import CODE, version_of_objects
-from optret_assets.lake.partitions import Axis, OwnYears
+from optret_assets.lake.partitions import WHOLE, Axis, OwnYears
 from optret_assets.lake.step import Input, Step
 from optret_assets.plan import Plan
 from optret_assets.plan.manifest import Manifest
@@ -52,9 +52,9 @@ def _found_years(study: Study, project: ProjectFolder) -> list[int]:
     plan, name, code = Plan(project, Manifest()), f"years of {study.name}", version_of_objects(study.years)[0].hash
     basis, years = recall(project, name)
     if not isinstance(basis, dict) or basis.get(CODE) != code or Answers(plan).changes(basis):
-        with recording(plan) as basis:
+        with recording(plan, [WHOLE]) as bases:
             years = study.years(recorded_project(plan))
-        remember(project, name, basis | {CODE: code}, list(map(int, years)))
+        remember(project, name, bases[WHOLE] | {CODE: code}, list(map(int, years)))
     return list(map(int, years))
 
 

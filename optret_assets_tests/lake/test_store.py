@@ -18,8 +18,8 @@ NEEDS_MORE = ("news", "states", "state_scores", "factor_alphas", "events", "vix"
 
 def test_a_failed_write_leaves_the_old_partition_and_no_litter(tmp_path):
     lake, db = Lake(tmp_path), duckdb.connect()
-    lake.publish(db, db.sql("select 1 as x"), "t", "p", RECORD)
-    failing = db.sql("select if(range < 500000, range, error('disk')) as x from range(1000000)")
+    lake.publish(db, "select 1 as x", "t", "p", RECORD)
+    failing = "select if(range < 500000, range, error('disk')) as x from range(1000000)"
     with pytest.raises(duckdb.Error):
         lake.publish(db, failing, "t", "p", dataclasses.replace(RECORD, fingerprint="new"))
     assert lake.record("t", "p") == RECORD

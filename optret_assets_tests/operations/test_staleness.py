@@ -95,9 +95,9 @@ def test_a_change_to_the_reader_or_an_estimator_is_noticed(desk, package):
 
 def test_the_scan_reads_no_query_but_those_in_its_stamps(desk):
     shutil.rmtree(desk / "lake")
-    with recording(None) as basis:
+    with recording(None, ["scan"]) as bases:
         scan(ProjectFolder.open(desk))
-    assert {json.loads(key)[1].rpartition("/")[0] for key in basis} == {"sources/reading"}
+    assert {json.loads(key)[1].rpartition("/")[0] for key in bases["scan"]} == {"sources/reading"}
 
 
 def test_a_new_release_of_a_learning_library_refits_its_models_alone(small_copy, monkeypatch):

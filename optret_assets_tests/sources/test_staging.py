@@ -132,7 +132,7 @@ def test_distributions_belong_to_the_month_in_which_they_became_known(tmp_path):
     ]
     Market(dividends=dividends, days=(FRIDAY, date(2021, 4, 9))).write(tmp_path)
     built = build(tmp_path, "dividends")
-    found = {node.partition: result.preview for node, result in built.items() if node.table == "dividends"}
+    found = {node.partition: result.preview.to_pandas() for node, result in built.items() if node.table == "dividends"}
     assert found["2021-03"][["underlying", "amount"]].values.tolist() == [["BEFORE THE DATA", 1], ["TWICE", 1.5]]
     assert list(found["2021-04"]["underlying"]) == ["UNDECLARED"]
 

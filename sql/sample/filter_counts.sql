@@ -1,6 +1,7 @@
--- Grain: one row per filter that dropped a contract, and one with a null name for the contracts that stayed.
+-- Grain: one row per formation date and filter that dropped a contract, and one with a null name for those that stayed.
 select
+    formation_date,
     dropped_by,
     count(*) as contracts,
 from filter_verdicts
-group by dropped_by
+group by formation_date, dropped_by

@@ -2,6 +2,7 @@
 -- `position` numbers them: the steps that follow join and sort far faster on it than on the key.
 select
     (row_number() over (order by formation_date, contract_id))::int as position,
+    (row_number() over (partition by formation_date order by contract_id))::int as number_on_date,
     formation_date,
     underlying,
     contract_id,

@@ -41,6 +41,7 @@ with_reasons as (
 entries as (
     select
         position,
+        number_on_date,
         formation_date,
         underlying,
         contract_id,
@@ -75,7 +76,9 @@ exits as (
     group by position
 )
 
-select entries.*
+select
+    entries.* exclude (position, number_on_date),
+    entries.number_on_date as position,
 from entries
 inner join exits using (position)
 where entries.date <= exits.exit_date

@@ -13,7 +13,8 @@ with payments as (
         on
             valued_days.underlying = dividends.underlying
             and valued_days.date between dividends.known_date and dividends.ex_date + 390
-    where dividends.kind = 'regular' and dividends.amount > 0
+    inner join dividend_reach on date_trunc('month', valued_days.date) = dividend_reach.month
+    where dividends.kind = 'regular' and dividends.amount > 0 and dividends.known_date >= dividend_reach.known_since
     group by valued_days.underlying, valued_days.date, valued_days.close, dividends.ex_date
 ),
 

@@ -67,6 +67,7 @@ def _family(file: CustomFile, key: str) -> Family:
         [entry],
         partial(_build, file.name, key),
         tuple(inputs.values()),
+        dating=None,  # a query that fails or runs out of time would do so twice
     )
 
 

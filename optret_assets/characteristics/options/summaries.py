@@ -8,24 +8,30 @@ from optret_assets.characteristics.options import tables
 from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.market.calendar import last_trading_day, trading_days_between
-from optret_assets.months import first_day, last_day
+from optret_assets.plan.dates import BY_DATE
 from optret_assets.plan.task import Task
-from optret_assets.sources.steps import KNOWN_DIVIDENDS
+from optret_assets.sample.returns import store_priced_days
+from optret_assets.sources.fields import NOTICE_MONTHS
 
 SQL = "characteristics/options"
 # A month's first day is compared with the last day of the month before.
 SINCE_THE_EVE = (-1, 0)
-CHANGES = (Input("quotes", SINCE_THE_EVE), Input("stocks", SINCE_THE_EVE), KNOWN_DIVIDENDS, Input("undeclared_splits"))
+CHANGES = (
+    Input("quotes", SINCE_THE_EVE),
+    Input("stocks", SINCE_THE_EVE),
+    Input("dividends", (-NOTICE_MONTHS - 1, 0)),
+    Input("undeclared_splits"),
+)
 # The columns of the table `days`, and how many trading days each lies ahead.
 DAYS = {"date": 0, "previous_date": -1, "fifth_day_on": 5, "thirty_fifth_day_on": 35}
 
 
 def _define_changes(task: Task, quote_columns: str) -> None:
     """Make `days`, `chains`, `contract_changes`, and `chain_quotes` with those columns."""
-    month = trading_days_between(first_day(task.partition), last_day(task.partition))
+    month = trading_days_between(task.first_day, task.last_day)
     task.provide("days", pa.table({name: [last_trading_day(d, -ahead) for d in month] for name, ahead in DAYS.items()}))
     task.skip_before("quotes", last_trading_day(month[0], 1))
-    task.store("sample/priced_days")
+    store_priced_days(task)
     task.define("standard_quotes")
     task.store("stock_moves", "chains")
     task.sql("chain_quotes").select(quote_columns).to_table("chain_quotes")
@@ -48,8 +54,13 @@ def _bucket_days(task: Task) -> DuckDBPyRelation:
 
 
 OPTION_ACTIVITY = Step(
-    tables.OPTION_ACTIVITY, GROUP, Axis.MONTHS, _option_activity, inputs=(*CHANGES, Input("zero_rates"))
+    tables.OPTION_ACTIVITY, GROUP, Axis.MONTHS, _option_activity, inputs=(*CHANGES, Input("zero_rates")), dating=BY_DATE
 )
 BUCKET_DAYS = Step(
-    tables.BUCKET_DAYS, GROUP, Axis.MONTHS, _bucket_days, inputs=(*CHANGES, Input("surface", SINCE_THE_EVE))
+    tables.BUCKET_DAYS,
+    GROUP,
+    Axis.MONTHS,
+    _bucket_days,
+    inputs=(*CHANGES, Input("surface", SINCE_THE_EVE)),
+    dating=BY_DATE,
 )

@@ -9,7 +9,7 @@ from optret_assets.characteristics.stocks.calendar import provide_calendar
 from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.lake.table import Column, Table
-from optret_assets.months import first_day, last_day
+from optret_assets.plan.dates import BY_DATE
 from optret_assets.plan.task import Task
 
 SQL = "characteristics/stocks"
@@ -32,7 +32,7 @@ TABLE = Table(
 
 def _build(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
-    first, last = first_day(task.partition), last_day(task.partition)
+    first, last = task.first_day, task.last_day
     provide_calendar(task, first - LEAD_IN, last)
     task.db.view("stock_history").select("security").create_view("followed")
     task.define("traded_days", "weekly_returns", "bear_spreads")
@@ -45,4 +45,5 @@ MARKET_RETURNS = Step(
     Axis.MONTHS,
     _build,
     tuple(Input(table, (-1, 0)) for table in ("stock_history", "factors", "quotes", "stocks", "zero_rates")),
+    dating=BY_DATE,
 )

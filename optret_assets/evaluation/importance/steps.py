@@ -4,6 +4,7 @@ from optret_assets.evaluation import figures
 from optret_assets.evaluation.declaring import Analysis
 from optret_assets.evaluation.importance import summaries, tables
 from optret_assets.evaluation.importance.values import shap_values
+from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.models.steps import model_years
 from optret_assets.settings.file import Settings
@@ -18,7 +19,7 @@ def steps(settings: Settings) -> list[Step]:
     inputs = [*map(Input, ("features", "stock_features", "forecasts", "contract_characteristics")), *models]
     with_features = ("shap_values", "features", "stock_features")
     return [
-        IMPORTANCE.monthly(tables.SHAP_VALUES, shap_values, *inputs),
+        IMPORTANCE.step(tables.SHAP_VALUES, Axis.TEST_MONTHS, shap_values, inputs),
         IMPORTANCE.overall(
             tables.SHAP_IMPORTANCE,
             summaries.importance,

@@ -8,6 +8,9 @@ with events as (
         weekday_number(usable_quarterly.rdq) as announced,
     from held
     inner join usable_quarterly using (formation_date, company)
+    inner join quarterly_spans using (formation_date)
+    -- A date before any usable quarter had ended is a slip.
+    where usable_quarterly.rdq >= quarterly_spans.first_day
 ),
 
 event_days as (
