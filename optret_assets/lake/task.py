@@ -78,7 +78,7 @@ class BaseTask:
     def store(self, *names: str, **parameters: object) -> None:
         """Make each a table instead: for rows that are read more than once, and queries with parameters."""
         for name in names:
-            self.db.execute(f"create table {_base_name(name)} as {self._text(name)}", parameters or None)
+            self.db.execute(f"create or replace table {_base_name(name)} as {self._text(name)}", parameters or None)
 
     def skip_before(self, table: str, day: date) -> None:
         """Start an input on that day. If its files are in order of date, what lies before is never read."""

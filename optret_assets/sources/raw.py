@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
@@ -45,8 +46,8 @@ def scanned_rows(
 ) -> DuckDBPyRelation:
     """Those months of those files. A batch may still hold the old rows of a file that has since changed."""
     columns = source.columns | {"file": "varchar", "known_date": "date"}
-    nothing = ", ".join(f"cast(null as {kind}) as {quote(name)}" for name, kind in columns.items())
-    rows = db.sql(f"select {nothing} limit 0")
+    if not entries:
+        return db.sql(f"select {', '.join(f'null::{kind} as {quote(name)}' for name, kind in columns.items())} limit 0")
     current: dict[tuple[str, str], list[str]] = {}
     for entry, month in entries:
         current.setdefault((entry.batch, month), []).append(entry.file)
@@ -56,12 +57,15 @@ def scanned_rows(
             f"Scanned rows are missing from {lake / 'raw'}; a source file may have changed during this run.",
             "Run again, which reads them anew.",
         )
-    if entries:
+    paths = [path for paths in parts.values() for path in paths]
+    live_rows = sum(entry.months[month].rows for entry, month in entries)
+    has_old_rows = sum(pyarrow.parquet.read_metadata(path).num_rows for path in paths) > live_rows
+    rows = read_parquet(db, paths, filename=has_old_rows)
+    if has_old_rows:
         live = [(str(path), file) for key, files in current.items() for path in parts[key] for file in files]
         db.execute(f"drop table if exists live_{source.name}")
         db.from_arrow(pa.table(list(zip(*live, strict=True)), ["filename", "file"])).to_table(f"live_{source.name}")
-        scanned = read_parquet(db, [path for paths in parts.values() for path in paths], filename=True)
-        rows = scanned.join(db.table(f"live_{source.name}"), "filename, file", how="semi")
+        rows = rows.join(db.table(f"live_{source.name}"), "filename, file", how="semi")
     # Rows that an earlier release scanned lack the newer fields until the next scan.
     present = {name: quote(name) if name in rows.columns else f"null::{kind}" for name, kind in columns.items()}
     return rows.select(", ".join(f"{value} as {quote(name)}" for name, value in present.items()))

@@ -10,7 +10,6 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import name_some
 from optret_assets.lake.basis import digest, fact
-from optret_assets.lake.database import count_rows
 from optret_assets.lake.partitions import Axis
 from optret_assets.market.calendar import FIRST_DAY, last_trading_day, third_friday, trading_days
 from optret_assets.months import first_day, months_between, shift
@@ -80,14 +79,9 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
     provide_incoming_quotes(task, task.ask(facts.option_months, task.partition))
     task.store("sources/repeated_quotes")
     task.define("sources/distinct_quotes")
-    incoming, repeated = count_rows(task.db, "incoming_quotes"), task.db.table("repeated_quotes")
-    task.notes["rows dropped: exchange closed"] = count_rows(task.db, "raw_quotes") - incoming
-    task.notes[REPEATED] = len(repeated) - len(repeated.select("* exclude (file)").distinct())
-    to_compute = (
-        task.db.view("stocks").filter("rejected = 'close'"),
-        task.db.view("raw_quotes").filter("not vendor_greeks"),
-    )
-    if any(rows.limit(1).fetchall() for rows in to_compute):
+    [(closed, repeated, needs_greeks)] = task.sql("sources/quote_counts").fetchall()
+    task.notes["rows dropped: exchange closed"], task.notes[REPEATED] = closed, repeated
+    if needs_greeks:
         provide_coming_dividends(task, task.db.view("stocks"))
         with implied_greeks_in_sql(task.db):
             task.sql("sources/computed_greeks").to_table("solved_quotes")
@@ -98,6 +92,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
 def provide_incoming_quotes(task: Task, months: list[str]) -> None:
     """Make `raw_quotes` and `incoming_quotes` views. The step needs the table `trading_days`."""
     provide_named(task, fields.QUOTES, months)
+    task.store("sources/listed_chains", "sources/nonstandard_names")
     _provide_expiries(task)
     task.define("sources/incoming_quotes")
 
@@ -125,7 +120,7 @@ def first_dividend_day(plan: Plan, month: str) -> date:
 
 def _provide_expiries(task: Task) -> None:
     """Map each listed expiry, which may be a Saturday or a holiday, to its last trading day."""
-    listed: list[date] = [day for (day,) in task.db.sql("select distinct expiry from raw_quotes").fetchall()]
+    listed: list[date] = [day for (day,) in task.db.sql("select distinct expiry from listed_chains").fetchall()]
     last = [last_trading_day(day) for day in listed]
     is_monthly = [day == last_trading_day(third_friday(day.year, day.month)) for day in last]
     schema = pa.schema({"listed": pa.date32(), "expiry": pa.date32(), "is_monthly": pa.bool_()})

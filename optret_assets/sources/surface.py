@@ -3,6 +3,7 @@
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.lake.database import count_rows
 from optret_assets.plan.task import Task
 from optret_assets.sources import facts, fields, tables
 from optret_assets.sources.events import provide_named
@@ -23,11 +24,12 @@ def stage_surface(task: Task) -> DuckDBPyRelation:
     provide_trading_days(task)
     surface = distinct_rows(task, "incoming_surface", tables.SURFACE.key)
     _check_units(task)
-    task.db.execute("alter view quotes rename to all_quotes")
-    task.db.sql("from all_quotes anti join (select distinct date from raw_surface) using (date)").create_view("quotes")
-    if not task.db.view("quotes").limit(1).fetchall():
+    task.db.execute("create table uncovered as select distinct date from quotes except select date from raw_surface")
+    if not count_rows(task.db, "uncovered"):
         task.notes["made from"] = "[sources.surface]"
         return surface
+    task.db.execute("alter view quotes rename to all_quotes")
+    task.db.sql("from all_quotes semi join uncovered using (date)").create_view("quotes")
     task.notes["made from"] = "[sources.surface], and the quotes on the days that it lacks"
     columns = ", ".join(tables.SURFACE.names)
     return surface.select(columns).union(computed_surface(task).select(columns))
