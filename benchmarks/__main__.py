@@ -6,20 +6,27 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import history, loading, month, updates
+from benchmarks import builds, history, loading, month, two_years, updates
 from benchmarks.measuring import Result, apart
 
 # Each is given a scratch folder, which the benchmarks of one run share.
 BENCHMARKS: dict[str, Callable[[Path], Result]] = {
+    "small_months": builds.small_months,
+    "wide_months": builds.wide_months,
+    "retail": builds.retail,
+    "demo": builds.demo,
+    "two_years": two_years.two_years,
     "month_tenth": month.tenth,
     "month": month.full,
     "history": history.five_and_ten_years,
     "many_files": loading.many_files,
     "large_file": loading.large_file,
+    "small_commands": updates.small_commands,
+    "large_commands": updates.large_commands,
     "noop": updates.noop,
     "append": updates.append,
     "linear": apart("linear", "eighteen_years"),
-    "trees": apart("trees", "against_random_search"),
+    "trees": apart("trees", "against_optuna"),
     "shortcuts": apart("trees", "without_shortcuts"),
     "ffn": apart("network", "epoch"),
 }
@@ -35,7 +42,9 @@ def main() -> None:
         parser.error(f"there is no benchmark named {min(unknown)}; choose from {', '.join(BENCHMARKS)}")
     with tempfile.TemporaryDirectory(prefix="optret-benchmarks-") as scratch:
         for name in arguments.names or BENCHMARKS:
-            print(json.dumps({"name": name, **BENCHMARKS[name](arguments.keep or Path(scratch))}), flush=True)
+            print(
+                json.dumps({"name": name, **BENCHMARKS[name]((arguments.keep or Path(scratch)).resolve())}), flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -1,34 +1,32 @@
-"""The five linear models for 18 test years: from cross-products, and by refitting each setting in scikit-learn.
+"""The five linear models for 18 test years: from cross-products, and as a competent user of scikit-learn fits them.
 
-Both sides start from the panel in memory, and end with every setting's validation error. The baseline would take
-hours, so it is run on a part of the grid in the middle year and scaled. Its time grows in step with the rows.
+Both sides start from the panel in memory, and end with every setting's validation error.
 """
 
 import operator
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
-from sklearn.linear_model import ElasticNet, LinearRegression, Ridge
-from sklearn.pipeline import make_pipeline
+from sklearn.linear_model import enet_path
 
 from benchmarks.measuring import THREADS, Result, measured, report_progress
 from benchmarks.panels import Generator
-from optret_assets.models.estimator import Parameters, Search, Trial
-from optret_assets.models.linear.estimators import ESTIMATORS
+from optret_assets.models.estimator import Search
+from optret_assets.models.linear.estimators import ELASTIC_NET, ESTIMATORS, LASSO, RIDGE
+from optret_assets.models.linear.paths import MOST_COMPONENTS
+from optret_assets.models.panel import Vector
 from optret_assets.models.products import CrossProducts
 from optret_assets.models.sample import Sample
 
 STOCKS, YEARS = 67, 25  # 522,600 rows
 TRAINING_YEARS = range(5, 23)  # then two of validation and the test year
-REFITS_PER_MODEL = 6
 
 
 def eighteen_years(scratch: Path) -> Result:
-    """`largest_error` is the greatest relative gap between the two sides' validation errors."""
+    """`largest_error` is the greatest relative gap between the two sides' best validation errors."""
     generator = Generator(STOCKS, seed=1)
     years = [generator.sample(range(12 * year, 12 * year + 12)) for year in range(YEARS)]
     search = Search("standard", seed=0, threads=THREADS)
@@ -40,29 +38,24 @@ def eighteen_years(scratch: Path) -> Result:
             for name, model in ESTIMATORS.items()
         }
 
-    middle = TRAINING_YEARS[len(TRAINING_YEARS) // 2 - 1]
-    report_progress(f"Refitting {REFITS_PER_MODEL} settings of each linear model on {middle} years")
-    train, validation = generator.sample(range(12 * middle)), generator.sample(range(12 * middle, 12 * middle + 24))
-    x, held_out = (sample.panel.dense(slice(None)).astype(np.float64) for sample in (train, validation))
-    seconds, memory, errors = 0.0, 0, []
-    for name in ESTIMATORS:
-        grid = trials[middle, name]
-        some = _spread(grid)
-        with measured() as cost:
-            fits = [_scikit_learn(name, trial.parameters, len(x)).fit(x, train.target) for trial in some]
-            found = [validation.mse(fit.predict(held_out)) for fit in fits]
-        seconds += cost.seconds * len(grid) / len(some) * sum(TRAINING_YEARS) / middle
-        memory = max(memory, cost.peak_memory_mb)
-        errors += [abs(mse / trial.validation_mse - 1) for mse, trial in zip(found, some, strict=True)]
-    settings = sum(map(len, trials.values()))
+    report_progress("Fitting the same in scikit-learn")
+    x = np.concatenate([year.panel.dense(slice(None)) for year in years], dtype=np.float64)
+    y, per_year, gaps = np.concatenate([year.target for year in years]), len(years[0]), []
+    with measured() as baseline:
+        for count in TRAINING_YEARS:
+            train, held_out = slice(count * per_year), slice(count * per_year, (count + 2) * per_year)
+            x_mean, y_mean = x[train].mean(axis=0), y[train].mean()
+            x_held_out, y_held_out = x[held_out] - x_mean, y[held_out, None] - y_mean
+            for name, slopes in _paths(x[train] - x_mean, y[train] - y_mean).items():
+                best = np.mean((y_held_out - x_held_out @ slopes) ** 2, axis=0).min()
+                gaps.append(abs(best / min(trial.validation_mse for trial in trials[count, name]) - 1))
     return {
-        "ratio": round(seconds / ours.seconds, 1),
+        "ratio": round(baseline.seconds / ours.seconds, 1),
         **ours.fields(),
-        "baseline_seconds": round(seconds),
-        "baseline_peak_memory_mb": memory,
-        "baseline": f"run in part and scaled: {len(errors)} of {settings} fits",
-        "rows": sum(map(len, years)),
-        "largest_error": float(f"{max(errors):.1e}"),
+        **baseline.fields("baseline_"),
+        "rows": len(y),
+        "fits": sum(map(len, trials.values())),
+        "largest_error": float(f"{max(gaps):.1e}"),
     }
 
 
@@ -70,16 +63,23 @@ def _summed(products: list[CrossProducts]) -> Sample:
     return Sample(lambda: NotImplemented, reduce(operator.add, products))
 
 
-def _spread(grid: list[Trial]) -> list[Trial]:
-    return [grid[int((index + 0.5) * len(grid) / REFITS_PER_MODEL)] for index in range(REFITS_PER_MODEL)]
+def _paths(x: Vector, y: Vector) -> dict[str, Vector]:
+    """A column of slopes for each setting, from one Gram matrix, one PCA and one PLS of the centred rows."""
+    gram, xy = x.T @ x, x.T @ y
 
+    def elastic_net(alphas: Vector, l1_ratio: float) -> Vector:
+        slopes: Vector = enet_path(
+            x, y, l1_ratio=l1_ratio, alphas=alphas, precompute=gram, Xy=xy, copy_X=False, check_input=False
+        )[1]
+        return slopes
 
-def _scikit_learn(name: str, parameters: Parameters, rows: int) -> Any:
-    """With the quickest of its solvers for many rows and few columns."""
-    if name == "ridge":
-        return Ridge(parameters["alpha"] * rows, solver="cholesky")
-    if name == "pcr":
-        return make_pipeline(PCA(parameters["components"], svd_solver="covariance_eigh"), LinearRegression())
-    if name == "pls":
-        return PLSRegression(parameters["components"])
-    return ElasticNet(parameters["alpha"], l1_ratio=parameters.get("l1_ratio", 1), precompute=True)
+    variances, directions = np.linalg.eigh(gram)
+    components = PCA(MOST_COMPONENTS, svd_solver="covariance_eigh").fit(x).components_
+    pls, scales = PLSRegression(MOST_COMPONENTS).fit(x, y), np.sqrt(gram.diagonal() / (y @ y))
+    return {
+        "ridge": directions @ ((directions.T @ xy)[:, None] / (variances[:, None] + len(y) * RIDGE["standard"])),
+        "lasso": elastic_net(LASSO["standard"], 1),
+        "enet": np.hstack([elastic_net(alphas, ratio) for ratio, alphas in ELASTIC_NET["standard"].items()]),
+        "pcr": np.cumsum(components.T * (components @ xy) / np.diag(components @ gram @ components.T), axis=1),
+        "pls": np.cumsum(pls.x_rotations_ * pls.y_loadings_, axis=1) / np.where(scales, scales, 1)[:, None],
+    }

@@ -17,7 +17,7 @@ import psutil
 from optret_assets.settings.operations import Compute
 
 Result = dict[str, Any]
-"""A benchmark's line: at least `ratio`, and the two times that it compares."""
+"""A benchmark's line: its `seconds` and, where it has a baseline, that one's and their `ratio`."""
 
 MB = 2**20
 THREADS = Compute().machine.cores

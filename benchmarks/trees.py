@@ -1,6 +1,7 @@
-"""The `standard` search for GBR: against plain random search, and against itself without its two shortcuts."""
+"""The `standard` search for GBR: against plain LightGBM with Optuna, and against itself without its two shortcuts."""
 
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -8,10 +9,12 @@ from unittest.mock import patch
 
 import lightgbm
 import numpy as np
+import optuna
 
 from benchmarks.measuring import THREADS, Cost, Result, measured, report_progress
 from benchmarks.panels import Generator, r2
 from optret_assets.models.estimator import AVERAGED, Search
+from optret_assets.models.panel import Vector
 from optret_assets.models.sample import Sample
 from optret_assets.models.trees import space
 from optret_assets.models.trees.light import ESTIMATORS
@@ -30,15 +33,18 @@ class Outcome(NamedTuple):
     validation_r2: float
 
 
-def against_random_search(scratch: Path) -> Result:
+def against_optuna(scratch: Path) -> Result:
     """104,000 training rows. Times are sums over the seeds, and R2 is their mean on the test periods."""
-    ours, plain = [], []
+    ours, plain, reached = [], [], []
     for seed in SEEDS:
         report_progress(f"Searching for trees with seed {seed}, both ways")
         samples = _samples(Generator(160, seed), 25, 10, 60)
         ours.append(_standard(*samples, seed))
-        plain.append(_random_search(*samples, seed))
-    return _compared(ours, plain) | {"rows": len(samples[0])}
+        outcome, seconds = _with_optuna(*samples, seed, goal=ours[-1].r2)
+        plain.append(outcome)
+        reached.append(seconds)
+    by_seed = {"seconds_by_seed": [round(run.cost.seconds, 1) for run in ours], "baseline_seconds_to_our_r2": reached}
+    return _compared(ours, plain) | by_seed | {"rows": len(samples[0])}
 
 
 def without_shortcuts(scratch: Path) -> Result:
@@ -94,35 +100,50 @@ def _standard(train: Sample, validation: Sample, test: Sample, seed: int) -> Out
     return _scored(cost, [trial.fitted for trial in trials if trial.fitted], validation, test)
 
 
-def _random_search(train: Sample, validation: Sample, test: Sample, seed: int) -> Outcome:
-    """As one would write it: dense matrices binned once, LightGBM's defaults, and the paper's early stop."""
-    rng = np.random.default_rng(seed)
+def _with_optuna(
+    train: Sample, validation: Sample, test: Sample, seed: int, goal: float
+) -> tuple[Outcome, float | None]:
+    """As one would write it, with as many trees and bins as `standard` has. Scoring on the test rows is not timed.
+
+    Also gives the seconds after which the mean of its best trials first reached the test R2 `goal`.
+    """
     x, held_out = (sample.panel.dense(slice(None)) for sample in (train, validation))
     shared = {"objective": "regression", "feature_pre_filter": False, "num_threads": THREADS, "verbosity": -1}
-    with measured() as cost:
-        binned = lightgbm.Dataset(x, train.target, params=shared)
-        scored = binned.create_valid(held_out, validation.target, params=shared)
-        boosters = [_one_trial(shared, binned, scored, rng) for _ in range(BASELINE_TRIALS)]
-    boosters.sort(key=lambda booster: booster.best_score["valid_0"]["l2"])
-    return _scored(cost, [booster.model_to_string().encode() for booster in boosters[:AVERAGED]], validation, test)
+    shared["max_bin"] = space.BINS["standard"]
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
+    with measured() as total:
+        binned = lightgbm.Dataset(x, train.target, params=shared).construct()
+        scored = binned.create_valid(held_out, validation.target, params=shared).construct()
+    fits, reached = list[tuple[float, bytes, Vector]](), None
+    for _ in range(BASELINE_TRIALS):
+        with measured() as cost:
+            trial = study.ask()
+            booster = _one_trial(shared | {"seed": seed + trial.number}, binned, scored, trial)
+            study.tell(trial, error := booster.best_score["valid_0"]["l2"])
+        total.seconds += cost.seconds
+        total.peak_memory_mb = max(total.peak_memory_mb, cost.peak_memory_mb)
+        fit = booster.model_to_string().encode()
+        fits = sorted([*fits, (error, fit, GBR.predict(fit, test.panel, THREADS))], key=itemgetter(0))[:AVERAGED]
+        if reached is None and r2(test.target, np.mean([forecasts for *_, forecasts in fits], axis=0)) >= goal:
+            reached = round(total.seconds, 1)
+    return _scored(total, [fit for _, fit, _ in fits], validation, test), reached
 
 
 def _one_trial(
-    shared: dict[str, object], train: lightgbm.Dataset, validation: lightgbm.Dataset, rng: np.random.Generator
+    shared: dict[str, object], train: lightgbm.Dataset, validation: lightgbm.Dataset, trial: optuna.Trial
 ) -> lightgbm.Booster:
-    rate = float(rng.choice([0.01, 0.1, 1]))
+    rate, trees = trial.suggest_float("learning_rate", 0.01, 1, log=True), space.RUNGS["gbr"]["standard"][-1].steps
     drawn = {
         "learning_rate": rate,
-        "max_depth": int(rng.integers(2, 10)),
-        "num_leaves": int(rng.integers(2, 512)),
-        "min_data_in_leaf": int(rng.choice(space.LEAF_SIZES)),
-        "feature_fraction": rng.uniform(0.25, 1),
-        "bagging_fraction": rng.uniform(0.25, 1),
-        "bagging_freq": int(rng.choice([1, 10, 50])),
-        "lambda_l1": rng.uniform(0, 0.1),
-        "lambda_l2": rng.uniform(0, 0.1),
-        "seed": int(rng.integers(2**31)),
+        "max_depth": trial.suggest_int("max_depth", 2, 9),
+        "num_leaves": trial.suggest_int("num_leaves", 2, 511, log=True),
+        "min_data_in_leaf": trial.suggest_int("min_data_in_leaf", 20, max(space.LEAF_SIZES), log=True),
+        "feature_fraction": trial.suggest_float("feature_fraction", 0.25, 1),
+        "bagging_fraction": trial.suggest_float("bagging_fraction", 0.25, 1),
+        "bagging_freq": trial.suggest_categorical("bagging_freq", [1, 10, 50]),
+        "lambda_l1": trial.suggest_float("lambda_l1", 0, 0.1),
+        "lambda_l2": trial.suggest_float("lambda_l2", 0, 0.1),
     }
-    decay = lightgbm.reset_parameter(learning_rate=space.learning_rates(rate, 1024))
     stop = lightgbm.early_stopping(space.PATIENCE, verbose=False)
-    return lightgbm.train(shared | drawn, train, 1024, valid_sets=[validation], callbacks=[decay, stop])
+    return lightgbm.train(shared | drawn, train, trees, valid_sets=[validation], callbacks=[stop])

@@ -44,6 +44,8 @@ class Catalog:
         for table in tables:
             if table in self.damaged:
                 raise self.damaged[table]
+            if table in self.built and table in self.pipeline and (error := _damage(self, self.pipeline[table])):
+                raise error
             if table not in self.built:
                 raise OptretError(f"{table} has not been built.", f"Build it with `{self.pipeline[table].command}`.")
 
@@ -91,7 +93,7 @@ def words_in(query: str) -> set[str] | None:
 def open_catalog(plan: Plan, pipeline: Pipeline, only: Collection[str] | None = None) -> Iterator[Catalog]:
     """Open the lake for reading. It also has `issued_forecasts` and, if simulated, `truth`, which no step can see.
 
-    Opening a table takes time, so `only` may name those that are needed.
+    Opening a table takes time, so `only` may name those that are needed. `require` finds damage in the others.
     """
     with connect(plan.settings.compute.machine.alone()) as db:
         catalog = Catalog(plan, pipeline, db, [], {})
@@ -109,16 +111,24 @@ def _open_table(catalog: Catalog, step: Step, *, is_needed: bool) -> None:
     if not (lake.folder / step.name).is_dir():  # a study would otherwise read its files, only to find its years
         return
     partitions = catalog.plan.partitions(step.axis)
-    stored = [step.name, *(source.table for source in step.inputs if step.view)]
-    keys = [key for key in partitions if all(lake.record(table, key) for table in stored)]
-    others = sorted(set(partitions) - set(keys))
-    if damaged := [str(Node(table, key)) for table in stored for key in others if lake.is_damaged(table, key)]:
-        remedy = f"`{step.command}` builds that again."
-        catalog.damaged[step.name] = OptretError(f"Damaged in the lake: {name_some(damaged)}.", remedy)
-    elif keys:
+    if not is_needed and any(lake.record(step.name, key) for key in partitions):
         catalog.built.append(step.name)
-        if is_needed:
-            attach(catalog.db, lake, catalog.pipeline, step.name, keys, may_be_stale=True)
+    elif error := _damage(catalog, step):
+        catalog.damaged[step.name] = error
+    elif keys := [key for key in partitions if all(lake.record(table, key) for table in _stored(step))]:
+        catalog.built.append(step.name)
+        attach(catalog.db, lake, catalog.pipeline, step.name, keys, may_be_stale=True)
+
+
+def _stored(step: Step) -> list[str]:
+    return [step.name, *(source.table for source in step.inputs if step.view)]
+
+
+def _damage(catalog: Catalog, step: Step) -> OptretError | None:
+    lake, keys = catalog.lake, catalog.plan.partitions(step.axis)
+    if damaged := [str(Node(table, key)) for table in _stored(step) for key in keys if lake.is_damaged(table, key)]:
+        return OptretError(f"Damaged in the lake: {name_some(damaged)}.", f"`{step.command}` builds that again.")
+    return None
 
 
 def _open_truth(catalog: Catalog) -> None:

@@ -16,6 +16,7 @@ from optret_assets.interface.updating import plan_for
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.scheduling import ranges
+from optret_assets.lake.task import RangeError
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 from optret_assets.steps import everything, pipeline, selected
@@ -29,7 +30,7 @@ def plan_of(folder):
     return scan(ProjectFolder.open(folder))
 
 
-def build(folder, *tables, in_ranges=True):
+def build(folder, *tables):
     """Build what is stale with the real builder but without Dagster. Returns what was built."""
     project = ProjectFolder.open(folder)
     steps = selected(project, tables)
@@ -37,8 +38,11 @@ def build(folder, *tables, in_ranges=True):
     builder, freshness, built = Builder(plan, steps), Freshness(plan, steps), {}
     for _, nodes in groupby(steps.nodes(plan), key=lambda node: node.table):
         stale = [node for node in nodes if not freshness.is_fresh_now(node)]
-        for together in ranges(stale, freshness) if in_ranges else [[node] for node in stale]:
-            built |= builder.build_together(together)
+        for together in ranges(stale, freshness):
+            try:
+                built |= builder.build_together(together)
+            except RangeError:
+                built |= {node: builder.build(node) for node in together}
     return built
 
 

@@ -27,7 +27,6 @@ from optret_assets.project import ProjectFolder
 from optret_assets.steps import configured
 
 Event = dg.MaterializeResult[None] | dg.AssetCheckResult | dg.AssetObservation
-FEW_PARTITIONS = 40  # about one month's; workers would take longer to start than they save
 
 
 def asset_definitions(plan: Plan, names: Names) -> dg.Definitions:
@@ -142,9 +141,7 @@ def _recall_checks(context: dg.AssetExecutionContext, recorder: Recorder, steps:
 
 
 def _build(context: dg.AssetExecutionContext, update: Update, on_result: Callable[[BuildResult], None]) -> None:
-    heavy = [node for node in update.work if update.steps[node.table].is_heavy]
-    is_small = len(update.work) <= FEW_PARTITIONS and len(heavy) <= 2
-    with update.in_this_process() if is_small else update.start_workers(context.log.warning) as workers:
+    with update.start_workers(context.log.warning) as workers:
         update.build(workers, on_result, progress_log(context))
 
 

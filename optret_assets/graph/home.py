@@ -36,8 +36,8 @@ compute_logs:
   module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 event_log_storage:
-  module: dagster.core.storage.event_log
-  class: ConsolidatedSqliteEventLogStorage
+  module: optret_assets.graph.event_log
+  class: EventLog
   config:
     base_dir:
       env: DAGSTER_HOME
@@ -50,7 +50,6 @@ load_from:
       location_name: {LOCATION}
 """
 HEADER = "# Written by optret"
-EVENTS_FILE = "event_log.db"
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,7 @@ class History:
 
     @contextmanager
     def open(self) -> Iterator[dg.DagsterInstance]:
-        # Dagster opens its event log anew for each event. Were that the only connection, SQLite would also fold its
-        # write-ahead log into the file each time.
-        with self._explained(), self._instance() as instance, closing(sqlite3.connect(self.home / EVENTS_FILE)) as idle:
-            idle.execute("pragma schema_version")
+        with self._explained(), self._instance() as instance:
             yield instance
 
     def _instance(self) -> dg.DagsterInstance:

@@ -17,6 +17,8 @@ from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 
+FEW_PARTITIONS = 40  # about one month's
+
 
 def plan_for(project: ProjectFolder, steps: Pipeline, on_progress: Progress = lambda name, done, total: None) -> Plan:
     """Scan, unless none of the steps needs the sources: a study with its own files does not wait for the quotes."""
@@ -83,15 +85,18 @@ class Update:
         span = f" for {keys[0]}" + (f" to {keys[-1]}" if keys[1:] else "") if keys else ""
         return name_some(list(dict.fromkeys(node.table for node in self.waits_for))) + span or "nothing"
 
-    def start_workers(self, notify: Notify) -> AbstractContextManager[Workers]:
-        """Those of the settings."""
-        if not self.waits_for:
-            return self.in_this_process()
-        if self.plan.settings.compute.cluster:
-            return cluster.start_workers(self.plan, notify)
-        return pool.start_workers(self.plan, min(self.plan.machine.workers, len(self.waits_for)))
+    @property
+    def is_small(self) -> bool:
+        """Whether workers would take longer to start than they save."""
+        work = self.work
+        return len(work) <= FEW_PARTITIONS and sum(self.steps[node.table].is_heavy for node in work) <= 2
 
-    def in_this_process(self) -> AbstractContextManager[Workers]:
+    def start_workers(self, notify: Notify) -> AbstractContextManager[Workers]:
+        """Those of the settings, or this process if there is little to do."""
+        if self.work and self.plan.settings.compute.cluster:
+            return cluster.start_workers(self.plan, notify)
+        if not self.is_small:
+            return pool.start_workers(self.plan, min(self.plan.machine.workers, len(self.work)))
         return nullcontext(InThisProcess(Builder(self.plan, self.steps, self.plan.machine.alone())))
 
     def build(self, workers: Workers, on_result: Callable[[BuildResult], None], on_progress: Progress) -> None:

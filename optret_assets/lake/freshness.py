@@ -74,8 +74,11 @@ class Freshness:
         step = self.pipeline[node.table]
         month = node.partition if step.axis.is_monthly else None
         newest = f"{node.partition}-12" if step.study and step.axis.is_yearly else month
-        records = {str(source): self.state(source).record for source in self._upstream(node)}
-        return {name: record.as_of(newest) if record else "" for name, record in records.items()}
+        found = {}
+        for source in self._upstream(node):
+            record = self.state(source).record
+            found[str(source)] = record.as_of(newest) if record else ""
+        return found
 
     def rows_read(self, node: Node) -> int:
         """Of all the partitions that it reads."""
@@ -113,7 +116,9 @@ class Freshness:
             return [CODE]
         now = self.given(step.name, self.inputs(node))
         changed = self._answers.changes(record.basis)
-        changed += [key for key in now | record.basis if not is_fact(key) and now.get(key) != record.basis.get(key)]
+        then = {key: value for key, value in record.basis.items() if not is_fact(key)}
+        if now != then:
+            changed += [key for key in now | then if now.get(key) != then.get(key)]
         if record.simulated != step.is_simulated:
             changed.append("[simulation]")
         if not changed and step.file and record.file_hash != file_hash(step.file):

@@ -3,6 +3,7 @@
 The command line, the staleness check and the Dagster assets are all derived from these declarations.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -14,7 +15,7 @@ from duckdb import DuckDBPyRelation
 from optret_assets.lake.expectations import Suite
 from optret_assets.lake.partitions import Axis, BasePlan, Partitioning
 from optret_assets.lake.table import Table
-from optret_assets.months import months_between, shift
+from optret_assets.months import shift
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,17 @@ class Input:
         available = plan.partitions(axis)
         if self.only:
             wanted = set(self.only(plan, partition))
-        elif Axis.OVERALL in (reader, axis):
+            return sorted(key for key in wanted if available[0] <= key <= available[-1])  # they have no gaps
+        if Axis.OVERALL in (reader, axis):
             return available
+        back, ahead = self.span
+        if reader.is_yearly:
+            first, last = f"{int(partition) + back}-01", f"{int(partition) + ahead}-12"
         else:
-            back, ahead = self.span
-            if reader.is_yearly:
-                months = months_between(f"{int(partition) + back}-01", f"{int(partition) + ahead}-12")
-            else:
-                months = months_between(shift(partition, back), shift(partition, ahead))
-            wanted = {month[:4] if axis.is_yearly else month for month in months}
-        return sorted(key for key in wanted if available[0] <= key <= available[-1])  # they have no gaps
+            first, last = shift(partition, back), shift(partition, ahead)
+        if axis.is_yearly:
+            first, last = first[:4], last[:4]
+        return available[bisect_left(available, first) : bisect_right(available, last)]
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,7 @@ class Deployment:
         )
 
     def launch(self, job, **options):
-        with mock.patch(
-            "optret_assets.interface.updating.Update.start_workers", lambda update, _: update.in_this_process()
-        ):
+        with mock.patch("optret_assets.interface.updating.Update.is_small", True):
             return self.definitions.resolve_job_def(job).execute_in_process(
                 instance=self.instance, raise_on_error=False, **options
             )

@@ -17,7 +17,7 @@ SLOW_IMPORTS = [
 
 
 def run(folder):
-    Update.start_workers = lambda update, notify: update.in_this_process()
+    Update.is_small = True
     optret.open(folder).run()
 
 
