@@ -19,7 +19,7 @@ import numpy as np
 
 from optret_assets.pricing.arrays import Floats
 from optret_assets.pricing.black_scholes import Valuation, european_valuation
-from optret_assets.pricing.compiled import kernel
+from optret_assets.pricing.compiled import inner_kernel, kernel
 from optret_assets.pricing.contract import SAME_TIME, Contract, discounted_strike, ex_dates_before
 
 # Time steps from the quote date to a stage's horizon. This many resolve the kinks of a payoff or an ex-date.
@@ -32,34 +32,49 @@ STEPS_BETWEEN_KINKS = 3
 MAX_STEPS = 512
 # Standard deviations from the spot to either edge. One path in 100,000 gets that far.
 REACH = 4.5
-# Inner nodes come in blocks of this many, which the compiler turns into vector instructions.
-BLOCK = 16
+# Inner nodes come in blocks of this many pairs, which the compiler turns into vector instructions.
+BLOCK = 8
 # Each stage halves the band around the exercise boundary in which delta and gamma are blurred.
 MIN_STAGES = 3
 # A whole number of steps, give or take this much, is not rounded up.
 STEP_ROUNDING = 1e-6
 
 
-class Lattice(NamedTuple):
-    """The nodes of one stage, `spacing` apart in logarithm, and both options' values at them.
+class Nodes(NamedTuple):
+    """A number for each node, in pairs: `even[i]` is that of node 2i, and `odd[i]` that of node 2i + 1.
 
-    At time t a node stands for a discounted risky stock price of `stock * exp(-variance * t / 2)`.
+    A node's neighbours are then both in the other array, and a time step needs far fewer loads and shuffles.
+    """
+
+    even: Floats
+    odd: Floats
+
+
+class Lattice(NamedTuple):
+    """The nodes of the current stage, and both options' values at them. Each stage overwrites the one before.
+
+    At time t a node stands for a discounted risky stock price of `stock * exp(-variance * t / 2)`. The spot is the
+    middle one of the odd nodes. `scratch` has room for a number per node, in their own order.
     """
 
     variance: float
-    max_step: float
-    spacing: float
-    stock: Floats
-    american: Floats
-    european: Floats
+    stock: Nodes
+    american: Nodes
+    european: Nodes
+    scratch: Floats
 
 
 @kernel
 def american_valuation(contract: Contract, volatility: float) -> Valuation:
     """The option's value, delta and gamma when it may be exercised at any time."""
-    now = contract.years
+    now, steps = contract.years, _steps(contract)
+    max_step = now / steps
+    # This spacing matches the normal distribution's fourth moment as well as its second.
+    spacing = math.sqrt(3 * volatility**2 * max_step)
     gone_ex = ex_dates_before(contract, now)
-    lattice = _at_expiry(contract, volatility, contract.escrow[gone_ex])
+    lattice = _empty_lattice(volatility, steps)
+    _set_prices(lattice.stock, contract.risky_spot, spacing)
+    _set_payoffs(lattice, contract, contract.escrow[gone_ex])
 
     horizon, last_horizon = now, now / 4 ** (MIN_STAGES - 1)
     if gone_ex > 0:
@@ -69,15 +84,18 @@ def american_valuation(contract: Contract, volatility: float) -> Valuation:
         stage_start = horizon / 4 if horizon > last_horizon else 0.0
         ex_date = contract.ex_years[gone_ex - 1] if gone_ex > 0 else 0.0
         then = max(stage_start, ex_date)
-        _roll_back(lattice, contract, contract.escrow[gone_ex], now, then)
+        _roll_back(lattice, contract, contract.escrow[gone_ex], now, then, max_step, spacing)
         now = then
         if ex_date > stage_start:
             gone_ex = ex_dates_before(contract, now)
             if contract.is_call:
                 deferred = discounted_strike(contract, now) - discounted_strike(contract, contract.years)
-                _exercise_once(lattice.american, lattice.stock, contract.escrow[gone_ex] - deferred, 0.0)
+                _exercise_once(lattice, lattice.american, contract.escrow[gone_ex] - deferred, 0.0)
         elif now > 0:
-            horizon, lattice = now, _next_stage(lattice, contract.risky_spot)
+            horizon, max_step, spacing = now, max_step / 4, spacing / 2
+            _set_prices(lattice.stock, contract.risky_spot, spacing)
+            _refine(lattice.american, lattice.scratch)
+            _refine(lattice.european, lattice.scratch)
 
     premium, twin = _premium(lattice), european_valuation(contract, volatility)
     return Valuation(twin.value + premium.value, twin.delta + premium.delta, twin.gamma + premium.gamma)
@@ -94,37 +112,45 @@ def _steps(contract: Contract) -> float:
     return min(steps, MAX_STEPS)
 
 
-@kernel
-def _at_expiry(contract: Contract, volatility: float, last_dividend: float) -> Lattice:
-    """The coarsest stage, holding the payoffs. `last_dividend` is what goes ex on the expiry day."""
-    steps = _steps(contract)
-    variance, max_step = volatility**2, contract.years / steps
-    # This spacing matches the normal distribution's fourth moment as well as its second.
-    spacing = math.sqrt(3 * variance * max_step)
-    nodes = BLOCK * math.ceil(2 * REACH * math.sqrt(steps / 3) / BLOCK) + 2
-
-    stock = _stock_prices(contract.risky_spot, spacing, nodes)
-    american, european = np.empty(nodes), np.zeros(nodes)
-    american.fill(last_dividend if contract.is_call else 0.0)
-    strike, shares = discounted_strike(contract, contract.years), math.exp(-variance * contract.years / 2)
-    _exercise_once(american, stock, strike, shares)
-    _exercise_once(european, stock, strike, shares)
-    return Lattice(variance, max_step, spacing, stock, american, european)
+@inner_kernel
+def _empty_lattice(volatility: float, steps: float) -> Lattice:
+    """Enough nodes to reach either edge at the spacing that goes with this many `steps`."""
+    pairs = BLOCK * math.ceil(REACH * math.sqrt(steps / 3) / BLOCK) + 1
+    return Lattice(volatility**2, _zeros(pairs), _zeros(pairs), _zeros(pairs), np.empty(2 * pairs))
 
 
-@kernel
-def _next_stage(lattice: Lattice, spot: float) -> Lattice:
-    """The middle half of the lattice, at half the spacing."""
-    spacing = lattice.spacing / 2
-    stock = _stock_prices(spot, spacing, len(lattice.stock))
-    american, european = _refine(lattice.american), _refine(lattice.european)
-    return Lattice(lattice.variance, lattice.max_step / 4, spacing, stock, american, european)
+@inner_kernel
+def _zeros(pairs: int) -> Nodes:
+    return Nodes(np.zeros(pairs), np.zeros(pairs))
 
 
-@kernel
-def _roll_back(lattice: Lattice, contract: Contract, escrow: float, now: float, then: float) -> None:
+@inner_kernel
+def _set_prices(stock: Nodes, spot: float, spacing: float) -> None:
+    """Make the prices `spacing` apart in logarithm, with `spot` in the middle."""
+    pairs = len(stock.odd)
+    price, ratio = spot * math.exp(-pairs * spacing), math.exp(spacing)
+    for i in range(pairs):
+        stock.even[i], stock.odd[i] = price, price * ratio
+        price *= ratio * ratio
+
+
+@inner_kernel
+def _set_payoffs(lattice: Lattice, contract: Contract, last_dividend: float) -> None:
+    """Give both options their values at expiry. `last_dividend` is what goes ex on that day."""
+    if contract.is_call:
+        lattice.american.even.fill(last_dividend)
+        lattice.american.odd.fill(last_dividend)
+    strike, shares = discounted_strike(contract, contract.years), math.exp(-lattice.variance * contract.years / 2)
+    _exercise_once(lattice, lattice.american, strike, shares)
+    _exercise_once(lattice, lattice.european, strike, shares)
+
+
+@inner_kernel
+def _roll_back(
+    lattice: Lattice, contract: Contract, escrow: float, now: float, then: float, max_step: float, spacing: float
+) -> None:
     """Take both options from `now` back to `then`, with no ex-date between, exercising wherever it pays."""
-    variance, max_step, spacing, stock, american, european = lattice
+    variance, stock, american, european, _ = lattice
     steps = math.ceil((now - then) / max_step - STEP_ROUNDING)
     if steps == 0:
         return
@@ -132,75 +158,94 @@ def _roll_back(lattice: Lattice, contract: Contract, escrow: float, now: float, 
     growth, interest = math.expm1(variance * step / 2), math.exp(contract.rate * step)
     # The chance of a move up, or down, that makes the discounted stock an exact martingale: about a sixth.
     move = growth / (2 * math.sinh(spacing / 2)) ** 2
-    stay = 1 - 2 * move
+    # A step leaves out the chance of staying, which saves a product at each node. All amounts swell by `scale`.
+    odds, swelling, scale = move / (1 - 2 * move), 1 / (1 - 2 * move), 1.0
 
     strike, final_strike = discounted_strike(contract, now), discounted_strike(contract, contract.years)
     shares = 0.0 if contract.is_call else math.exp(-variance * now / 2)
+    # The lowest and the highest node keep their values.
+    last = len(stock.odd) - 1
+    a_lowest, a_highest, e_lowest, e_highest = (
+        american.even[0],
+        american.odd[last],
+        european.even[0],
+        european.odd[last],
+    )
     for _ in range(steps):
+        # The update is in place, so the old value of the node below each pair is carried along.
+        a_below, e_below = scale * a_lowest, scale * e_lowest
+        scale *= swelling
         strike *= interest
-        shares *= 1 + growth
-        cash = escrow + final_strike - strike if contract.is_call else strike - escrow
-        # The update is in place, so the old values of the node below and the node itself are carried along.
-        a_below, a_here, e_below, e_here = american[0], american[1], european[0], european[1]
-        for j in range(1, len(stock) - 1):
-            a_above, e_above = american[j + 1], european[j + 1]
-            american[j] = max(move * (a_below + a_above) + stay * a_here, cash - shares * stock[j])
-            european[j] = move * (e_below + e_above) + stay * e_here
-            a_below, a_here, e_below, e_here = a_here, a_above, e_here, e_above
+        shares *= (1 + growth) * swelling
+        cash = scale * (escrow + final_strike - strike if contract.is_call else strike - escrow)
+        for i in range(last):
+            odd, even, above = american.odd[i], american.even[i + 1], american.odd[i + 1]
+            american.odd[i] = max(odd + odds * (a_below + even), cash - shares * stock.odd[i])
+            american.even[i + 1] = max(even + odds * (odd + above), cash - shares * stock.even[i + 1])
+            a_below = even
+            odd, even, above = european.odd[i], european.even[i + 1], european.odd[i + 1]
+            european.odd[i] = odd + odds * (e_below + even)
+            european.even[i + 1] = even + odds * (odd + above)
+            e_below = even
+        american.odd[last], european.odd[last] = scale * a_highest, scale * e_highest
+    _rescale(american, 1 / scale)
+    _rescale(european, 1 / scale)
 
 
-@kernel
-def _exercise_once(values: Floats, stock: Floats, cash: float, shares: float) -> None:
+@inner_kernel
+def _rescale(values: Nodes, factor: float) -> None:
+    """Multiply all nodes but the lowest, which `_roll_back` does not write."""
+    for i in range(len(values.odd) - 1):
+        values.odd[i] *= factor
+        values.even[i + 1] *= factor
+    values.odd[-1] *= factor
+
+
+@inner_kernel
+def _exercise_once(lattice: Lattice, values: Nodes, cash: float, shares: float) -> None:
     """Offer a single chance to take `cash` in exchange for `shares` of the stock.
 
     That leaves a kink between two nodes, and an error that swings with its position. The Euler-Maclaurin
     formula gives the error as a second Bernoulli polynomial, and the two nodes share its correction.
     """
-    gain = np.empty(len(values))
-    for j in range(len(values)):
-        gain[j] = cash - shares * stock[j] - values[j]
-        values[j] += max(gain[j], 0.0)
-    for j in range(1, len(values) - 2):
+    stock, gain = lattice.stock, lattice.scratch
+    for i in range(len(values.odd)):
+        gain[2 * i] = even = cash - shares * stock.even[i] - values.even[i]
+        gain[2 * i + 1] = odd = cash - shares * stock.odd[i] - values.odd[i]
+        values.even[i] += max(even, 0.0)
+        values.odd[i] += max(odd, 0.0)
+    for j in range(1, len(gain) - 2):
         if (gain[j] > 0) != (gain[j + 1] > 0):
             position = gain[j] / (gain[j] - gain[j + 1])
             # Blending the slopes at both nodes keeps the value continuous as the kink passes one of them.
             slope = ((1 - position) * (gain[j + 1] - gain[j - 1]) + position * (gain[j + 2] - gain[j])) / 2
             correction = abs(slope) * (position**2 - position + 1 / 6) / 2
-            values[j] += (1 - position) * correction
-            values[j + 1] += position * correction
+            odd_share = 1 - position if j % 2 else position
+            values.odd[j // 2] += odd_share * correction
+            values.even[(j + 1) // 2] += (1 - odd_share) * correction
 
 
-@kernel
+@inner_kernel
+def _refine(values: Nodes, coarse: Floats) -> None:
+    """Spread the middle half of the nodes over the odd ones, and fill the even ones by cubic interpolation."""
+    pairs = len(values.odd)
+    for i in range(pairs):
+        coarse[2 * i], coarse[2 * i + 1] = values.even[i], values.odd[i]
+    middle = coarse[pairs // 2 - 1 :]
+    for i in range(pairs):
+        values.even[i] = (9 * (middle[i + 1] + middle[i + 2]) - middle[i] - middle[i + 3]) / 16
+        values.odd[i] = middle[i + 2]
+
+
+@inner_kernel
 def _premium(lattice: Lattice) -> Valuation:
     """The early-exercise premium at the spot, with derivatives from the parabola through three nodes."""
-    _, _, _, stock, american, european = lattice
-    j = len(stock) // 2
-    below = american[j - 1] - european[j - 1]
-    here = american[j] - european[j]
-    above = american[j + 1] - european[j + 1]
-    down, up = stock[j] - stock[j - 1], stock[j + 1] - stock[j]
+    _, stock, american, european, _ = lattice
+    i = len(stock.odd) // 2
+    below = american.even[i] - european.even[i]
+    here = american.odd[i] - european.odd[i]
+    above = american.even[i + 1] - european.even[i + 1]
+    down, up = stock.odd[i] - stock.even[i], stock.even[i + 1] - stock.odd[i]
     slope_down, slope_up = (here - below) / down, (above - here) / up
     delta = (up * slope_down + down * slope_up) / (down + up)
     return Valuation(here, delta, 2 * (slope_up - slope_down) / (down + up))
-
-
-@kernel
-def _stock_prices(spot: float, spacing: float, nodes: int) -> Floats:
-    """Prices that are `spacing` apart in logarithm, with `spot` at index `nodes // 2`."""
-    stock = np.empty(nodes)
-    price, ratio = spot * math.exp(-(nodes // 2) * spacing), math.exp(spacing)
-    for j in range(nodes):
-        stock[j] = price
-        price *= ratio
-    return stock
-
-
-@kernel
-def _refine(coarse: Floats) -> Floats:
-    """The middle half of `coarse`, with midpoints added by cubic interpolation."""
-    fine = np.empty(len(coarse))
-    for j in range(len(fine)):
-        i, is_midpoint = divmod(len(fine) // 2 + j, 2)
-        midpoint = (9 * (coarse[i] + coarse[i + 1]) - coarse[i - 1] - coarse[i + 2]) / 16
-        fine[j] = midpoint if is_midpoint else coarse[i]
-    return fine
