@@ -14,10 +14,10 @@ from optret_assets.pricing.contract import Contract, discounted_strike
 MIN_DEVIATION = 1e-5
 MAX_DEVIATION = 8.0
 
-# Newton's method doubles its digits each step, so the step after one this small would be rounding noise.
-NEWTON_TOLERANCE = 1e-8
-# Enough for bisection alone to reach that tolerance.
-MAX_NEWTON_STEPS = 60
+# Halley's method triples its digits each step, so the step after one this small would be rounding noise.
+HALLEY_TOLERANCE = 1e-5
+# More than bisection alone needs to reach that tolerance.
+MAX_HALLEY_STEPS = 60
 
 
 class Valuation(NamedTuple):
@@ -56,7 +56,7 @@ def european_volatility(contract: Contract, price: float) -> float:
     spot, strike = contract.risky_spot, discounted_strike(contract, contract.years)
     time_value = price - max(spot - strike if contract.is_call else strike - spot, 0.0)
     # By put-call parity the time value is the price of whichever option is out of the money. Its logarithm
-    # is concave in volatility and stays well scaled far from the money, which suits Newton's method.
+    # is concave in volatility and stays well scaled far from the money, which suits Halley's method.
     sign = 1.0 if spot < strike else -1.0
     low, high = MIN_DEVIATION, MAX_DEVIATION
     if not _value(sign, spot, strike, low) < time_value < _value(sign, spot, strike, high):
@@ -65,7 +65,7 @@ def european_volatility(contract: Contract, price: float) -> float:
     # Start from the sum of the limits at the money and far from it.
     scaled = time_value / math.sqrt(spot * strike)
     deviation = scaled * math.sqrt(2 * math.pi) + abs(math.log(spot / strike)) / math.sqrt(-2 * math.log(scaled))
-    for _ in range(MAX_NEWTON_STEPS):
+    for _ in range(MAX_HALLEY_STEPS):
         if not low < deviation < high:
             deviation = math.sqrt(low * high)
         value = _value(sign, spot, strike, deviation)
@@ -73,9 +73,14 @@ def european_volatility(contract: Contract, price: float) -> float:
             low = deviation
         else:
             high = deviation
-        step = math.log(time_value / value) * value / (spot * _normal_pdf(_d1(spot, strike, deviation)))
+        d1 = _d1(spot, strike, deviation)
+        slope = spot * _normal_pdf(d1) / value
+        step = math.log(time_value / value) / slope
+        # Halley's correction of Newton's step is limited, since far from the root it could even turn the step round.
+        bend = d1 * (d1 - deviation) / deviation - slope
+        step /= min(max(1 + step * bend / 2, 0.5), 2.0)
         deviation += step
-        if abs(step) < NEWTON_TOLERANCE * deviation:
+        if abs(step) < HALLEY_TOLERANCE * deviation:
             return deviation / math.sqrt(contract.years)
     return math.nan
 
