@@ -12,19 +12,25 @@ FILE_COLUMN = "optret_file"
 TICKERS = ("underlying", "new_name", "asset_id")
 # Parquet types that need no parsing as a kind of field, or at least no detour through text.
 INTEGERS = ("BIGINT", "INTEGER")
-READY = {"date": ("DATE",), "id": INTEGERS, "count": INTEGERS}
 NUMBERS = ("DOUBLE", *INTEGERS)
+DAYS = ("DATE", "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS")
+HAVE_USUAL_SPELLING = ("text", "id", "number", "count", "date", "side")  # see usual_macros.sql
+PROOFS = 3  # the columns in which a line is searched for a figure
 WITH_POINT = {".": "{}", ",": "from_decimal_comma({})", None: "from_either_mark({})"}
 
 
 @dataclass(frozen=True)
 class Cells:
-    """`columns` are the names and types of `vendor_rows`. Of a text file, a spare one follows those of the header."""
+    """`columns` are the names and types of `vendor_rows`. Of a text file, a spare one follows those of the header.
+
+    Unless it `is_thorough`, the query stops at a cell that lacks the usual spelling. It is then far quicker to plan.
+    """
 
     source: Source
     reading: Reading
     spelling: Spelling
     columns: list[tuple[str, str]]
+    is_thorough: bool
 
     def query(self, flags: dict[str, bool]) -> str:
         """A value that does not parse stops the query, with JSON that names its column."""
@@ -51,13 +57,14 @@ class Cells:
     def _is_row(self) -> str:
         """Empty lines and repeats of the header are passed over. A line of the wrong length stops the query."""
         used = sorted(self.reading.positions())
-        is_blank = " and ".join(f"as_text({self._column(position)}::varchar) is null" for position in used)
+        cells = ", ".join(f"{self._column(position)}::varchar" for position in used)
+        is_filled = f"not is_blank(concat({cells}))"
         if not self.reading.header.delimiter:
-            return f"case when {is_blank} then false else true end"
+            return f"case when {self._has_figures()} then true else {is_filled} end"
         width, layout = self.spelling.width, self.reading.layout
         last, spare = self._column(width - 1), self._column(width)
         line = f"[{', '.join(map(self._column, range(width + 1)))}]"
-        is_header = " and ".join(f"is_named({self._column(p)}, getvariable('header')[{p + 1}])" for p in used)
+        is_header = f"are_named([{cells}], list_select(getvariable('header'), {[position + 1 for position in used]}))"
         dated = self._column(min(self.reading.positions("date", "month"), default=0))
         is_other = f"regexp_full_match(trim({dated}), getvariable('other_lines'))"
         unnamed = range(len(self.reading.header.names), width)
@@ -70,10 +77,19 @@ class Cells:
         )
         return f"""case
             when {is_other if layout.other_lines else "false"} then false
+            when {is_whole} and ({self._has_figures()}) then true
             when {is_header} then false
-            when {is_whole} then case when {is_blank} then false else true end
+            when {is_whole} then {is_filled}
             else blank_or_misshapen({line})
         end"""
+
+    def _has_figures(self) -> str:
+        """A quick proof, which most lines give, that a line is neither empty nor the header."""
+        names = self.reading.header.names
+        positions = [p for p in sorted(self.reading.positions("date", "number")) if not names[p].strip()[:1].isdigit()]
+        proofs = [f"starts_with_digit({self._column(p)})" for p in positions if self.columns[p][1] == "VARCHAR"]
+        typed = [f"{self._column(p)} is not null" for p in positions if self.columns[p][1] in (*DAYS, *NUMBERS)]
+        return " or ".join([*typed, *proofs][:PROOFS]) or "false"
 
     def _field(self, field: Field, origin: Origin | None) -> str:
         if field.name in self.reading.from_name:
@@ -95,8 +111,12 @@ class Cells:
 
     def _cell(self, position: int, kind: str, is_optional: bool) -> str:
         column, stored = self._column(position), self.columns[position][1]
+        if kind == "number" and stored in NUMBERS:
+            return f"known_number({column}::double)"
+        if kind in ("id", "count") and stored in INTEGERS:
+            return f"{column}::varchar" if kind == "id" else column
         is_numeric = kind in ("number", "count", "ratio")
-        cell = column if kind in ("number", "count") and stored in NUMBERS else f"{column}::varchar"
+        cell = column if kind == "count" and stored == "DOUBLE" else f"{column}::varchar"
         if is_numeric and stored == "VARCHAR":
             if self.reading.header.keys[position] in self.reading.layout.letter_codes:
                 cell = f"without_letter_code({cell})"
@@ -104,10 +124,15 @@ class Cells:
         if kind in ("id", "text", "root") and is_optional:
             cell = f"unless_missing({cell})"
         value = f"as_{kind}({cell}, '{kind} {position}')"
-        if stored in READY.get(kind, ()):
-            is_ready = f"{column} between '1900-01-01' and '2200-12-31'" if kind == "date" else f"{column} is not null"
-            return f"case when {is_ready} then {column}::{'varchar' if kind == 'id' else stored} else {value} end"
-        return value
+        if kind not in HAVE_USUAL_SPELLING:
+            return value
+        is_usual, usual = f"is_usual_{kind}({cell})", f"usual_{kind}({cell})"
+        if kind == "date" and stored in DAYS:
+            is_usual, usual = f"is_recent({column})", f"{column}::date"
+        if kind == "id" and stored == "DOUBLE":
+            is_usual, usual = f"is_usual_count({column}) and {column} between 1 and 1e14", f"{column}::bigint::varchar"
+        unusual = value if self.is_thorough else "error('an unusual cell')"
+        return f"case when {is_usual} then {usual} when {cell}::varchar != '' then {unusual} end"
 
 
 def _unnested(name: str, parts: list[dict[str, str]]) -> str:

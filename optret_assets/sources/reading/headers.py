@@ -51,7 +51,8 @@ class Header:
 
     def positions(self, name: str) -> list[int]:
         """Where the columns of that name are. The very name comes before another spelling of it."""
-        alike = [index for index, other in enumerate(self.keys) if other == key(name)]
+        wanted = key(name)
+        alike = [index for index, other in enumerate(self.keys) if other == wanted]
         same = [index for index in alike if self.names[index].strip().casefold() == name.strip().casefold()]
         return (same or alike)[: None if name else 1]
 

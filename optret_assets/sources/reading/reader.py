@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from optret_assets.sources.reading.failures import explain
 from optret_assets.sources.reading.files import DataFile, on_disk
 from optret_assets.sources.reading.matching import Matcher, Reading
 from optret_assets.sources.reading.naming import named_values
+from optret_assets.sources.reading.parsers import load_parsers
 from optret_assets.sources.reading.redating import dated_a_day_earlier
 from optret_assets.sources.reading.spelling import Spelling, spelling_of
 from optret_assets.sources.reading.symbols import SYMBOL, with_roots
@@ -26,6 +28,8 @@ from optret_assets.sources.reading.symbols import SYMBOL, with_roots
 # A batch bounds the reader's memory, and the work that is lost when one of its files is bad.
 BATCH_FILES = 200
 BATCH_BYTES = 2**28
+# Planning for every spelling takes longer than reading a small batch, so that is first read in the usual spellings.
+SMALL_BYTES = 2**23
 USUAL_FORMATS = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y", None: "%Y%m%d"}  # tried first, for speed
 NO_CELL = "\x01"  # as DuckDB's text for null, so that only the fields that a line lacks are null
 
@@ -90,8 +94,12 @@ def batches(files: Sequence[Readable]) -> Iterator[list[Readable]]:
 def read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store: Store) -> None:
     """Empty `folder`, and have `store` write the batch's rows into it."""
     try:
+        # Only the thorough query is sure to check `date_format`.
+        if sum(one.file.size for one in batch) < SMALL_BYTES and not batch[0].matcher.settings.date_format:
+            with suppress(duckdb.Error):
+                return _read(db, batch, folder, store, is_thorough=False)
         try:
-            _read(db, batch, folder, store, is_strict=False)
+            _read(db, batch, folder, store)
         except duckdb.Error as error:
             if "quoted new lines" not in str(error):
                 raise
@@ -112,11 +120,18 @@ def read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store:
         ) from error
 
 
-def _read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store: Store, is_strict: bool) -> None:
+def _read(
+    db: DuckDBPyConnection,
+    batch: Sequence[Readable],
+    folder: Path,
+    store: Store,
+    *,
+    is_strict: bool = False,
+    is_thorough: bool = True,
+) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     first = batch[0]
-    _load_macros(db)
     with on_disk([one.file for one in batch], folder) as paths:
         names = [{"path": str(p), "file": one.file.name, **one.named} for p, one in zip(paths, batch, strict=True)]
         db.register("names", pa.Table.from_pylist(names))
@@ -124,24 +139,16 @@ def _read(db: DuckDBPyConnection, batch: Sequence[Readable], folder: Path, store
         rows.create_view("vendor_rows")
         columns = [(name, str(kind)) for name, kind in zip(rows.columns, rows.types, strict=True)]
         source = first.matcher.source
-        parsed = Cells(source, first.reading, first.spelling, columns).query(first.flags)
+        parsed = Cells(source, first.reading, first.spelling, columns, is_thorough).query(first.flags)
+        load_parsers(db, parsed)
         if first.adjusted_for != "nothing" and source.name in ("stocks", "dividends"):
             db.execute(f"create or replace table adjusted as {parsed}")
             parsed = read_sql(f"sources/reading/unadjusted_{source.name}")
+            load_parsers(db, parsed)
         settings = first.matcher.settings
         if isinstance(settings, QuoteSource) and (early := settings.saved_before_open):
             parsed = dated_a_day_earlier(db, parsed, None if early is True else early)
         store(parsed, folder)
-
-
-def _load_macros(db: DuckDBPyConnection) -> None:
-    """Once for a connection. No other query needs them, so they are not among those of `sql/macros`."""
-    macros = [read_sql(f"sources/reading/{kind}_macros") for kind in ("text", "number", "date", "vendor")]
-    if db.sql("select getvariable('has_parsers')").fetchall() != [(True,)]:
-        db.execute("set variable symbol = ?", [SYMBOL.pattern])
-        for text in macros:
-            db.execute(text)
-        db.execute("set variable has_parsers = true")
 
 
 def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict: bool) -> DuckDBPyRelation:
@@ -151,6 +158,7 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
     variables = {
         "paths": [escape_glob(path) for path in paths],
         "header": [name.strip().casefold() for name in header.names],
+        "symbol": SYMBOL.pattern,
         "delimiter": header.delimiter,
         "other_lines": first.reading.layout.other_lines,
         "date_format": settings.date_format or USUAL_FORMATS[first.spelling.date_order],

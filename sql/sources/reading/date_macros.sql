@@ -12,7 +12,7 @@ try_strptime(
     ]
 );
 
-create temp macro without_time(cell) as regexp_replace(as_text(cell), '([ T,:]+\d\d?:\d\d.*|\.0+)$', '');
+create temp macro without_time(cell) as regexp_replace(trimmed(cell), '([ T,:]+\d\d?:\d\d.*|\.0+)$', '');
 
 -- `date_order` is null unless the file or its layout shows whether the day or the month comes first.
 create temp macro ordered_date(cell) as
@@ -38,14 +38,19 @@ coalesce(
 
 create temp macro recent_date(moment) as case when is_recent(moment) then moment::date end;
 
--- A failed attempt is slow, so the ISO form comes first, and then `date_format`: the user's, or the file's usual one.
+create temp macro is_iso_date(cell) as contains(cell, '-') and trim(cell) like '____-__-__';
+
+-- `date_format` is the user's, or the file's usual one.
+create temp macro formatted_date(cell) as
+case
+    when length(cell) = 8 or getvariable('date_format') != '%Y%m%d'
+        then try_strptime(cell, getvariable('date_format'))::date
+end;
+
 create temp macro as_date(cell, field) as
 coalesce(
-    case when trim(cell) like '____-__-__' then recent_date(try_cast(cell as date)) end,
-    case
-        when length(cell) = 8 or getvariable('date_format') != '%Y%m%d'
-            then recent_date(try_strptime(cell, getvariable('date_format')))
-    end,
+    case when is_iso_date(cell) then recent_date(try_cast(cell as date)) end,
+    recent_date(formatted_date(cell)),
     list_transform(
         [coalesce(new_york_date(cell), list_transform([without_time(cell)], lambda day: any_date(day))[1])],
         lambda moment: recent_date(moment)

@@ -31,19 +31,16 @@ create temp macro known_number(number) as case when number != -99.99 and isfinit
 
 create temp macro as_number(cell, field) as
 case
-    when try_cast(cell as double) is not null then known_number(try_cast(cell as double))
+    when is_usual_number(cell) then usual_number(cell)
     when trim(cell::varchar) != '' then list_transform(
         [cell::varchar], lambda text: coalesce(formatted_number(text), blank_or_unreadable(text, field))
     )[1]
 end;
 
 create temp macro as_count(cell, field) as
-case
-    when try_cast(cell as double) % 1 = 0 and abs(try_cast(cell as double)) <= 1e15 then cell::double::bigint
-    when trim(cell::varchar) != '' then list_transform(
-        [as_number(cell, field)], lambda n: if(n % 1 != 0 or abs(n) > 1e15, unreadable(field, cell), n::bigint)
-    )[1]
-end;
+list_transform(
+    [as_number(cell, field)], lambda n: if(n % 1 != 0 or abs(n) > 1e15, unreadable(field, cell), n::bigint)
+)[1];
 
 -- New shares for one old share, as a number or like 3:2. Vendors write 0 or 1 on a day without a split.
 create temp macro ratio_part(cell, part) as

@@ -1,15 +1,21 @@
 -- Parsers for the cells of a source file: `as_<kind>(cell, field)` for each kind of field. A blank cell is null. Any
 -- other cell that does not parse stops the scan, with the field and the value as JSON for the reader to explain.
 
-create temp macro as_text(cell, field := null) as
-nullif(trim(cell, ' ' || chr(9) || chr(10) || chr(26) || chr(160) || chr(8203)), '');
+create temp macro trimmed(cell) as trim(cell, ' ' || chr(9) || chr(10) || chr(26) || chr(160) || chr(8203));
 
-create temp macro is_named(cell, name) as lower(trim(cell, ' ' || chr(160) || chr(65279))) = name;
+create temp macro as_text(cell, field := null) as nullif(trimmed(cell), '');
+
+create temp macro is_blank(cell) as coalesce(trimmed(cell), '') = '';
+
+create temp macro starts_with_digit(cell) as cell >= '0' and cell < ':';
+
+create temp macro are_named(cells, names) as
+list_transform(cells, lambda cell: lower(trim(cell, ' ' || chr(160) || chr(65279)))) = names;
 
 -- For a line with more or fewer fields than the header.
 create temp macro blank_or_misshapen(cells) as
 case
-    when as_text(array_to_string(cells, '')) is null then false
+    when is_blank(array_to_string(cells, '')) then false
     else error(
         json_object('cells', apply(list_filter(cells, lambda c: c is not null), lambda c: left(c, 200)))::varchar
     )
@@ -21,7 +27,7 @@ case when cell not in ('.', 'NA', 'N/A', '#N/A', 'NaN', 'nan', 'NULL', 'null', '
 
 create temp macro blank_or_unreadable(cell, field) as
 case
-    when coalesce(lower(as_text(cell::varchar)), '') in (
+    when coalesce(lower(trimmed(cell::varchar)), '') in (
         '', '.', '-', '--', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', 'none', '<na>'
     ) then null
     else unreadable(field, cell)

@@ -14,7 +14,7 @@ create temp macro symbol_is_call(symbol) as symbol[-9] = 'C';
 -- The usual spelling comes first, for speed. The variable `symbol` is a pattern for every spelling.
 create temp macro root_in_symbol(symbol) as
 case
-    when regexp_matches(symbol, '^[A-Z]+\d? *\d{6}[CP]\d{8}$') then rtrim(symbol[:-16])
+    when regexp_matches(symbol, '^[A-Z]+\d? *\d{6}[CP]\d{8}$') then rtrim(left(symbol, -15))
     when length(symbol) > 8 then nullif(upper(regexp_extract(symbol, getvariable('symbol'), 1)), '')
 end;
 
