@@ -8,13 +8,16 @@ import pyarrow
 import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
-from optret_assets.lake.checksums import COPY_OPTION, passes_checksum, seal, verified
+from optret_assets.lake.checksums import passes_checksum, seal, verified
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.store import Lake
 from optret_assets.lake.table import quote
 from optret_assets.plan.manifest import MANIFEST_FILE, Entry, Manifest, Slice
 from optret_assets.sources.fields import SOURCES, Source
+from optret_assets.sources.reading.partitioning import write_months
 from optret_assets.sources.tickers import SUMMARY_FILE, summarize_tickers
+
+MOST_WRITERS = 4  # threads; each may add a file to a month, and parsing needs the other half of the cores
 
 
 def is_intact(lake: Path, folder: Path) -> bool:
@@ -48,15 +51,9 @@ def _parts(folder: Path) -> list[Path]:
 
 def write_by_month(db: DuckDBPyConnection, source: Source, query: str, folder: Path) -> None:
     """Write the rows, which have `file` and the source's columns, to `folder/month=YYYY-MM/*.parquet`."""
-    db.execute(
-        f"""
-        copy (
-            with dated as (select *, {source.dated_by} as known_date from ({query}))
-            select *, strftime(known_date, '%Y-%m') as month from dated
-        ) to $folder (format parquet, compression zstd, partition_by (month), overwrite_or_ignore, {COPY_OPTION})
-        """,
-        {"folder": str(folder)},
-    )
+    [(cores,)] = db.execute("select current_setting('threads')").fetchall()
+    rows = db.sql(f"select *, {source.dated_by} as known_date from ({query})")
+    write_months(rows, "known_date", folder, threads=min(MOST_WRITERS, max(1, cores // 2)))
     for part in _parts(folder):
         seal(part)
 
@@ -69,20 +66,23 @@ def finish(db: DuckDBPyConnection, source: Source, folder: Path, entries: Sequen
         row, names = ", ".join(map(quote, source.columns)), [field.name for field in source.fields]
         has = {name: f"count({quote(name)}) > 0" for name in names} | {f: f"bool_or({f})" for f in source.flags}
         present = ", ".join(f"if({condition}, '{name}', null)" for name, condition in has.items())
-        rows = read_parquet(db, parts)
-        days = rows.aggregate(
-            f"file, known_date::varchar as day, count(*) as n, sum(hash(hash({row}))) as hashes, [{present}] as filled",
-            "file, day",
-        )
-        summary = days.aggregate(
-            "file, day[:7] as month, sum(hashes), map(list(day order by day), list(n order by day)), "
-            "list_distinct(flatten(list(filled)))",
-            "file, month",
-        )
-        for name, month, row_hashes, rows_by_day, fields in summary.order("file, month").fetchall():
-            months[name][month] = Slice(row_hashes, rows_by_day)
+        read_parquet(db, parts).create_view("batch_rows")
+        summary = f"""
+            with days as (
+                select file, known_date, count(*) as n, sum(hash(hash({row}))) as hashes, [{present}] as filled
+                from batch_rows
+                group by file, known_date
+            )
+            select file, strftime(known_date, '%Y-%m') as month, sum(hashes),
+                map(list(known_date::varchar), list(n)), list_distinct(flatten(list(filled)))
+            from days
+            group by file, month
+            order by file, month
+        """
+        for name, month, row_hashes, rows_by_day, fields in db.execute(summary).fetchall():
+            months[name][month] = Slice(row_hashes, dict(sorted(rows_by_day.items())))
             filled[name] = sorted({*filled[name], *fields})
-        summarize_tickers(db, source, rows, folder)
+        summarize_tickers(db, source, folder)
     finished = [replace(entry, months=months[entry.file], filled=filled[entry.file]) for entry in entries]
     Manifest(finished).write(folder)
     return finished

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 from optret_assets.lake.checksums import COPY_OPTION, seal
 from optret_assets.lake.code import read_sql
@@ -20,15 +20,16 @@ SUMMARIZED = {
 }
 
 
-def summarize_tickers(db: DuckDBPyConnection, source: Source, rows: DuckDBPyRelation, folder: Path) -> None:
-    """Write the summary of a batch's rows, if they name stocks."""
+def summarize_tickers(db: DuckDBPyConnection, source: Source, folder: Path) -> None:
+    """Write the summary of the rows in the view `batch_rows`, if they name stocks."""
     if not source.tickers:
         return
     columns = [name if name in source.columns else f"null::{kind} as {name}" for name, kind in SUMMARIZED.items()]
-    named = [rows.select(f"file, known_date, {name} as ticker, {', '.join(columns)}") for name in source.tickers]
-    (named[0].union(named[1]) if named[1:] else named[0]).create_view("named_rows")
-    db.sql(read_sql("sources/reading/batch_tickers")).create_view("batch_tickers")
-    db.execute(f"copy batch_tickers to $path (format parquet, {COPY_OPTION})", {"path": str(folder / SUMMARY_FILE)})
+    named = [
+        f"select file, known_date, {name} as ticker, {', '.join(columns)} from batch_rows" for name in source.tickers
+    ]
+    summary = f"with named_rows as ({' union all '.join(named)})\n{read_sql('sources/reading/batch_tickers')}"
+    db.execute(f"copy ({summary}) to $path (format parquet, {COPY_OPTION})", {"path": str(folder / SUMMARY_FILE)})
     seal(folder / SUMMARY_FILE)
 
 
@@ -46,8 +47,8 @@ def gather_roster(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry]) 
     summaries.join(db.from_arrow(pa.Table.from_pylist(live)), "filename, file, month").to_table("live_tickers")
     days: dict[str, dict[str, list[str]]] = {}
     ended: dict[str, list[str]] = {}
-    for source, ticker, first, last, has_ended in db.sql(read_sql("sources/reading/roster")).fetchall():
+    for source, ticker, first, last, has_ended in db.execute(read_sql("sources/reading/roster")).fetchall():
         days.setdefault(source, {})[ticker] = [first, last]
         if has_ended:
             ended.setdefault(source, []).append(ticker)
-    return Roster(days, ended, db.sql(read_sql("sources/reading/factor_changes")).fetchall())
+    return Roster(days, ended, db.execute(read_sql("sources/reading/factor_changes")).fetchall())
