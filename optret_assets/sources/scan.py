@@ -30,12 +30,14 @@ def scan(project: ProjectFolder, on_progress: Callable[[int, int], None] = lambd
     project.lake.mkdir(exist_ok=True)
     with Lake(project.lake).scanning():
         before = manifest = Manifest.read(project.lake)
-        folders = {entry.folder(project.lake) for entry in before.entries}
+        folders = [entry.folder(project.lake) for entry in {entry.batch: entry for entry in before.entries}.values()]
         if _differences(before, files, corrections) or not all(is_intact(project.lake, f) for f in folders):
             # Each batch's own manifest has its files as they were read, before any correction.
             known = {entry.stamp: entry for folder in folders for entry in finished_entries(project.lake, folder)}
             manifest = _scanned(project, files, known, corrections, on_progress)
         plan = Plan(project, manifest)
+        if manifest is not before:
+            require_sound_dates(plan)
         _require_data(plan)
         if manifest is not before:
             manifest.write(project.lake)
@@ -54,7 +56,7 @@ def _scanned(
 ) -> Manifest:
     unread, done = [file for file in files if file.stamp not in known], 0
     with connect(project.settings.compute.machine.alone(), project.lake) as db:
-        db.execute("set preserve_insertion_order = false")
+        db.execute("set preserve_insertion_order = false; set enable_external_file_cache = false")
         if unread:
             on_progress(done, len(unread))
         readable, others = _inspect(unread)
@@ -129,7 +131,6 @@ def _read(db: DuckDBPyConnection, lake: Path, files: list[Readable], stamps: lis
 
 
 def _require_data(plan: Plan) -> None:
-    require_sound_dates(plan)
     if not plan.data_days:
         raise OptretError(
             "No trading day has both option quotes and stock prices.",
