@@ -121,6 +121,8 @@ def _open(path: Path, rows: pa.Table) -> ParquetWriter:
         compression="zstd",
         compression_level=2 if len(rows) >= GROUP_ROWS else 3,  # a full group is as small at the quicker level
         use_dictionary=[name for name in rows.column_names if _is_repetitive(rows[name])],
+        # No query skips rows by a float, and Arrow would give a least value of 0 as -0.
+        write_statistics=[field.name for field in rows.schema if field.type != pa.float64()],
         data_page_size=2**23,
         max_rows_per_page=2 * GROUP_ROWS,
         store_schema=False,
