@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from optret_assets.pricing.black_scholes import european_valuation
+from optret_assets.pricing.black_scholes import european_valuation, european_volatility
 from optret_assets.pricing.contract import escrowed_contract, floor_value, may_exercise_early
 from optret_assets.pricing.greeks import Dividends, implied_greeks
 from optret_assets.pricing.lattice import american_valuation
@@ -77,6 +77,15 @@ def test_price_gives_its_volatility_back(market):
     assert has_time_value.mean() > 0.7
     iv = market.solve(market.price).iv
     assert iv[has_time_value] == pytest.approx(market.volatility[has_time_value], rel=2e-4)
+
+
+@pytest.mark.parametrize("deviation", [1e-3, 0.05, 1.0, 7.0])
+@pytest.mark.parametrize("distance", [-10.0, -2.0, -0.1, 0.0, 0.1, 2.0, 10.0])
+def test_the_european_volatility_is_found_to_rounding(deviation, distance):
+    strike = SPOT * np.exp(distance * deviation)
+    contract = escrowed_contract(distance > 0, SPOT, strike, 1.0, 0.0, np.empty(0), np.empty(0))
+    price = european_valuation(contract, deviation).value
+    assert european_volatility(contract, price) == pytest.approx(deviation, rel=1e-11)
 
 
 def test_any_price_inside_the_bounds_is_solved_and_repriced(market):
