@@ -68,7 +68,8 @@ class Step:
     `build` writes outside the lake. `archive` is given the plan and the checked rows just before they are published.
 
     With a `dating`, one call may build a range of months, and then sees the inputs of all of them. Its queries must
-    bound every look-back by date themselves, and its suites must judge each row by itself.
+    bound every look-back by date themselves, and its suites must judge each row by itself. It must also ask for the
+    same facts and queries as it does for one month, so that a partition's file is the same either way.
     """
 
     table: Table

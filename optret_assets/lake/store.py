@@ -126,13 +126,23 @@ class Lake:
 
     def publish(self, db: DuckDBPyConnection, query: str, table: str, partition: str, record: Record) -> None:
         footer = f"{{{RECORD_KEY}: $record, {CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}"
-        with replacing(self.path(table, partition)) as scratch:
+        with replacing(self.path(table, partition)) as scratch, _without_statistics(db):
             db.execute(
                 f"copy ({query}) to $path (format parquet, {COMPRESSION}, kv_metadata {footer})",
                 {"path": str(scratch), "record": json.dumps(vars(record))},
             )
             seal(scratch)
         self.record(table, partition)  # while the file is in memory, so that no later command has to read it
+
+
+@contextmanager
+def _without_statistics(db: DuckDBPyConnection) -> Iterator[None]:
+    """DuckDB would declare a column `not null` if its whole table has no null, which depends on the range."""
+    db.execute("set disabled_optimizers = 'statistics_propagation'")
+    try:
+        yield
+    finally:
+        db.execute("reset disabled_optimizers")
 
 
 @lru_cache(maxsize=2**16)

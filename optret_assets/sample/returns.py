@@ -9,7 +9,7 @@ from optret_assets.settings.sample import SampleRules
 
 def store_priced_days(task: Task) -> None:
     """Make that table. A gap in a stock's split factors is filled from the days in view, which a range has more of."""
-    if task.months and task.sql("sample/missing_factors").fetchall():
+    if task.sql("sample/missing_factors").fetchall() and task.months:
         raise RangeError
     task.store("sample/priced_days")
 
