@@ -7,7 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from optret_assets.models.panel import Vector
 from optret_assets.settings.file import Settings
 
 PAPER_LAGS = 12
@@ -15,9 +17,15 @@ MIN_PERIODS = 24  # with fewer, a t-statistic or a Sharpe ratio would only misle
 LEVEL = 0.05  # a p-value below this is significant
 
 
-def can_infer(values: "pd.Series[float]") -> bool:
-    """Whether the values are many enough, and vary."""
-    return values.count() >= MIN_PERIODS and values.nunique() > 1
+def known(values: ArrayLike) -> Vector:
+    """Those that are not missing. Thousands of series are tested, and NumPy takes a tenth of pandas' time on each."""
+    array = np.asarray(values, float)
+    return array[~np.isnan(array)]
+
+
+def can_infer(values: Vector) -> bool:
+    """Whether the known values are many enough, and vary."""
+    return len(values) >= MIN_PERIODS and bool(np.ptp(values))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -61,13 +69,13 @@ class NeweyWest:
         fourth_root = isqrt(isqrt(periods))
         return max(PAPER_LAGS if self.as_published else fourth_root, self.overlap)
 
-    def mean(self, values: "pd.Series[float]", *, one_sided: bool = False) -> Significance:
+    def mean(self, values: ArrayLike, *, one_sided: bool = False) -> Significance:
         """Test whether the mean differs from zero or, if `one_sided`, whether it is above zero."""
-        if not can_infer(values):
+        series = known(values)
+        if not can_infer(series):
             return Significance()
         from statsmodels.stats.sandwich_covariance import S_hac_simple
 
-        series = values.dropna().to_numpy(float)
         periods = len(series)
         [[variance_of_sum]] = S_hac_simple(series - series.mean(), self.lags(periods))
         if not self.as_published:

@@ -17,7 +17,7 @@ from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input
 from optret_assets.lake.table import Column
 from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE
-from optret_assets.models.product_table import varying, window_products
+from optret_assets.models.product_table import period_products, varying
 from optret_assets.models.star import Star
 from optret_assets.models.steps import ALL_EARLIER_YEARS, model_years
 from optret_assets.months import month_of
@@ -75,14 +75,14 @@ def _fit(task: Task) -> DuckDBPyRelation:
     names = [name for name in varying(task.db, "cross_products", dates) if name in INSTRUMENTS]
     if not names:
         return task.db.sql(IPCA_FITS.empty)
-    products = {day: found for day in dates if (found := window_products(task.db, "cross_products", [day]))}
+    products = period_products(task.db, "cross_products", dates, names)
     returns = task.db.view("period_factors").df().set_index("formation_date").loc[pd.to_datetime(list(products))]
     usual = [name for name in FACTORS if returns[name].notna().mean() > 0.5]
     factors = returns[usual].dropna().rename(columns=FACTORS).assign(alpha=1.0)
     scales = np.sqrt((factors**2).mean()).replace(0, 1)
     left, right = np.zeros((len(scales) * len(names),) * 2), np.zeros(len(scales) * len(names))
     for day, loadings in zip(pd.DatetimeIndex(factors.index).date, (factors / scales).to_numpy(), strict=True):
-        sums = products[day].select(names).sums
+        sums = products[day].sums
         left += np.kron(np.outer(loadings, loadings), sums[2:, 2:])
         right += np.kron(loadings, sums[1, 2:])
     with threadpool_limits(1, "blas"):

@@ -3,22 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from optret_assets.evaluation.inference import NeweyWest, can_infer
+from optret_assets.evaluation.inference import NeweyWest, can_infer, known
 
 Statistics = dict[str, float]
 
 
 def describe(returns: "pd.Series[float]", test: NeweyWest) -> Statistics:
     """One series of returns."""
-    returns = returns.dropna()
-    running = returns.cumsum()
+    values = known(returns.to_numpy(float, na_value=np.nan))
+    running = values.cumsum()
+    mean, sd = values.mean() if len(values) else np.nan, values.std(ddof=1) if len(values) > 1 else np.nan
     return {
-        "periods": len(returns),
-        "mean": returns.mean(),
-        "sd": returns.std(),
-        "sharpe": returns.mean() / returns.std() if can_infer(returns) else np.nan,
-        **test.mean(returns).named(),
-        "drawdown": (running.cummax().clip(lower=0) - running).max(),
+        "periods": len(values),
+        "mean": mean,
+        "sd": sd,
+        "sharpe": mean / sd if can_infer(values) else np.nan,
+        **test.mean(values).named(),
+        "drawdown": (np.maximum.accumulate(running).clip(min=0) - running).max() if len(values) else np.nan,
     }
 
 

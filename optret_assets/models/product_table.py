@@ -46,14 +46,28 @@ def cross_products(star: Star) -> DuckDBPyRelation:
     return star.db.from_arrow(pa.Table.from_pylist(rows, SCHEMA))
 
 
+def _sums(db: DuckDBPyConnection, table: str, dates: Sequence[date]) -> pa.Table:
+    query = f"select formation_date, features, sums from {table} where formation_date in ? order by formation_date"
+    return db.sql(query, params=[dates]).to_arrow_table()
+
+
 def window_products(db: DuckDBPyConnection, table: str, dates: Sequence[date]) -> CrossProducts | None:
     """The sum over those periods; None if they hold no position."""
-    query = f"select features, sums from {table} where formation_date in ? order by formation_date"
-    rows = db.sql(query, params=[dates]).to_arrow_table()
+    rows = _sums(db, table, dates)
     if not len(rows):
         return None
     total = sum((sums.values.to_numpy() for sums in rows["sums"]), np.zeros(1))
     return CrossProducts.unpacked(rows["features"][0].as_py(), total)
+
+
+def period_products(
+    db: DuckDBPyConnection, table: str, dates: Sequence[date], names: Sequence[str]
+) -> dict[date, CrossProducts]:
+    """Those of the named features, for each of the periods that holds a position."""
+    return {
+        day.as_py(): CrossProducts.unpacked(features.as_py(), sums.values.to_numpy()).select(names)
+        for day, features, sums in zip(*_sums(db, table, dates).columns, strict=True)
+    }
 
 
 def varying(db: DuckDBPyConnection, table: str, dates: Sequence[date]) -> list[str]:
