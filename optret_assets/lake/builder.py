@@ -30,6 +30,7 @@ from optret_assets.lake.task import BaseTask, RangeError
 from optret_assets.lake.views import attach
 
 UNREADABLE = ("Failed to read file", "TProtocolException", "Out of buffer")  # DuckDB's words for damaged Parquet
+INTERRUPTED = "Query interrupted"  # and for a signal that arrives during a query
 
 
 @dataclass(frozen=True)
@@ -197,6 +198,10 @@ class Builder:
 def _explained(node: Node, lake: Lake) -> Iterator[None]:
     try:
         yield
+    except RuntimeError as error:
+        if str(error) == INTERRUPTED:  # or Ctrl-C would only fail this partition, and the build would go on
+            raise KeyboardInterrupt from None
+        raise
     except duckdb.OutOfMemoryException as error:
         raise OptretError(
             f"{node} ran out of memory: {str(error).splitlines()[0]}.",

@@ -15,6 +15,7 @@ from optret_assets.lake.table import conform
 from optret_assets.lake.task import BaseTask
 
 DEFINITION = "its definition in the project"
+COLUMNS_PER_ROW = 20
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,12 @@ class Freshness:
         return found
 
     def rows_read(self, node: Node) -> int:
-        """Of all the partitions that it reads."""
-        return sum(record.rows for source in self._upstream(node) if (record := self.state(source).record))
+        """Of all the partitions that it reads. A wide row counts as several."""
+        return sum(
+            record.rows * max(1, len(self.pipeline[source.table].table.columns) // COLUMNS_PER_ROW)
+            for source in self._upstream(node)
+            if (record := self.state(source).record)
+        )
 
     def given(self, table: str, inputs: Basis) -> Basis:
         """The part of a basis that is known before the step runs."""

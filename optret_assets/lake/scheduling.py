@@ -14,8 +14,8 @@ from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.pipeline import Node
 from optret_assets.months import shift
 
-# A range spreads the cost of planning a step's queries over its months. It reads no more rows than one month of the
-# paper's size does, so that it needs no more memory either.
+# A range spreads the cost of planning a step's queries over its months. With more rows than these that cost is small
+# anyway, and the range would need more memory than a month of the paper's size.
 RANGE_MONTHS = 24
 RANGE_ROWS = 1_000_000
 

@@ -24,8 +24,6 @@ from optret_assets.lake.files import replacing
 
 FORMAT = 2
 RECORD_KEY = "optret"
-# Against the defaults, this writes quotes in two thirds of the time, into a tenth more space.
-COMPRESSION = "compression zstd, compression_level 1, parquet_version v2"
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ class Lake:
         footer = f"{{{RECORD_KEY}: $record, {CHECKSUM_KEY}: '{BLANK_CHECKSUM}'}}"
         with replacing(self.path(table, partition)) as scratch, _without_statistics(db):
             db.execute(
-                f"copy ({query}) to $path (format parquet, {COMPRESSION}, kv_metadata {footer})",
+                f"copy ({query}) to $path (format parquet, compression zstd, kv_metadata {footer})",
                 {"path": str(scratch), "record": json.dumps(vars(record))},
             )
             seal(scratch)

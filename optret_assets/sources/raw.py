@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from optret_assets.errors import OptretError
@@ -59,9 +58,8 @@ def scanned_rows(
         )
     paths = [path for paths in parts.values() for path in paths]
     live_rows = sum(entry.months[month].rows for entry, month in entries)
-    has_old_rows = sum(pyarrow.parquet.read_metadata(path).num_rows for path in paths) > live_rows
-    rows = read_parquet(db, paths, filename=has_old_rows)
-    if has_old_rows:
+    rows = read_parquet(db, paths, filename=True)
+    if len(rows) > live_rows:
         live = [(str(path), file) for key, files in current.items() for path in parts[key] for file in files]
         db.execute(f"drop table if exists live_{source.name}")
         db.from_arrow(pa.table(list(zip(*live, strict=True)), ["filename", "file"])).to_table(f"live_{source.name}")

@@ -1,8 +1,12 @@
+import os
 import shutil
+import signal
+import threading
 from dataclasses import replace
 from datetime import date
 
 import pandas as pd
+import pytest
 
 from optret_assets.errors import OptretError
 from optret_assets.lake import scheduling
@@ -33,6 +37,11 @@ def rebuilt_alone(folder, months):
 
 def months_of(table, plan):
     return [Node(table, month) for month in plan.partitions(pipeline(plan.project)[table].axis)]
+
+
+def with_rates(plan, build):
+    steps = pipeline(plan.project).leading_to(["rates"])
+    return Builder(plan, Pipeline([replace(s, build=build) if s.name == "rates" else s for s in steps], Task))
 
 
 def test_a_month_has_the_same_bytes_alone_as_in_a_range(varied, tmp_path):
@@ -74,15 +83,13 @@ def test_each_month_of_a_range_has_its_own_notes_preview_and_facts(small_copy):
 
 def test_a_bad_month_fails_alone(small_copy):
     plan = plan_of(small_copy)
-    steps = pipeline(plan.project).leading_to(["rates"])
 
     def rates(task):
         if task.first_day <= date(2014, 6, 1) <= task.last_day:
             raise OptretError("June is bad.", "")
         return task.sql("sources/rates")
 
-    failing = Pipeline([replace(step, build=rates) if step.name == "rates" else step for step in steps], Task)
-    results = try_to_build(Builder(plan, failing), months_of("rates", plan), ())
+    results = try_to_build(with_rates(plan, rates), months_of("rates", plan), ())
     assert [result.node.partition for result in results if result.failure] == ["2014-06"]
     assert sum(bool(result.built) for result in results) == len(results) - 1 == 12
 
@@ -119,3 +126,14 @@ def test_months_that_become_ready_one_by_one_are_held_back_for_a_range(small_cop
     results = list(build_in_order(waits_for, set(waits_for), Freshness(plan, steps), Watched(Builder(plan, steps))))
     assert submitted == [*13 * [("zero_rates", 1)], ("rates", 13)]
     assert sum(bool(result.built) for result in results) == 26
+
+
+def test_ctrl_c_during_a_query_ends_the_build(small_copy):
+    plan = plan_of(small_copy)
+
+    def endless(task):
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+        task.db.execute("select sum(hash(range)) from range(100_000_000_000)").fetchall()
+
+    with pytest.raises(KeyboardInterrupt):
+        try_to_build(with_rates(plan, endless), months_of("rates", plan), ())

@@ -21,13 +21,15 @@ def db():
     return connect(Compute().machine)
 
 
-def coming(db, *payments, splits=()):
+def coming(db, *payments, splits=(), known_for=9999):
     """Each payment is the days from today to its ex-date, its amount, and perhaps the days to its declaration."""
     rows = [(days, amount, notice[0] if notice else days) for days, amount, *notice in payments]
     db.register("given", pd.DataFrame(rows, columns=["ex", "amount", "known"]))
     db.register("ratios", pd.DataFrame([*splits, (9999, 1.0)], columns=["day", "ratio"]))
     db.execute(f"""
         create or replace view valued_days as select 'A' as underlying, date '{TODAY}' as date, 100 as close;
+        create or replace view dividend_reach as
+        select date_trunc('month', date) as month, date - {known_for} as known_since from valued_days;
         create or replace view splits as select underlying, date + day::int as date, ratio from valued_days, ratios;
         create or replace view dividends as
         select underlying, date + ex::int as ex_date, date + known::int as known_date, amount, 'regular' as kind
@@ -38,6 +40,10 @@ def coming(db, *payments, splits=()):
 
 
 QUARTERLY = [(-350, 0.4), (-245, 0.4), (-154, 0.4), (-63, 0.5)]
+
+
+def test_a_payment_that_was_declared_before_the_months_reach_is_not_read(db):
+    assert coming(db, *QUARTERLY, known_for=300) == coming(db, *QUARTERLY[1:]) != coming(db, *QUARTERLY)
 
 
 @pytest.mark.parametrize(
