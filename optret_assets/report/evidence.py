@@ -110,13 +110,13 @@ class Evidence:
 
 def prominent_first(rows: pd.DataFrame) -> pd.DataFrame:
     """The ensembles, then the other models, if the rows name any."""
-    return in_order(rows, "model", by_prominence(rows["model"])) if "model" in rows else rows
+    return in_order(rows, "model", by_prominence(rows["model"].unique())) if "model" in rows else rows
 
 
 def in_order(rows: pd.DataFrame, column: str, order: Sequence[object]) -> pd.DataFrame:
     """The rows whose value in that column is listed, in the list's order."""
-    listed = rows[rows[column].isin(order)]
-    return listed.sort_values(column, key=lambda values: values.map(order.index), kind="stable")
+    places = pd.Index(order).unique().get_indexer(pd.Index(rows[column]))
+    return rows.iloc[np.argsort(places, kind="stable")[(places < 0).sum() :]]
 
 
 def named(rows: pd.DataFrame, column: str, names: dict[str, str]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ def complexity(features: pd.DataFrame, values: pd.DataFrame) -> dict[str, float]
     """For rows with those ranks and SHAP values: each important characteristic's measures, weighted by importance."""
     sizes = values.abs().mean()
     important = sizes[sizes > IMPORTANT_SHARE * sizes.sum()]
-    pairs = [(features[name].to_numpy(float), values[name].to_numpy()) for name in important.index]
+    pairs = zip(*(np.ascontiguousarray(rows[important.index].T, float) for rows in (features, values)), strict=True)
     measures = pd.DataFrame([(nonlinearity(*pair), *interaction(*pair)) for pair in pairs], important.index, MEASURES)
     return {"rows": len(values), "important": len(important), **weighted_means(measures, important)}
 

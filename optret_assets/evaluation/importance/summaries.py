@@ -1,6 +1,6 @@
 """What the sampled SHAP values say: importance, dependence and complexity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from duckdb import DuckDBPyRelation
 from optret_assets.evaluation.importance.complexity import complexity, weighted_means
 from optret_assets.evaluation.importance.tables import SHAP_COMPLEXITY, SHAP_DEPENDENCE, SHAP_IMPORTANCE
 from optret_assets.evaluation.sorting import of_models
-from optret_assets.lake.table import Table
+from optret_assets.lake.table import Table, quote
 from optret_assets.plan.dates import all_tested_periods
 from optret_assets.plan.task import Task
 from optret_assets.settings.model_names import featured, with_ensembles
@@ -43,17 +43,16 @@ def _sampled(task: Task, models: list[str]) -> Iterator[Sampled]:
             yield Sampled(model, positions.drop(columns="shap"), pd.concat(blocks).fillna(0))
 
 
-def _with_features(task: Task) -> Iterator[tuple[Sampled, pd.DataFrame]]:
-    """The featured models, each with the ranks behind its values. All share one sample."""
-    query = """
-        select * exclude (underlying)
+def _features(task: Task, names: Iterable[str]) -> pd.DataFrame:
+    """The ranks behind the sampled values, in their order. All models share one sample."""
+    query = f"""
+        select {", ".join(map(quote, names))}
         from features
         semi join shap_values using (formation_date, contract_id)
         inner join stock_features using (formation_date, underlying)
         order by formation_date, contract_id
     """
-    features = task.db.sql(query).df().select_dtypes("number").copy()
-    return ((sampled, features) for sampled in _sampled(task, featured(task.settings.models.names)))
+    return task.db.sql(query).df().copy()
 
 
 def _stacked(task: Task, table: Table, parts: list[pd.DataFrame]) -> DuckDBPyRelation:
@@ -85,11 +84,12 @@ def importance(task: Task) -> DuckDBPyRelation:
 def dependence(task: Task) -> DuckDBPyRelation:
     """The rows of `shap_dependence`."""
     parts = []
-    for sampled, features in _with_features(task):
+    for sampled in _sampled(task, featured(task.settings.models.names)):
         leading = sampled.values.abs().mean().nlargest(MOST_IMPORTANT).index
+        features = _features(task, sampled.values.columns.intersection([*leading, *RISK_PROXIES]))
         parts += [
             sampled.positions.assign(characteristic=name, feature=features[name], shap=sampled.values[name])
-            for name in sampled.values.columns.intersection([*leading, *RISK_PROXIES])
+            for name in features.columns
         ]
     return _stacked(task, SHAP_DEPENDENCE, parts)
 
@@ -98,7 +98,8 @@ def complexities(task: Task) -> DuckDBPyRelation:
     """The rows of `shap_complexity`. A year's periods share one model, so they are pooled."""
     years = {pd.Timestamp(period.formation_date): period.due_date.year for period in task.ask(all_tested_periods)}
     parts = []
-    for sampled, features in _with_features(task):
+    for sampled in _sampled(task, featured(task.settings.models.names)):
+        features = _features(task, sampled.values.columns)
         cells = sampled.positions.groupby([sampled.positions["formation_date"].map(years), "decile"])
         yearly = pd.DataFrame(
             [complexity(features.loc[rows.index], sampled.values.loc[rows.index]) for _, rows in cells],

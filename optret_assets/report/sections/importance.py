@@ -31,7 +31,8 @@ def section(evidence: Evidence) -> Section:
 
     points = evidence.rows("shap_dependence")
     own = points[points["model"] == lead]
-    names = [name for name in ranked("characteristic")["name"][:MOST_IMPORTANT] if name in set(own["characteristic"])]
+    plotted = set(own["characteristic"].unique())
+    names = [name for name in ranked("characteristic")["name"][:MOST_IMPORTANT] if name in plotted]
     if not names:
         return Section(TITLE, [Absent("SHAP values", f"forecasts of {lead} that vary")])
     in_buckets = evidence.rows("shap_importance", model=lead, level="characteristic", name=names)
