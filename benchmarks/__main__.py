@@ -11,9 +11,9 @@ from benchmarks.measuring import Result, apart
 
 # Each is given a scratch folder, which the benchmarks of one run share.
 BENCHMARKS: dict[str, Callable[[Path], Result]] = {
+    "retail": builds.retail,
     "small_months": builds.small_months,
     "wide_months": builds.wide_months,
-    "retail": builds.retail,
     "demo": builds.demo,
     "two_years": two_years.two_years,
     "month_tenth": month.tenth,

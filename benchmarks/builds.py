@@ -51,11 +51,10 @@ def wide_months(scratch: Path) -> Result:
 
 def retail(scratch: Path) -> Result:
     """Three months of 150 stocks from daily CSV files without Greeks. `greeks` is staging them, with the surface."""
-    vendor, both = scratch / "retail" / "vendor", sides(scratch, "retail")
-    if not vendor.exists():
-        _write_retail(vendor)
+    both = sides(scratch, "retail")
+    _to_features(both, _retail_files(scratch, stocks=3))  # so that Numba has compiled its functions
     for side in both:
-        side.start_from(vendor)
+        side.start_from(_retail_files(scratch, stocks=150))
     stages = {"scan": ("run", "--select", "stocks"), "greeks": ("run", "--select", "surface"), "features": TO_FEATURES}
     found = {name: compared(both, methodcaller("optret", *arguments)) for name, arguments in stages.items()}
     now, release = (sum(stage[key] for stage in found.values()) for key in ("seconds", "release_seconds"))
@@ -88,9 +87,12 @@ def _quote_files(vendor: Path) -> list[str]:
     return [str(file) for file in vendor.glob("source/opprcd*.parquet")]
 
 
-def _write_retail(vendor: Path) -> None:
+def _retail_files(scratch: Path, stocks: int) -> Path:
     """The simulated market pays no interest. The settings have a rate all the same, so that puts are American."""
-    simulate(vendor, stocks=150, months=3, strikes=13)
+    vendor = scratch / "retail" / f"vendor-{stocks}"
+    if vendor.exists():
+        return vendor
+    simulate(vendor, stocks, months=3, strikes=13)
     files = _quote_files(vendor)
     for (day,) in duckdb.execute("select distinct date from read_parquet(?)", [files]).fetchall():
         chain = duckdb.sql(RETAIL_QUOTES, params={"files": files, "day": day})
@@ -98,3 +100,4 @@ def _write_retail(vendor: Path) -> None:
     for file in vendor.glob("source/*.parquet"):
         file.unlink()
     (vendor / "optret.toml").write_text(RETAIL_SETTINGS, encoding="utf-8")
+    return vendor

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -40,6 +41,10 @@ class Catalog:
     def lake(self) -> Lake:
         return Lake(self.plan.project.lake, read_only=True)
 
+    @cached_property
+    def _freshness(self) -> Freshness:
+        return Freshness(self.plan, self.pipeline, read_only=True)
+
     def require(self, *tables: str) -> None:
         for table in tables:
             if table in self.damaged:
@@ -69,9 +74,8 @@ class Catalog:
     def stale(self, tables: Iterable[str]) -> str | None:
         """A sentence that names the partitions of those tables which are out of date, if there are any."""
         names = set(tables)
-        freshness = Freshness(self.plan, self.pipeline, read_only=True)
         nodes = [node for node in self.pipeline.nodes(self.plan) if node.table in names]
-        if not (stale := [node for node in nodes if freshness.state(node).reason]):
+        if not (stale := [node for node in nodes if self._freshness.reason(node)]):
             return None
         study = self.pipeline[stale[0].table].study
         command = f"optret status --study {study}" if study else "optret status"

@@ -56,6 +56,7 @@ def recording(context: Context, update: Update, names: Names) -> Iterator[Record
         recorder.catch_up(node)
         if has_failed:
             recorder.recall_checks(node)
+    recorder.freshness.note_fresh_tables()
     for evaluation in recorder.up_to_date(with_files_named(update.plan, recorder.freshness.stale())):
         is_asked = evaluation.asset_check_key in context.selected_asset_check_keys
         (log if is_asked else context.instance.report_runless_asset_event)(evaluation)

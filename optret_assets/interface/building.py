@@ -63,6 +63,8 @@ def _build_tables(
         if update.waits_for:
             with update.start_workers(notify) as workers:
                 history.build(update, workers, on_progress)
+        elif not select:
+            update.freshness.note_fresh_tables()
         if not update.failures and not all(step.study for step in steps):
             Repair(plan.lake).finish(plan.state if select else "")
     if not last.study and (shortfall := no_positions(plan)):

@@ -1,12 +1,13 @@
 """Which partitions are stale, and why."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from optret_assets.errors import OptretError, name_some
-from optret_assets.lake.basis import Answers, Basis, is_fact
-from optret_assets.lake.code import CODE, Version, version_of_objects
+from optret_assets.lake.basis import Answers, Basis, digest, is_fact
+from optret_assets.lake.code import CODE, Version, package_version, version_of_objects
 from optret_assets.lake.files import file_hash
+from optret_assets.lake.fresh_tables import FreshTables, files_stamp
 from optret_assets.lake.partitions import BasePlan
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.step import Step
@@ -51,9 +52,54 @@ class Freshness:
                 self._stale.append(node)
         return self._states[node]
 
+    def reason(self, node: Node) -> str | None:
+        """That of its state, without a look at its record if the table is noted as fresh."""
+        return None if node.table in self._noted else self.state(node).reason
+
     def stale(self) -> dict[Node, str]:
         """Every partition that is not fresh, with the reason, in dependency order."""
-        return {node: reason for node in self.pipeline.nodes(self.plan) if (reason := self.state(node).reason)}
+        return {node: reason for node in self.pipeline.nodes(self.plan) if (reason := self.reason(node))}
+
+    def note_fresh_tables(self) -> None:
+        """For later commands. A table whose file has been replaced since it was examined is left out."""
+        if all(step.name in self._noted for step in self.pipeline):
+            return
+        note = FreshTables({}, {})
+        for step in self.pipeline:
+            stamp = self._stamp(step)
+            nodes = [Node(step.name, key) for key in self.plan.partitions(step.axis)]
+            records = [self._lake.record(*node) for node in nodes]
+            if all(self.state(node) == State(record, None) for node, record in zip(nodes, records, strict=True)):
+                note.stamps[step.name] = stamp
+                bases = (record.basis for record in records if record)
+                note.facts.update((key, value) for basis in bases for key, value in basis.items() if is_fact(key))
+        note.write(self._lake)
+
+    @cached_property
+    def _noted(self) -> set[str]:
+        """The tables that are fresh because nothing has changed since they, and all that they read, were noted."""
+        note, fresh = FreshTables.read(self._lake), set[str]()
+        for step in self.pipeline:
+            is_possible = step.name in note.stamps and all(source.table in fresh for source in step.inputs)
+            if is_possible and note.stamps[step.name] == self._stamp(step) and not self._obstacle(step):
+                fresh.add(step.name)
+        return set() if not fresh or self._answers.changes(note.facts) else fresh
+
+    def _stamp(self, step: Step) -> str:
+        """The plan and the package decide which partitions each one reads."""
+        files = files_stamp(self._lake, step.name), step.file and file_hash(step.file)
+        inputs = [(source.table, source.span) for source in step.inputs]
+        declared = self.code(step.name), inputs, self.plan.partitions(step.axis), step.is_simulated
+        return digest([self.plan.state, package_version(), declared, files])
+
+    def _obstacle(self, step: Step) -> OptretError | None:
+        try:
+            self.plan.require(step.axis)
+            if step.requires:
+                step.requires(self.plan)
+        except OptretError as obstacle:
+            return obstacle
+        return None
 
     def widened(self, pipeline: Pipeline) -> "Freshness":
         """For a pipeline with these steps and more. What is known so far is not examined again."""
@@ -96,10 +142,9 @@ class Freshness:
 
     def _examine(self, node: Node) -> State:
         record, step = self._lake.record(*node), self.pipeline[node.table]
+        if refusal := self._obstacle(step):
+            return State(record, str(refusal), obstacle=refusal)
         try:
-            self.plan.require(step.axis)
-            if step.requires:
-                step.requires(self.plan)
             sources = self._upstream(node)
         except OptretError as obstacle:
             return State(record, str(obstacle), obstacle=obstacle)
