@@ -62,10 +62,11 @@ class Freshness:
 
     def note_fresh_tables(self) -> None:
         """For later commands. A table whose file has been replaced since it was examined is left out."""
-        if all(step.name in self._noted for step in self.pipeline):
+        if not (others := [step for step in self.pipeline if step.name not in self._noted]):
             return
-        note = FreshTables({}, {})
-        for step in self.pipeline:
+        note = FreshTables({}, dict(self._note.facts) if self._noted else {})
+        note.stamps.update((table, self._note.stamps[table]) for table in self._noted)
+        for step in others:
             stamp = self._stamp(step)
             nodes = [Node(step.name, key) for key in self.plan.partitions(step.axis)]
             records = [self._lake.record(*node) for node in nodes]
@@ -76,9 +77,13 @@ class Freshness:
         note.write(self._lake)
 
     @cached_property
+    def _note(self) -> FreshTables:
+        return FreshTables.read(self._lake)
+
+    @cached_property
     def _noted(self) -> set[str]:
         """The tables that are fresh because nothing has changed since they, and all that they read, were noted."""
-        note, fresh = FreshTables.read(self._lake), set[str]()
+        note, fresh = self._note, set[str]()
         for step in self.pipeline:
             is_possible = step.name in note.stamps and all(source.table in fresh for source in step.inputs)
             if is_possible and note.stamps[step.name] == self._stamp(step) and not self._obstacle(step):
@@ -142,6 +147,8 @@ class Freshness:
 
     def _examine(self, node: Node) -> State:
         record, step = self._lake.record(*node), self.pipeline[node.table]
+        if record and node.table in self._noted:
+            return State(record, None)
         if refusal := self._obstacle(step):
             return State(record, str(refusal), obstacle=refusal)
         try:
