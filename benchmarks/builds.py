@@ -95,8 +95,8 @@ def _retail_files(scratch: Path, stocks: int) -> Path:
     simulate(vendor, stocks, months=3, strikes=13)
     files = _quote_files(vendor)
     for (day,) in duckdb.execute("select distinct date from read_parquet(?)", [files]).fetchall():
-        chain = duckdb.sql(RETAIL_QUOTES, params={"files": files, "day": day})
-        chain.to_csv(str(vendor / f"source/chains_{day}.csv"))
+        path = str(vendor / f"source/chains_{day}.csv")
+        duckdb.execute(f"copy ({RETAIL_QUOTES}) to $path", {"files": files, "day": day, "path": path})
     for file in vendor.glob("source/*.parquet"):
         file.unlink()
     (vendor / "optret.toml").write_text(RETAIL_SETTINGS, encoding="utf-8")

@@ -20,7 +20,7 @@ LEVEL = 0.05  # a p-value below this is significant
 def known(values: ArrayLike) -> Vector:
     """Those that are not missing. Thousands of series are tested, and NumPy takes a tenth of pandas' time on each."""
     array = np.asarray(values, float)
-    return array[~np.isnan(array)]
+    return np.asarray(array[~np.isnan(array)])
 
 
 def can_infer(values: Vector) -> bool:

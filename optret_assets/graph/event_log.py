@@ -15,6 +15,10 @@ BUSY_SECONDS = 30
 class EventLog(ConsolidatedSqliteEventLogStorage):
     """The same file as Dagster's own class keeps. That opens it, and compiles its SQL, several times for each event."""
 
+    @property
+    def _file(self) -> str:
+        return str(self.get_db_path())  # type: ignore[no-untyped-call]
+
     @cached_property
     def _engine(self) -> sqlalchemy.Engine:
         return sqlalchemy.create_engine(
@@ -22,7 +26,7 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         )
 
     def _open(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.get_db_path(), timeout=BUSY_SECONDS, check_same_thread=False)
+        connection = sqlite3.connect(self._file, timeout=BUSY_SECONDS, check_same_thread=False)
         # A power cut may then lose the last events, which the next run records again from the lake.
         connection.execute("pragma synchronous = normal")
         return connection
@@ -36,8 +40,8 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
     def store_event(self, event: dg.EventLogEntry) -> None:
         super().store_event(event)
         # The UI follows a run by watching this file, and the event has gone to the write-ahead log beside it.
-        os.utime(self.get_db_path())
+        os.utime(self._file)
 
     def dispose(self) -> None:
-        super().dispose()
+        super().dispose()  # type: ignore[no-untyped-call]
         self._engine.dispose()

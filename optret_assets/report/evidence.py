@@ -113,7 +113,7 @@ def prominent_first(rows: pd.DataFrame) -> pd.DataFrame:
     return in_order(rows, "model", by_prominence(rows["model"].unique())) if "model" in rows else rows
 
 
-def in_order(rows: pd.DataFrame, column: str, order: Sequence[object]) -> pd.DataFrame:
+def in_order(rows: pd.DataFrame, column: str, order: Sequence[Any]) -> pd.DataFrame:
     """The rows whose value in that column is listed, in the list's order."""
     places = pd.Index(order).unique().get_indexer(pd.Index(rows[column]))
     return rows.iloc[np.argsort(places, kind="stable")[(places < 0).sum() :]]

@@ -18,4 +18,6 @@ where
     or is_sp500(names.underlying)
     or is_vix(names.underlying)
     or left(names.underlying, 1) in ('^', '$', '_')
-    or upper(names.underlying) in ('DJX', 'NDX', 'NDXP', 'OEX', 'RUT', 'RUTW', 'SPX', 'SPXW', 'VIX', 'VIXW', 'XEO', 'XSP')
+    or upper(names.underlying) in (
+        'DJX', 'NDX', 'NDXP', 'OEX', 'RUT', 'RUTW', 'SPX', 'SPXW', 'VIX', 'VIXW', 'XEO', 'XSP'
+    )

@@ -52,7 +52,8 @@ def _features(task: Task, names: Iterable[str]) -> pd.DataFrame:
         inner join stock_features using (formation_date, underlying)
         order by formation_date, contract_id
     """
-    return task.db.sql(query).df().copy()
+    features: pd.DataFrame = task.db.sql(query).df()
+    return features.copy()  # as one block, from which rows are taken far faster
 
 
 def _stacked(task: Task, table: Table, parts: list[pd.DataFrame]) -> DuckDBPyRelation:
