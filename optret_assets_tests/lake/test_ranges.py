@@ -128,12 +128,20 @@ def test_months_that_become_ready_one_by_one_are_held_back_for_a_range(small_cop
     assert sum(bool(result.built) for result in results) == 26
 
 
-def test_ctrl_c_during_a_query_ends_the_build(small_copy):
+@pytest.fixture
+def answering_ctrl_c():
+    """A process that a shell starts in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_during_a_query_ends_the_build(small_copy, answering_ctrl_c):
     plan = plan_of(small_copy)
 
-    def endless(task):
+    def slow(task):
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-        task.db.execute("select sum(hash(range)) from range(100_000_000_000)").fetchall()
+        task.db.execute("select sum(hash(range)) from range(2_000_000_000)").fetchall()
 
     with pytest.raises(KeyboardInterrupt):
-        try_to_build(with_rates(plan, endless), months_of("rates", plan), ())
+        try_to_build(with_rates(plan, slow), months_of("rates", plan)[:2], ())
