@@ -1,5 +1,6 @@
 """Building a partition, or a range of months: read the inputs, run the step, check the rows, publish them."""
 
+import re
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -30,7 +31,8 @@ from optret_assets.lake.task import BaseTask, RangeError
 from optret_assets.lake.views import attach
 
 UNREADABLE = ("Failed to read file", "TProtocolException", "Out of buffer")  # DuckDB's words for damaged Parquet
-INTERRUPTED = "Query interrupted"  # and for a signal that arrives during a query
+# And for a signal that arrives during a query, or in a Python function that the query calls.
+INTERRUPTED = re.compile(r"^Query interrupted$|executing the UDF: \w*Interrupt")
 
 
 @dataclass(frozen=True)
@@ -198,10 +200,6 @@ class Builder:
 def _explained(node: Node, lake: Lake) -> Iterator[None]:
     try:
         yield
-    except RuntimeError as error:
-        if str(error) == INTERRUPTED:  # or Ctrl-C would only fail this partition, and the build would go on
-            raise KeyboardInterrupt from None
-        raise
     except duckdb.OutOfMemoryException as error:
         raise OptretError(
             f"{node} ran out of memory: {str(error).splitlines()[0]}.",
@@ -212,7 +210,9 @@ def _explained(node: Node, lake: Lake) -> Iterator[None]:
             f"{node} could not be built: {_last_words(error)}.",
             "Check that the project's folder is writable and its disk has room, then run again.",
         ) from error
-    except duckdb.Error as error:
+    except (duckdb.Error, RuntimeError) as error:
+        if INTERRUPTED.search(str(error)):  # or Ctrl-C would only fail this partition, and the build would go on
+            raise KeyboardInterrupt from None
         if not any(words in str(error) for words in UNREADABLE):
             raise
         # A failing disk changes bytes without touching the file's times, so the notes of earlier checks are void.

@@ -145,3 +145,17 @@ def test_ctrl_c_during_a_query_ends_the_build(small_copy, answering_ctrl_c):
 
     with pytest.raises(KeyboardInterrupt):
         try_to_build(with_rates(plan, slow), months_of("rates", plan)[:2], ())
+
+
+def test_so_does_ctrl_c_in_a_function_that_a_query_calls(small_copy):
+    plan = plan_of(small_copy)
+
+    def interrupted(number):
+        raise KeyboardInterrupt
+
+    def calling(task):
+        task.db.create_function("interrupted", interrupted, ["bigint"], "bigint", type="arrow")
+        task.db.execute("select interrupted(range) from range(3)").fetchall()
+
+    with pytest.raises(KeyboardInterrupt):
+        try_to_build(with_rates(plan, calling), months_of("rates", plan)[:1], ())
