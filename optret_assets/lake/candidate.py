@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from optret_assets.lake.database import GROUP_ROWS
 from optret_assets.lake.partitions import BasePlan
 from optret_assets.lake.pipeline import Node
 from optret_assets.lake.step import Step
@@ -14,8 +15,6 @@ from optret_assets.lake.table import Column, Table, quote
 from optret_assets.lake.task import RangeError
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 24
-# Above one row group, the bytes that DuckDB writes depend on where the rows lay in their table.
-ROW_GROUP = 122_880
 # A sum of row hashes does not depend on the order in which threads reach the rows.
 COUNT_AND_HASH = "count(*), sum(hash(hash(*columns(*))))"
 
@@ -60,7 +59,8 @@ def parts_of_candidate(db: DuckDBPyConnection, plan: BasePlan, step: Step, nodes
         preview = first_rows.filter([day in days for day in first_rows[column].to_pylist()]) if own else first_rows[:0]
         rows, row_hashes = map(sum, zip(*own, strict=True)) if own else (0, None)
         parts.append(Part(query, rows or 0, row_hashes, preview.slice(0, PREVIEW_ROWS).combine_chunks()))
-    if by_day or max(part.rows for part in parts) > ROW_GROUP:
+    # Above one row group, the bytes that DuckDB writes depend on where the rows lay in their table.
+    if by_day or max(part.rows for part in parts) > GROUP_ROWS:
         raise RangeError
     return parts
 

@@ -13,6 +13,8 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.lake.code import sql_under
 from optret_assets.lake.machine import Machine
 
+GROUP_ROWS = 122_880  # of a row group in the Parquet files that DuckDB writes
+
 
 def connect(machine: Machine, spill_under: Path | None = None) -> DuckDBPyConnection:
     """A database within one worker's share of the machine, with the macros of `sql/macros` loaded."""

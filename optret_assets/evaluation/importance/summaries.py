@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -98,9 +99,9 @@ def dependence(task: Task) -> DuckDBPyRelation:
 def complexities(task: Task) -> DuckDBPyRelation:
     """The rows of `shap_complexity`. A year's periods share one model, so they are pooled."""
     years = {pd.Timestamp(period.formation_date): period.due_date.year for period in task.ask(all_tested_periods)}
-    parts = []
+    parts, read_once = [], cache(partial(_features, task))
     for sampled in _sampled(task, featured(task.settings.models.names)):
-        features = _features(task, sampled.values.columns)
+        features = read_once(tuple(sampled.values.columns))
         cells = sampled.positions.groupby([sampled.positions["formation_date"].map(years), "decile"])
         yearly = pd.DataFrame(
             [complexity(features.loc[rows.index], sampled.values.loc[rows.index]) for _, rows in cells],

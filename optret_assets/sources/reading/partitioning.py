@@ -19,8 +19,8 @@ from pyarrow.fs import LocalFileSystem
 from pyarrow.parquet import ParquetWriter
 
 from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY
+from optret_assets.lake.database import GROUP_ROWS
 
-GROUP_ROWS = 122_880  # of a row group, as DuckDB has it
 HELD_ROWS = 2 * GROUP_ROWS  # in memory, while their months wait for a full group
 OPEN_FILES = 64  # macOS allows a process 256
 MOST_RUNS = 200  # in a chunk; with more, sorting the chunk by month is quicker than copying each
