@@ -11,11 +11,11 @@ import duckdb
 import pandas as pd
 
 from benchmarks.measuring import Cost, Result, in_fresh_process, measured, report_progress
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.scan import scan
 
-DAYS = trading_days_between(date(2019, 1, 2), date(2020, 12, 31))[:500]
+DAYS = NYSE.between(date(2019, 1, 2), date(2020, 12, 31))[:500]
 SETTINGS = '[sources.quotes]\nfiles = "chains"\n[sources.rates]\nconstant = 0.02\n[compute]\nmemory_gb = 0.5\n'
 # In the layout of historicaloptiondata.com, with 200 contracts for each stock and day.
 CHAINS = """

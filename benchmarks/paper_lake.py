@@ -15,7 +15,7 @@ from optret_assets.lake.partitions import Axis
 from optret_assets.lake.pipeline import Pipeline
 from optret_assets.lake.step import Step
 from optret_assets.lake.table import Column, Table
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, UNDERLYING
 from optret_assets.models.panel_steps import cross_products_step
 from optret_assets.models.steps import forecasts_step, model_step
@@ -40,7 +40,7 @@ STOCKS = (FORMATION_DATE, UNDERLYING, *RANKS[OWN:])
 def builder(folder: Path, generator: Generator) -> Builder:
     """With the default models and effort, one worker, and the memory of a small laptop."""
     months: dict[str, Slice] = {}
-    for day in trading_days_between(FIRST_DAY, LAST_DAY):
+    for day in NYSE.between(FIRST_DAY, LAST_DAY):
         months.setdefault(month_of(day), Slice(0, {})).rows_by_day[day.isoformat()] = 1
     changed = {"study": Study(min_train_periods=59), "compute": Compute(workers=1, memory_gb=MEMORY_GB)}
     settings = NO_PROJECT.model_copy(update=changed)

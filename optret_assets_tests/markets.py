@@ -4,10 +4,10 @@ import csv
 from dataclasses import dataclass, field
 from datetime import date
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 
 FRIDAY = date(2021, 3, 5)
-MONDAY, TUESDAY, WEDNESDAY, THURSDAY, NEXT_FRIDAY = WEEK = trading_days_between(date(2021, 3, 8), date(2021, 3, 12))
+MONDAY, TUESDAY, WEDNESDAY, THURSDAY, NEXT_FRIDAY = WEEK = NYSE.between(date(2021, 3, 8), date(2021, 3, 12))
 APRIL = date(2021, 4, 16)
 
 QUOTE = {

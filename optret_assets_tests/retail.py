@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 
-DAYS = trading_days_between(date(2021, 2, 19), date(2021, 3, 19))
+DAYS = NYSE.between(date(2021, 2, 19), date(2021, 3, 19))
 EVENT = date(2021, 3, 10)
 EXPIRY = date(2021, 4, 16)
 VOLATILITY = 0.4

@@ -10,7 +10,7 @@ from benchmarks.baseline.prices import priced_days
 from benchmarks.baseline.returns import option_returns
 from benchmarks.baseline.series import bucket_days
 from optret_assets.lake.store import Lake
-from optret_assets.market.calendar import last_trading_day
+from optret_assets.market.calendar import NYSE
 from optret_assets.months import months_between, shift
 from optret_assets.plan import Plan
 
@@ -22,7 +22,7 @@ def build_month(plan: Plan, month: str, folder: Path) -> None:
     """Write the month's option_returns, bucket_days and bucket_characteristics into `folder`."""
     lake = Lake(plan.project.lake)
     [ended], [formed] = plan.ended_in(month), plan.formed_in(month)
-    year = pd.DatetimeIndex([last_trading_day(formed.formation_date, back) for back in range(252, -1, -1)])
+    year = pd.DatetimeIndex([NYSE.last_trading_day(formed.formation_date, back) for back in range(252, -1, -1)])
     year = year.as_unit("ms")
     days = year[year >= pd.Timestamp(ended.formation_date)]
     since = [("date", ">=", ended.formation_date)]

@@ -25,6 +25,7 @@ from optret_assets.sources.facts import has_dividends
 
 # The inputs that a project can lack, as the columns of sql/characteristics/present_inputs.sql, with their sources.
 SUPPLIED_BY: dict[Need, str] = {
+    "bids and asks": "`bid` and `ask` in [sources.quotes]",
     "option volume": "`volume` in [sources.quotes]",
     "open interest": "`open_interest` in [sources.quotes]",
     "stock volume": "[sources.crsp] or `volume` in [sources.stocks]",

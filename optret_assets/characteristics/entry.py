@@ -7,6 +7,7 @@ Level = Literal["contract", "bucket", "underlying", "stock"]
 # What a characteristic is made of. coverage.py names the source that supplies each.
 Need = Literal[
     "quotes",
+    "bids and asks",
     "option volume",
     "open interest",
     "surface",

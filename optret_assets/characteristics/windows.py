@@ -5,7 +5,7 @@ from datetime import date
 import pyarrow as pa
 
 from optret_assets.lake.step import Input
-from optret_assets.market.calendar import last_trading_day
+from optret_assets.market.calendar import Calendar
 from optret_assets.months import first_day, last_day, month_of, shift
 from optret_assets.plan import Plan
 from optret_assets.plan.dates import before_formation
@@ -18,21 +18,21 @@ WINDOWS = pa.schema(
 )
 
 
-def window(horizon: Horizon, formation_date: date, months_back: int) -> tuple[date, date]:
+def window(calendar: Calendar, horizon: Horizon, formation_date: date, months_back: int) -> tuple[date, date]:
     """The first and last day of a month: a calendar month, or at the weekly horizon 21 trading days."""
     if horizon == "month":
         month = shift(month_of(formation_date), -months_back)
         return first_day(month), min(last_day(month), formation_date)
     days_back = months_back * TRADING_DAYS_PER_MONTH
-    first = last_trading_day(formation_date, days_back + TRADING_DAYS_PER_MONTH - 1)
-    return first, last_trading_day(formation_date, days_back)
+    first = calendar.last_trading_day(formation_date, days_back + TRADING_DAYS_PER_MONTH - 1)
+    return first, calendar.last_trading_day(formation_date, days_back)
 
 
 def provide_windows(task: Task, months: int) -> None:
     """Make the table `windows`: the last `months` months of each of the partition's formation dates."""
     horizon = task.settings.study.horizon
     rows = [
-        (period.formation_date, back, *window(horizon, period.formation_date, back))
+        (period.formation_date, back, *window(task.calendar, horizon, period.formation_date, back))
         for period in task.formed()
         for back in range(months)
     ]
@@ -43,14 +43,14 @@ def looking_back(table: str, months: int) -> Input:
     """A monthly table over the last `months` windows of the partition's formation dates."""
 
     def reach(plan: Plan, formation_date: date) -> date:
-        return window(plan.settings.study.horizon, formation_date, months - 1)[0]
+        return window(plan.calendar, plan.settings.study.horizon, formation_date, months - 1)[0]
 
     # 21 trading days before the first of March reach into January.
     return before_formation(table, months + 1, reach)
 
 
-def reporting_month(horizon: Horizon, formation_date: date) -> str:
+def reporting_month(calendar: Calendar, horizon: Horizon, formation_date: date) -> str:
     """The month from which reporting lags count: the latest whose trading is over at formation."""
     month = month_of(formation_date)
-    is_over = horizon == "month" or formation_date == last_trading_day(last_day(month))
+    is_over = horizon == "month" or formation_date == calendar.scheduled.last_trading_day(last_day(month))
     return month if is_over else shift(month, -1)

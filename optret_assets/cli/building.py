@@ -11,17 +11,19 @@ from optret_assets.cli.reading import show_headline
 from optret_assets.interface.updating import plan_for
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.notices import SIMULATED
-from optret_assets.settings.simulation import Premium, Simulation, Size
+from optret_assets.settings.simulation import Premium, Prices, Simulation, Size
 from optret_assets.steps import everything, pipeline
 
 
-def simulate(folder: Path, size: Size, seed: int, premium: Premium, noise: float) -> None:
+def simulate(folder: Path, size: Size, seed: int, premium: Premium, noise: float, prices: Prices = "quotes") -> None:
     """Write a simulated market and its settings."""
     from optret_assets.sources import simulated
 
     with progress() as report:
         on_progress = partial(report, "simulating")
-        simulated.simulate(folder, size=size, seed=seed, premium=premium, noise=noise, on_progress=on_progress)
+        simulated.simulate(
+            folder, size=size, seed=seed, premium=premium, noise=noise, prices=prices, on_progress=on_progress
+        )
     say(f"Wrote a simulated market ({size}, seed {seed}, premium {premium}, noise {noise:g}) to {folder}.")
 
 

@@ -10,7 +10,7 @@ import typer
 from optret_assets.cli.console import warn
 from optret_assets.errors import OptretError
 from optret_assets.project import FOLDER_VARIABLE
-from optret_assets.settings.simulation import Premium, Size
+from optret_assets.settings.simulation import Premium, Prices, Size
 from optret_assets.settings.studies import STUDY_SECTIONS
 
 app = typer.Typer(
@@ -55,11 +55,12 @@ def simulate(
     seed: Seed = 0,
     premium: Annotated[Premium, typer.Option(help="How far options are mispriced.")] = "strong",
     noise: Annotated[float, typer.Option(help="Scales the quote noise; 0 for none.")] = 1.0,
+    prices: Annotated[Prices, typer.Option(help="Bids and asks, or only the last trade of each day.")] = "quotes",
 ) -> None:
     """Write a simulated market's source files and an optret.toml."""
     from optret_assets.cli import building
 
-    building.simulate(project.expanduser(), size, seed, premium, noise)
+    building.simulate(project.expanduser(), size, seed, premium, noise, prices)
 
 
 @app.command()

@@ -33,8 +33,8 @@ def init(folder: Path, files: Sequence[str]) -> None:
     if path.exists():
         _survey_again(folder)
         return
-    kinds = _recognise(files, folder)
-    write_text(path, settings_text(kinds, folder, None))
+    kinds, market = _recognise(files, folder)
+    write_text(path, settings_text(kinds, folder, market, None))
     say(f"Wrote {path}.")
     if not _is_complete(kinds):
         say("Complete it. `optret init` alone then surveys the data, and proposes the windows.")
@@ -44,7 +44,7 @@ def init(folder: Path, files: Sequence[str]) -> None:
     except OptretError as error:
         raise OptretError(error.cause, f"{error.remedy} Then `optret init` alone surveys the data.") from None
     study, rate = defaults.windows(plan), defaults.usual_rate(plan)
-    write_text(path, settings_text(kinds, folder, study, rate))
+    write_text(path, settings_text(kinds, folder, market, study, rate))
     plan = Plan(ProjectFolder.open(folder), plan.manifest)
     tell(survey(plan))
     if plan.settings.sources.rates.constant is not None:
@@ -52,8 +52,8 @@ def init(folder: Path, files: Sequence[str]) -> None:
     _preview(plan)
 
 
-def _recognise(arguments: Sequence[str], folder: Path) -> list[Kind]:
-    """An argument may be a file, a folder or a pattern. It is looked for here, and then in the project."""
+def _recognise(arguments: Sequence[str], folder: Path) -> tuple[list[Kind], str]:
+    """With their market. An argument is a file, a folder or a pattern, looked for here and then in the project."""
     paths: dict[Path, str] = {}
     for argument in arguments:
         base = Path.cwd() if matching(Path.cwd(), argument) else folder
@@ -73,7 +73,7 @@ def _recognise(arguments: Sequence[str], folder: Path) -> list[Kind]:
         if not kinds:
             raise OptretError(f"{name} cannot be used. {reason}", "docs/sources.md lists the layouts and fields.")
         warn(f"Left out {name}. {reason}")
-    return kinds
+    return kinds, sorter.market
 
 
 def _is_complete(kinds: list[Kind]) -> bool:

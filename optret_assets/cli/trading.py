@@ -18,7 +18,7 @@ from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.formats import percent, share, with_p
 from optret_assets.report.sections.concentration import decided_by
-from optret_assets.report.sections.newest import FORECASTS, TERMS, in_words, listed
+from optret_assets.report.sections.newest import FORECASTS, in_words, listed, terms
 
 
 def forecast(folder: Path, model: str | None, limits: Limits, as_csv: bool, output: Path | None) -> None:
@@ -55,7 +55,8 @@ def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
     say(
         f"Forecasts by {model} of the next {plan.settings.study.horizon}'s delta-hedged return, for {len(rows):,} "
         f"positions formed on {rows['formation_date'].max().date()}. {(rows['net_forecast'] > 0).sum():,} exceed their "
-        f"expected cost at {share(plan.settings.costs.effective_spread)} of the quoted spreads."
+        f"expected cost at {share(plan.settings.costs.effective_spread)} of the "
+        f"{'assumed' if plan.has_trade_prices else 'quoted'} spreads."
     )
     if rows["decile"].isna().all():
         say("The forecasts are all equal, so they rank nothing. Choose another model with --model.")
@@ -66,11 +67,12 @@ def _show(plan: Plan, model: str, rows: pd.DataFrame) -> None:
             continue
         some["drivers"] = some.apply(in_words, axis=1)
         show(Sheet(action, some[["#", "contract_id", *FORECASTS, "drivers"]]))
-        show(Sheet("", some[["#", *TERMS, "hedge_shares", "margin", "max_contracts"]]))
+        show(Sheet("", some[["#", *terms(rows), "hedge_shares", "margin", "max_contracts"]]))
     chosen = rows.dropna(subset="list").groupby("underlying", as_index=False)
     totals = chosen.agg(contracts=("list", "size"), stock_vega=("stock_vega", "first"))
     show(Sheet("Vega by stock, with one contract of each", totals.sort_values("stock_vega", key=abs, ascending=False)))
-    say("Per contract: the hedge in shares to buy, the margin in dollars, and vega in dollars per volatility point.")
+    money = plan.settings.market.currency
+    say(f"Per contract: the hedge in shares to buy, the margin in {money}, and vega in {money} per volatility point.")
     say("Net is the trade's expected return after its cost. The limit is in contracts, from the open interest.")
 
 
@@ -79,13 +81,17 @@ def _show_record(catalog: Catalog, model: str) -> None:
     if not set(RECORD) <= set(catalog.built) or catalog.stale(RECORD):
         return
     evidence = Evidence(catalog.overall)
-    for row in evidence.rows("audit_scores", model=model, variant="plain").to_dict("records"):
+    is_late = evidence.has_trade_prices
+    for row in evidence.rows("audit_scores", model=model, variant="late_entry" if is_late else "plain").to_dict(
+        "records"
+    ):
         record = f"Over {row['periods']} test periods, {model} had an R² of {percent(row['r2_os'])}"
         if row["sorted_periods"]:
-            record += (
-                f" and an H-L of {with_p(row['high_low'], row['t'], row['p'])}: {percent(row['late'])} when entered a "
-                f"day late, and {percent(row['net'])} after costs"
-            )
+            record += f" and an H-L of {with_p(row['high_low'], row['t'], row['p'])}"
+            if is_late:
+                record += f" when entered a day late, and {percent(row['net'])} after assumed costs"
+            else:
+                record += f": {percent(row['late'])} when entered a day late, and {percent(row['net'])} after costs"
         say(f"{record}.")
     for notice in decided_by(evidence, model):
         say(notice)

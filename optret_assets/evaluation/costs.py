@@ -10,6 +10,7 @@ from optret_assets.lake.table import Column
 from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
 from optret_assets.plan.dates import at_formation, while_held
 from optret_assets.plan.task import Task
+from optret_assets.sample.margins import define_margins
 from optret_assets.sample.returns import define_held_days
 from optret_assets.settings.file import Settings
 from optret_assets.settings.model_names import lead
@@ -28,9 +29,9 @@ EXPECTED_COSTS = table(
     "Each forecast position's margins, and the costs expected on its formation date.",
     (FORMATION_DATE, CONTRACT_ID),
     (
-        double("capital", "abs(delta * spot - mid): the denominator of its return, dollars per share."),
-        double("long_margin", "To buy and hedge it, dollars per share."),
-        double("short_margin", "To sell and hedge it, dollars per share."),
+        double("capital", "abs(delta * spot - mid): the denominator of its return, per share."),
+        double("long_margin", "To buy and hedge it, per share."),
+        double("short_margin", "To sell and hedge it, per share."),
         double("leverage", "abs(delta) * spot / mid."),
         *AMOUNTS,
         Column("has_stock_spread", "boolean", "A source has the stock's bid and ask; else `stock_spread` serves."),
@@ -59,13 +60,14 @@ COST_SCORES = table("cost_scores", "Their performance, over the periods with ten
 
 
 def _assumed(settings: Settings) -> dict[str, object]:
-    return {"stock_spread": settings.costs.stock_spread, "borrow_fee": settings.costs.borrow_fee}
+    return {name: getattr(settings.costs, name) for name in ("option_spread", "stock_spread", "borrow_fee")}
 
 
 def expected_costs(task: Task) -> DuckDBPyRelation:
     """The rows of `expected_costs`."""
     task.provide_periods(formed(task))
     task.define("evaluation/stock_spreads")
+    define_margins(task)
     return task.sql(
         "evaluation/expected_costs", **_assumed(task.settings), deduct_proceeds=task.settings.costs.deduct_proceeds
     )

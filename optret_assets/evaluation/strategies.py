@@ -16,7 +16,7 @@ STRATEGIES = {
     "across_stocks": "Stocks sorted, each with all its options",
     "within_stocks": "Options sorted within each stock",
     "equal_weights": "Equal weights",
-    "margin_scaled": "Per dollar of margin",
+    "margin_scaled": "Per unit of margin",
     "delevered_contracts": "Over each contract's leverage",
     "delevered_deciles": "Over each decile's leverage",
 }

@@ -31,8 +31,8 @@ def trade_list(task: Task, day: date, model: str, limits: Limits) -> DuckDBPyRel
     """Every position of that day. `list` marks those that are in the long and the short list."""
     forecasts = of_models(task.db.view("forecasts"), [model])
     forecasts.filter(ColumnExpression("formation_date") == ConstantExpression(day)).create_view("model_forecasts")
-    paid = task.settings.costs.effective_spread
-    return task.sql("evaluation/trade_list", effective_spread=paid, **asdict(limits))
+    costs = {name: getattr(task.settings.costs, name) for name in ("effective_spread", "option_spread")}
+    return task.sql("evaluation/trade_list", **costs, **asdict(limits))
 
 
 def drivers(task: Task, period: Period, model: str, contract_ids: list[str]) -> pd.DataFrame:

@@ -15,7 +15,6 @@ from optret_assets.interface.reading import last_scanned
 from optret_assets.lake.basis import digest
 from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.store import Lake
-from optret_assets.market.calendar import TIME_ZONE
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
 from optret_assets.settings.operations import Updates
@@ -29,7 +28,9 @@ MOST_EVENTS = 1000  # that one tick records; the next goes on
 ACTIVE = dg.RunsFilter(statuses=[dg.DagsterRunStatus[name] for name in ("QUEUED", "STARTING", "STARTED")])
 
 
-def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs, names: Names) -> dg.ScheduleDefinition:
+def monthly_schedule(
+    folder: Path, settings: Updates, time_zone: str, jobs: Jobs, names: Names
+) -> dg.ScheduleDefinition:
     """It is on from the start if the settings give it a time."""
 
     def decide(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
@@ -47,7 +48,7 @@ def monthly_schedule(folder: Path, settings: Updates, jobs: Jobs, names: Names) 
             names.name("monthly_update"),
             job=jobs.update,
             cron_schedule=settings.schedule or MONTHLY,
-            execution_timezone=TIME_ZONE,
+            execution_timezone=time_zone,
             execution_fn=decide,
             default_status=dg.DefaultScheduleStatus.RUNNING if settings.schedule else dg.DefaultScheduleStatus.STOPPED,
             description="Pull or rescan the sources, and build all that is missing or stale, missed months too.",

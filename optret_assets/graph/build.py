@@ -26,7 +26,7 @@ def build_definitions(plan: Plan, prefix: str | None = None, *, with_own_assets:
     definitions = dg.Definitions.merge(asset_definitions(plan, names), studies)
     if plan.settings.has_quotes:
         jobs = project_jobs(folder, names, with_own_assets=with_own_assets)
-        schedule = monthly_schedule(folder, plan.settings.updates, jobs, names)
+        schedule = monthly_schedule(folder, plan.settings.updates, plan.settings.market.time_zone, jobs, names)
         automation = dg.Definitions(jobs=jobs, schedules=[schedule], sensors=[change_sensor(folder, jobs, names)])
         definitions = dg.Definitions.merge(definitions, automation)
     return with_own(plan.project, definitions) if with_own_assets else definitions

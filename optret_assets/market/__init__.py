@@ -1,1 +1,1 @@
-"""The exchange's rules: its calendar and its contracts. Those that queries apply are in sql/macros/market.sql."""
+"""An exchange's rules: the built-in markets, their calendars and their expiries. Margins are in sql/market."""

@@ -12,5 +12,5 @@ TERMS = (
     CONTRACT_ID,
     Column("expiry", "date", "Last trading day."),
     Column("is_call", "boolean", "True for a call, false for a put."),
-    Column("strike", "double", "Dollars per share."),
+    Column("strike", "double", "Per share."),
 )

@@ -21,11 +21,11 @@ from optret_assets.lake.checksums import BLANK_CHECKSUM, CHECKSUM_KEY, passes_ch
 from optret_assets.lake.database import read_parquet
 from optret_assets.lake.files import replacing
 from optret_assets.lake.store import Lake
-from optret_assets.market.calendar import LAST_DAY, closing_time
+from optret_assets.market.calendar import LAST_DAY, Calendar
 from optret_assets.plan import Plan
 from optret_assets.plan.periods import holding_periods
 from optret_assets.project import ProjectFolder
-from optret_assets.settings.sample import Horizon
+from optret_assets.settings.file import Settings
 
 ISSUED = "issued_forecasts"
 COLUMNS = {"formation_date", "contract_id", "model", "forecast", "issued_at", "is_live"}
@@ -64,7 +64,8 @@ def issue(plan: Plan, forecasts: DuckDBPyRelation) -> None:
             if len(new):
                 is_open = period.end_date is None and max(plan.data_days) < period.due_date
                 new = new.append_column("issued_at", pa.repeat(now, len(new)))
-                new = new.append_column("is_live", pa.repeat(is_open and now < closing_time(period.due_date), len(new)))
+                is_live = is_open and now < plan.calendar.closing_time(period.due_date)
+                new = new.append_column("is_live", pa.repeat(is_live, len(new)))
                 _write(new, folder / (f"{day}_{now:%Y%m%dT%H%M%S.%f}.parquet" if earlier else f"{day}.parquet"))
 
 
@@ -97,7 +98,7 @@ def attach_issued(db: DuckDBPyConnection, project: ProjectFolder) -> None:
         queries.append(f"from ({read_parquet(db, in_parts).sql_query()}) qualify {is_first}")
     rows = " union all ".join(f"({query})" for query in queries)
     days = [day for (day,) in db.sql(f"select distinct formation_date from ({rows}) where is_live").fetchall()]
-    deadlines = _deadlines(project.settings.study.horizon, days)
+    deadlines = _deadlines(project.settings, days)
     cases = " ".join(f"when date '{day}' then timestamp '{close}'" for day, close in deadlines.items())
     is_live = f"coalesce(is_live and issued_at < case formation_date {cases} end, false)" if cases else "false"
     db.sql(f"select * replace ({is_live} as is_live) from ({rows})").create_view(ISSUED)
@@ -107,10 +108,11 @@ def _model_and_day(path: Path) -> tuple[str, str]:
     return path.parent.name, path.name[: len("YYYY-MM-DD")]
 
 
-def _deadlines(horizon: Horizon, days: Collection[date]) -> dict[date, datetime]:
+def _deadlines(settings: Settings, days: Collection[date]) -> dict[date, datetime]:
     """By formation date, the close of its due date. The calendar alone decides it, whatever the data is now."""
-    periods = (period for day in days for period in holding_periods(horizon, {day, LAST_DAY}, day, day))
-    return {period.formation_date: closing_time(period.due_date) for period in periods}
+    calendar, horizon = Calendar(settings.market.calendar), settings.study.horizon
+    periods = (period for day in days for period in holding_periods(calendar, horizon, {day, LAST_DAY}, day, day))
+    return {period.formation_date: calendar.closing_time(period.due_date) for period in periods}
 
 
 def _is_intact(project: ProjectFolder, lake: Lake, path: Path) -> bool:

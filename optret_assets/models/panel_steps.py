@@ -16,6 +16,7 @@ from optret_assets.plan import Plan
 from optret_assets.plan.dates import BY_FORMATION, formation_months
 from optret_assets.plan.periods import Period
 from optret_assets.plan.task import Task
+from optret_assets.sample.margins import define_margins
 
 
 @fact("periods learned from")
@@ -50,6 +51,7 @@ def _positions(variant: Variant, task: Task) -> DuckDBPyRelation:
             f"experiments.{variant.name} takes the largest stocks, but none has a market value on {found[0][0]}.",
             "Add a source with shares outstanding (docs/sources.md), or remove `largest_stocks`.",
         )
+    define_margins(task)
     return task.sql("models/experiment_positions", **variant.selection)
 
 

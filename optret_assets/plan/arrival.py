@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
-from optret_assets.market.calendar import last_trading_day
+from optret_assets.market.calendar import Calendar
 from optret_assets.months import month_of
 from optret_assets.plan.manifest import Manifest, rows_by_day
 
@@ -31,7 +31,9 @@ class Arrival:
     lacking: list[str]
 
 
-def arrival(manifest: Manifest, stock_source: str, days: Collection[date], complete_through: date | None) -> Arrival:
+def arrival(
+    manifest: Manifest, calendar: Calendar, stock_source: str, days: Collection[date], complete_through: date | None
+) -> Arrival:
     """Go back from the newest of `days` until one has arrived. A later day that has vouches for all before it."""
     if not manifest.roster.days:
         return Arrival([], [])
@@ -44,8 +46,8 @@ def arrival(manifest: Manifest, stock_source: str, days: Collection[date], compl
     earlier, found = sorted(days), Arrival([], [])
     while len(earlier) > 1 and (complete_through is None or earlier[-1] > complete_through):
         day = earlier.pop()
-        since, week_ago = last_trading_day(day, EXPECTED_DAYS), last_trading_day(day, WEEK_DAYS)
-        late_since = max(week_ago, min(earlier[-1], last_trading_day(day, LATE_DAYS)))
+        since, week_ago = calendar.last_trading_day(day, EXPECTED_DAYS), calendar.last_trading_day(day, WEEK_DAYS)
+        late_since = max(week_ago, min(earlier[-1], calendar.last_trading_day(day, LATE_DAYS)))
         expected = {name: lasts for name, lasts in last_days.items() if min(lasts) >= since}
         lacking = [name for name, lasts in expected.items() if min(lasts) < day]
         late = [name for name, lasts in expected.items() if late_since <= max(lasts) < day]

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 
 from optret_assets.lake.basis import fact
 from optret_assets.lake.step import Dating, Input
-from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
 from optret_assets.plan.periods import Period
 from optret_assets.plan.plan import Plan, Split
@@ -69,7 +68,8 @@ def first_test_month(plan: Plan) -> str:
 @fact("the exchange calendar")
 def exchange_calendar(plan: Plan, month: str) -> list[date]:
     """The trading days around the month. A new release of the calendar can add a closure."""
-    return trading_days_between(first_day(shift(month, -1)), last_day(shift(month, 2)))
+    so_far = plan.calendar.between(first_day(shift(month, -1)), last_day(month))
+    return so_far + plan.calendar.scheduled.between(first_day(shift(month, 1)), last_day(shift(month, 2)))
 
 
 def _days(plan: Plan, month: str) -> list[date]:

@@ -18,6 +18,7 @@ MANIFEST_FILE = "manifest.json"
 # The layouts of entries that are not a file as it was read.
 CORRECTED = "corrected"  # a month of a file, after corrections.toml
 CARRIED = "in the stock file"  # the dividends or the splits that came with prices
+ADJUSTED = "in the quotes"  # the splits and dividends for which the exchange changed its contracts
 PASSED_OVER = "passed over"  # a member of an archive that is some other table
 
 
@@ -108,7 +109,7 @@ class Manifest:
     @property
     def files(self) -> list[Entry]:
         """One entry for each source file."""
-        return [entry for entry in self.entries if entry.layout not in (CORRECTED, CARRIED)]
+        return [entry for entry in self.entries if entry.layout not in (CORRECTED, CARRIED, ADJUSTED)]
 
     def of(self, source: str) -> list[Entry]:
         """The source's entries that hold rows."""

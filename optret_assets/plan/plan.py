@@ -9,7 +9,7 @@ from optret_assets.lake.basis import digest
 from optret_assets.lake.machine import Machine
 from optret_assets.lake.partitions import WHOLE, Axis, OwnYears, Partitioning
 from optret_assets.lake.store import Lake
-from optret_assets.market.calendar import last_trading_day, trading_days, trading_days_between
+from optret_assets.market.calendar import Calendar
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
 from optret_assets.plan.arrival import Arrival, arrival
 from optret_assets.plan.manifest import Manifest
@@ -61,21 +61,36 @@ class Plan:
         return axis.keys() if isinstance(axis, OwnYears) else self._partitions[axis]
 
     @cached_property
+    def calendar(self) -> Calendar:
+        market = self.settings.market
+        return Calendar(market.calendar).as_traded(self._quoted_days, market.extra_sessions)
+
+    @cached_property
+    def _quoted_days(self) -> set[date]:
+        return self.manifest.days("quotes")
+
+    @cached_property
     def data_days(self) -> set[date]:
         """The trading days that have both quotes and stock prices, unless they are still arriving."""
         return self._days_with_rows - set(self.arrival.pending)
 
     @cached_property
     def arrival(self) -> Arrival:
-        return arrival(self.manifest, self.stock_source, self._days_with_rows, self.settings.study.complete_through)
+        complete_through = self.settings.study.complete_through
+        return arrival(self.manifest, self.calendar, self.stock_source, self._days_with_rows, complete_through)
 
     @cached_property
     def _days_with_rows(self) -> set[date]:
-        return self.manifest.days("quotes") & self.manifest.days(self.stock_source) & set(trading_days())
+        return self._quoted_days & self.manifest.days(self.stock_source) & set(self.calendar.days)
 
     @property
     def stock_source(self) -> str:
         return "stocks" if self.settings.sources.stocks else "quotes"
+
+    @property
+    def has_trade_prices(self) -> bool:
+        """Whether any quotes are the prices of trades, with no bid and ask."""
+        return any("price" in entry.filled for entry in self.manifest.of("quotes"))
 
     @property
     def has_dividends(self) -> bool:
@@ -102,7 +117,8 @@ class Plan:
     def incomplete_month(self) -> str | None:
         """The study's last month, if the data ends inside it."""
         month = self.span[1]
-        return month if self.data_days and max(self.data_days) < last_trading_day(last_day(month)) else None
+        close = self.calendar.scheduled.last_trading_day(last_day(month))
+        return month if self.data_days and max(self.data_days) < close else None
 
     @cached_property
     def state(self) -> str:
@@ -112,7 +128,7 @@ class Plan:
 
     def studied_days(self, month: str) -> list[date]:
         """The month's data days; none if it lies before the study and only serves look-backs."""
-        days = trading_days_between(first_day(month), last_day(month))
+        days = self.calendar.between(first_day(month), last_day(month))
         return [day for day in days if day in self.data_days and month >= self.span[0]]
 
     def needs_options(self, month: str) -> bool:
@@ -121,8 +137,8 @@ class Plan:
 
     @cached_property
     def periods(self) -> list[Period]:
-        first, last = self.span
-        return holding_periods(self.settings.study.horizon, self.data_days, first_day(first), last_day(last))
+        first, last = first_day(self.span[0]), last_day(self.span[1])
+        return holding_periods(self.calendar, self.settings.study.horizon, self.data_days, first, last)
 
     def formed_in(self, month: str) -> list[Period]:
         return self._by_month[0].get(month, [])

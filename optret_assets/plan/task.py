@@ -12,6 +12,7 @@ import pyarrow as pa
 from optret_assets.lake.basis import ask, digest, fact, recorded_so_far
 from optret_assets.lake.code import package_version
 from optret_assets.lake.task import BaseTask
+from optret_assets.market.calendar import Calendar
 from optret_assets.months import first_day, last_day
 from optret_assets.plan import dates
 from optret_assets.plan.periods import Period
@@ -35,6 +36,13 @@ class Task(BaseTask):
     @property
     def settings(self) -> Settings:
         return self.project.settings
+
+    @property
+    def calendar(self) -> Calendar:
+        """A month also depends on the trading days around it, which `begin` asks for."""
+        self.ask(setting, "market", "calendar")
+        calendar: Calendar = self._plan.calendar
+        return calendar
 
     @property
     def first_day(self) -> date:

@@ -72,6 +72,13 @@ def may_exercise_early(contract: Contract) -> bool:
 
 
 @kernel
+def european_floor(contract: Contract) -> float:
+    """The no-arbitrage floor of its European twin, which may lie below the intrinsic value."""
+    gain = contract.risky_spot - discounted_strike(contract, contract.years)
+    return max(gain if contract.is_call else -gain, 0.0)
+
+
+@kernel
 def floor_value(contract: Contract) -> float:
     """The no-arbitrage floor: the present value of exercising on the best date fixed in advance."""
     sign = 1.0 if contract.is_call else -1.0

@@ -1,4 +1,4 @@
-"""Implied volatilities and Greeks of American stock options, for whole columns of quotes."""
+"""Implied volatilities and Greeks of American and European options, for whole columns of quotes."""
 
 import math
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from optret_assets.pricing.contract import (
     SAME_TIME,
     Contract,
     escrowed_contract,
+    european_floor,
     floor_value,
     may_exercise_early,
 )
@@ -62,6 +63,7 @@ def implied_greeks(
     years: ArrayLike,
     rate: ArrayLike,
     is_call: ArrayLike,
+    is_european: ArrayLike = False,
     dividends: Dividends | None = None,
 ) -> Greeks:
     """The volatility that each price implies under the escrowed dividend model, and the Greeks there.
@@ -73,9 +75,10 @@ def implied_greeks(
     an input is missing or out of range, or the dividends are worth the whole stock. Only columns or dividend
     ranges that do not line up raise ValueError.
     """
-    *numbers, calls = np.broadcast_arrays(
+    *numbers, calls, european = np.broadcast_arrays(
         *(_column(values, np.float64) for values in (price, spot, strike, years, rate)),
         _column(is_call, np.bool_),
+        _column(is_european, np.bool_),
     )
     if calls.ndim != 1:
         raise ValueError(f"Quotes must be one-dimensional columns, not of shape {calls.shape}.")
@@ -90,7 +93,7 @@ def implied_greeks(
         raise ValueError(f"Dividend ranges must satisfy 0 <= start <= stop <= {len(amount)}.")
 
     results = np.empty((len(Greeks._fields), len(calls)))
-    _solve_rows(np.column_stack(numbers), calls.copy(), start, stop, ex_years, amount, results)
+    _solve_rows(np.column_stack(numbers), calls.copy(), european.copy(), start, stop, ex_years, amount, results)
     return Greeks(*results)
 
 
@@ -103,6 +106,7 @@ def _column(values: ArrayLike, dtype: type[Item]) -> NDArray[Item]:
 def _solve_rows(
     numbers: Floats,
     is_call: NDArray[np.bool_],
+    is_european: NDArray[np.bool_],
     start: NDArray[np.int64],
     stop: NDArray[np.int64],
     ex_years: Floats,
@@ -113,21 +117,21 @@ def _solve_rows(
         price, spot, strike, years, rate = numbers[row]
         own = slice(start[row], stop[row])
         contract = escrowed_contract(is_call[row], spot, strike, years, rate, ex_years[own], amount[own])
-        for field, result in enumerate(_solve(contract, price)):
+        for field, result in enumerate(_solve(contract, price, is_european[row])):
             results[field, row] = result
 
 
 @kernel
-def _solve(contract: Contract, price: float) -> tuple[float, ...]:
+def _solve(contract: Contract, price: float, is_european: bool) -> tuple[float, ...]:
     """One quote's implied volatility, delta, gamma, vega and theta."""
     for size in (price, contract.risky_spot, contract.strike, contract.years - SAME_TIME):
         if not 0 < size < math.inf:
             return UNSOLVED
-    floor = floor_value(contract)
+    floor = european_floor(contract) if is_european else floor_value(contract)
     if not (math.isfinite(contract.rate) and price > floor + FLOOR_TOLERANCE * contract.strike):
         return UNSOLVED
 
-    if may_exercise_early(contract):
+    if not is_european and may_exercise_early(contract):
         iv, valuation = american_volatility(contract, price, floor)
         if math.isnan(iv):
             return UNSOLVED

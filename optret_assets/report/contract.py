@@ -21,13 +21,13 @@ def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
     """Its terms, what the filters saw, and how far it got. Makes the table `verdict`."""
     query = "from filter_verdicts where formation_date = ? and upper(contract_id) = upper(?) order by contract_id != ?"
     task.db.sql(query, params=[period.formation_date, contract_id, contract_id]).limit(1).to_table("verdict")
-    rows = task.db.table("verdict").select("*, hedged_capital(delta, spot, quote_mid(bid, ask)) as capital").df()
+    rows = task.db.table("verdict").select("*, hedged_capital(delta, spot, quote_mid(bid, ask, price)) as capital").df()
     if rows.empty:
         raise OptretError(
             f"No contract with the id {contract_id!r} was quoted on the formation date {period.formation_date}.",
             f"`optret sql \"from filter_verdicts where formation_date = '{period.formation_date}'\"` lists them.",
         )
-    row, asked = rows.iloc[0], conditions(task.settings.sample)
+    row, asked = rows.iloc[0], conditions(task.settings.sample, not rows["has_spread"].fillna(True).iloc[0])
     is_dropped = pd.notna(row["dropped_by"])
     passed = list(asked).index(row["dropped_by"]) if is_dropped else len(asked)
     results = (["passed"] * passed + ["DROPPED"] + ["not reached"] * len(asked))[: len(asked)]
@@ -35,7 +35,9 @@ def verdict(task: Task, period: Period, contract_id: str) -> list[Sheet | str]:
         "greeks": f"iv {number(row['iv'], 4)}, delta {number(row['delta'], 4)}",
         "dividend": f"ex on {text(row['declared_ex_date'])}" if pd.notna(row["declared_ex_date"]) else "none",
         "volume": f"{count(row['week_volume'])} contracts" if pd.notna(row["week_volume"]) else "no volume in the data",
-        "quote": f"bid {number(row['bid'])}, ask {number(row['ask'])}",
+        "quote": f"price {number(row['price'])}"
+        if pd.notna(row["price"])
+        else f"bid {number(row['bid'])}, ask {number(row['ask'])}",
         "frozen": f"before: {number(row['previous_bid'])}, {number(row['previous_ask'])}, "
         f"stock {number(row['previous_spot'])}",
         "bounds": f"stock {number(row['spot'])}",
@@ -64,10 +66,23 @@ def ledger(task: Task, period: Period) -> list[Sheet | str]:
     if outcome.empty:
         return ['It has no return: its stock paid a dividend in the period, and [sample] has dividends = "all".']
     row = outcome.iloc[0]
+    title = f"Ledger, in {task.settings.market.currency} per formation-day share; gains run to the next row"
     return [
-        Sheet("Ledger, in dollars per formation-day share; gains run to the next row", task.sql("explain/ledger").df()),
+        Sheet(title, task.sql("explain/ledger").df()),
+        *_adjustments(task),
         f"It ended on {text(row['exit_date'])} ({row['exit_reason']}) with a gain of {number(row['gain'], 4)}: a "
         f"return of {percent(row['ret'], 4)} on its capital.",
+    ]
+
+
+def _adjustments(task: Task) -> list[str]:
+    """What changed its terms while it was held."""
+    currency = task.settings.market.currency
+    return [
+        f"On {day} the stock split, with {value:g} new shares for one, and the strike was divided by that."
+        if event == "split"
+        else f"On {day} the strike was cut by {value:g} {currency}, for a dividend that is part of the hedge's gain."
+        for day, event, value in task.sql("explain/adjustments").fetchall()
     ]
 
 

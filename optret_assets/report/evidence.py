@@ -16,6 +16,7 @@ from optret_assets.project import ProjectFolder
 from optret_assets.report.exhibits import Picture, Sheet
 from optret_assets.settings.file import Settings
 from optret_assets.settings.model_names import by_prominence, featured, lead
+from optret_assets.sources import facts
 
 if TYPE_CHECKING:
     from optret_assets.report.charts import Drawing
@@ -69,9 +70,15 @@ class Evidence:
         [(lacks_volume, has_equal_weights)] = self.db.sql(read_sql("report/shortfalls")).fetchall()
         return lacks_volume, has_equal_weights
 
+    @cached_property
+    def has_trade_prices(self) -> bool:
+        """Whether any prices come without quotes. The late entry then leads, and the options' spreads are assumed."""
+        return self.task.ask(facts.has_trade_prices)
+
     @property
     def weighting(self) -> str:
-        return "weighted by dollar open interest" + (" or, for want of it, equally" if self.shortfalls[1] else "")
+        by = f"weighted by open interest in {self.settings.market.currency}"
+        return by + (" or, for want of it, equally" if self.shortfalls[1] else "")
 
     def rows(self, table: str, **key: Any) -> pd.DataFrame:
         """The rows with those values, or with any of a list of them. Prominent models come first."""

@@ -4,7 +4,7 @@ from optret_assets.evaluation.inference import LEVEL, MIN_PERIODS, PAPER_LAGS, N
 from optret_assets.lake.basis import fact
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
-from optret_assets.report.formats import listing
+from optret_assets.report.formats import listing, share
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 SIMULATED = "All data here is simulated. These results say nothing about real markets."
@@ -19,9 +19,16 @@ EQUAL_WEIGHTS = "Where the quotes have no open interest, portfolios and buckets 
 def about_data(plan: Plan) -> list[str]:
     """Notices that hold for any use of the project's forecasts."""
     notices = [SIMULATED] if plan.project.is_simulated else []
-    if not plan.has_dividends:
+    if plan.has_trade_prices:
         notices.append(
-            "There is no dividend source. Stocks about to pay stay in the sample and their hedges miss the "
+            "The options have closing prices and no quotes. Trades bounce between the bid and the ask, which looks "
+            "like predictability, so judge a model by its late entry. Costs are assumed, at a spread of "
+            f"{share(plan.settings.costs.option_spread)} of the price: option_spread under [costs]."
+        )
+    if not plan.has_dividends:
+        some = ", so only the dividends for which strikes were cut are known" if plan.manifest.of("dividends") else ""
+        notices.append(
+            f"There is no dividend source{some}. Stocks about to pay stay in the sample and their hedges miss the "
             "payment, which biases the returns of calls and puts in opposite directions. Add [sources.dividends]."
         )
     if departures := plan.settings.sample.departures:

@@ -38,7 +38,7 @@ class Changes:
         self.before: dict[str, dict[str, Path | None]] = {}
         kept, self._current = Repair(self._lake).before(), set(catalog.pipeline.nodes(catalog.plan))
         scanned = kept.get(SCAN) or self._lake.path(*SCAN)
-        now = manifest_rows(catalog.plan.manifest)
+        now = manifest_rows(catalog.plan.manifest, catalog.plan.calendar)
         self._revised = revisions(pd.read_parquet(scanned), now) if scanned.is_file() and len(now) else pd.DataFrame()
         # The partitions of a month whose files were removed stay on disk, but have left the tables.
         months = set(self._revised.get("month", ()))

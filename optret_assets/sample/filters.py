@@ -16,7 +16,7 @@ from optret_assets.settings.sample import SampleRules
 
 # In the order of sql/sample/filter_verdicts.sql, each with the condition on which a contract stays.
 FILTERS = {
-    "nonstandard": "standard settlement and size, no index, and a common stock where known",
+    "nonstandard": "standard settlement and size, a common stock where known, and no index unless admitted",
     "greeks": "a delta, and an implied volatility of at least {min_iv:g}",
     "dividend": "no declared cash dividend goes ex in the holding period",
     "volume": "traded in the last {volume_days} calendar days; where the data has no volume, any open interest",
@@ -27,15 +27,21 @@ FILTERS = {
     "monotonicity": "a mid not above (call) or below (put) that of the next lower strike",
     "capital": "abs(delta * spot - mid) is positive, and at least {min_capital:g} times the mid",
 }
+WITHOUT_QUOTES = {
+    "volume": "a trade on the formation date",
+    "quote": "a price of at least {min_mid:g}",
+    "frozen": "anything: a trade is never stale",
+}
 # The SQL compares prices as decimals of six places; the suite repeats it in floating point.
 ROUNDING = 4e-6
 EARLY = " (early: the data skips the close)"
 Count = tuple[date, str | None, int]  # a row of filter_counts.sql
 
 
-def conditions(rules: SampleRules) -> dict[str, str]:
+def conditions(rules: SampleRules, has_trade_prices: bool) -> dict[str, str]:
     """What each filter asks for under those settings."""
-    asked = {name: condition.format(**rules.thresholds) for name, condition in FILTERS.items()}
+    written = FILTERS | (WITHOUT_QUOTES if has_trade_prices else {})
+    asked = {name: condition.format(**rules.thresholds) for name, condition in written.items()}
     return asked | ({} if rules.drop_frozen else {"frozen": "anything: the filter is off"})
 
 
@@ -92,7 +98,9 @@ def _funnel(rows: Iterable[Count]) -> pd.DataFrame:
 def margins(positions: pd.DataFrame, rules: SampleRules) -> pd.DataFrame:
     """How far inside each filter every position lies; negative is outside. Worked out apart from the SQL."""
     p = positions
-    mid, spread, side = (p.bid + p.ask) / 2, p.ask - p.bid, np.where(p.is_call, 1, -1)
+    bid, ask = p.bid.fillna(p.price), p.ask.fillna(p.price)
+    mid, spread, side = (bid + ask) / 2, ask - bid, np.where(p.is_call, 1, -1)
+    is_priced = (bid > 0) & ((spread > 0) | p.price.notna())
 
     def holds(condition: "pd.Series[bool]") -> "pd.Series[float]":
         return condition.fillna(False).astype(float) - 1
@@ -106,7 +114,7 @@ def margins(positions: pd.DataFrame, rules: SampleRules) -> pd.DataFrame:
         "greeks": least(holds(p.delta.notna()), p.iv - rules.min_iv),
         "dividend": holds(p.declared_ex_date.isna()),
         "volume": p.week_volume.astype(float).fillna(p.open_interest.astype(float).abs()).fillna(1) - 1,
-        "quote": least(holds((p.bid > 0) & (spread > 0)), mid - rules.min_mid, rules.max_spread * mid - spread),
+        "quote": least(holds(is_priced), mid - rules.min_mid, rules.max_spread * mid - spread),
         "frozen": (spread - (p.delta * (p.spot - p.previous_spot)).abs()).where(is_unchanged, 0),
         "bounds": least(mid - side * (p.spot - p.strike), p.spot.where(p.is_call, p.strike) - mid),
         "expiry": least(holds(p.is_monthly), (p.expiry - p.formation_date).dt.days - rules.min_days),

@@ -23,7 +23,8 @@ def daily_ledger(task: Task) -> DuckDBPyRelation:
     store_priced_days(task)
     task.store("held_positions", "holding_prices", "relevant_quotes")
     task.define("holding_days")
-    task.store("holding_quotes", "holding_marks")
+    task.store("holding_quotes", strike_tick=task.settings.market.strike_tick)
+    task.store("holding_marks")
     return task.sql("ledger")
 
 

@@ -11,19 +11,19 @@ from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.sample.filters import conditions, funnel
 from optret_assets.sample.tables import FILTER_VERDICTS, POSITIONS
-from optret_assets.settings.sample import SampleRules
 
 REMEDIES = {
-    "nonstandard": "Add options on common stocks. Those on indices, and adjusted or mini contracts, are left out.",
+    "nonstandard": "Add options on common stocks. Adjusted and mini contracts are left out, and so are "
+    "options on indices unless index_options = true under [sample].",
     "dividend": "Add stocks that pay less often, and check the dates in the dividend source.",
     "volume": "Check the column of volume, which counts only on the day of the last trade. If the files record no "
     "volume, remove that column.",
-    "quote": "Check that the bids and asks are closing quotes in dollars, and not swapped or copies of one price. "
+    "quote": "Check that the bids and asks are closing quotes per share, and not swapped or copies of one price. "
     "`min_mid` and `max_spread` under [sample] set the limits.",
     "frozen": "The files repeat an earlier day's quotes. Fetch those days again.",
     "bounds": "Check that calls and puts are not swapped, and that prices, strikes and the stock's price are in "
-    "dollars and not adjusted for later splits.",
-    "expiry": "Add the contracts that expire on a third Friday, or lower `min_days` under [sample].",
+    "the same unit and not adjusted for later splits.",
+    "expiry": "Add the contracts that expire with the monthly series, or lower `min_days` under [sample].",
     "monotonicity": "Check that calls and puts are not swapped.",
     "capital": "Check the deltas, or lower `min_capital` under [sample].",
 }
@@ -33,12 +33,12 @@ GREEK_REMEDIES = {
     "quotes do.",
     "quote": "Most have no bid and ask, as in Yahoo's chains outside trading hours. Save the quotes at the close.",
     "order": "Most have a bid above the ask. Check that the two columns are not swapped.",
-    "nothing": "Check that calls and puts are not swapped, and that prices and strikes are in dollars. If the "
+    "nothing": "Check that calls and puts are not swapped, and that prices and strikes are in one unit. If the "
     'vendor\'s Greeks are missing, set greeks = "computed" under [sources.quotes].',
 }
 
 
-def explain_drops(db: DuckDBPyConnection, rules: SampleRules) -> OptretError | None:
+def explain_drops(db: DuckDBPyConnection, plan: Plan) -> OptretError | None:
     """Name the filter that dropped most of `filter_verdicts`, and the one that took the last. None if none dropped."""
     steps = funnel(db)
     quoted, dropping = steps["left"].iloc[0], steps[steps["dropped"] > 0]
@@ -47,7 +47,7 @@ def explain_drops(db: DuckDBPyConnection, rules: SampleRules) -> OptretError | N
         return None
     causes = [
         f"The `{name}` filter dropped {dropped:,} of the {quoted:,} contracts. Its condition is: "
-        f"{conditions(rules)[name]}."
+        f"{conditions(plan.settings.sample, plan.has_trade_prices)[name]}."
         for name, dropped in zip(named["filter"], named["dropped"], strict=True)
     ]
     return OptretError(" ".join(causes), " ".join(_remedy(db, name) for name in named["filter"]))
@@ -69,7 +69,7 @@ def explain_months(plan: Plan, months: list[str]) -> OptretError | None:
         return None
     with connect(plan.settings.compute.machine, lake.folder) as db:
         read_parquet(db, paths, by_name=True).create_view(FILTER_VERDICTS.name)
-        return explain_drops(db, plan.settings.sample)
+        return explain_drops(db, plan)
 
 
 def no_positions(plan: Plan) -> OptretError | None:

@@ -5,7 +5,8 @@ from optret_assets.market.columns import CONTRACT_ID, DATE, FORMATION_DATE, TERM
 from optret_assets.sources.tables import MARKET, TICKER
 
 POSITION_KEY = ("formation_date", "contract_id")
-SPOT = Column("spot", "double", "The stock's close, dollars.")
+HELD = ("bid", "ask", "open_interest", "iv", "delta", "gamma", "vega", "theta", "contract_size", "is_european")
+SPOT = Column("spot", "double", "The stock's close.")
 
 FILTER_VERDICTS = Table(
     "filter_verdicts",
@@ -38,9 +39,9 @@ POSITIONS = Table(
         FORMATION_DATE,
         *TERMS,
         SPOT,
-        *(column for column in MARKET if column.name != "volume" and column.type != "boolean"),
-        Column("mid", "double", "Mean of bid and ask."),
-        Column("dollar_open_interest", "double", "Open interest times mid times 100."),
+        *(column for column in MARKET if column.name in HELD),
+        Column("mid", "double", "Mean of bid and ask, or the price where the source has no quotes."),
+        Column("dollar_open_interest", "double", "Open interest times mid times the contract's size."),
         Column("weight", "double", "In portfolios: dollar open interest, or 1 on a date on which the data lacks it."),
         TICKER,
     ),
@@ -61,7 +62,7 @@ UNDECLARED_SPLITS = Table(
 LEDGER = Table(
     "ledger",
     "Each position on each day that it is held, in the month in which its holding period ends. Returns and costs are "
-    "made from it. Prices are dollars per formation-day share.",
+    "made from it. Prices are per formation-day share.",
     (*POSITION_KEY, "date"),
     (
         FORMATION_DATE,
@@ -74,6 +75,7 @@ LEDGER = Table(
         Column("held_value", "double", "The mid of a usable quote, or else the Black-Scholes value."),
         Column("option_value", "double", "The same, but on the last day what the position ends with."),
         Column("delta", "double", "That of a usable quote with Greeks, or else Black-Scholes'."),
+        Column("is_usable", "boolean", "The day has a usable quote, or a usable price from a trade."),
         Column("half_spread", "double", "Half the spread of a usable quote; null without one."),
         Column("exit_mid", "double", "At the period's end, the mid of any quote, usable or not."),
         Column("is_filled", "boolean", "A needed value or delta came from Black-Scholes."),
@@ -93,7 +95,7 @@ OPTION_RETURNS = Table(
         Column("exit_date", "date", "Day on which the position was closed."),
         Column("exit_reason", "varchar", "period_end, expiry, exercise, delisted, adjusted or vanished."),
         Column("filled_days", "integer", "Days on which a needed value or delta came from Black-Scholes."),
-        Column("gain", "double", "Dollars per formation-day share, after the hedge and interest."),
+        Column("gain", "double", "Per formation-day share, after the hedge and interest."),
         Column("ret", "double", "Gain over abs(delta * spot - mid) at formation, a decimal."),
     ),
 )

@@ -12,6 +12,7 @@ from pydantic import (
 )
 
 from optret_assets.settings.evidence import Costs, SampleSizes
+from optret_assets.settings.market import US_MARKET, Market, with_market_defaults
 from optret_assets.settings.models import Experiment, Models
 from optret_assets.settings.operations import Compute, Updates
 from optret_assets.settings.sample import Characteristics, SampleRules, Study
@@ -47,6 +48,7 @@ class Settings(Section):
     """The whole file."""
 
     sources: Sources
+    market: Market = US_MARKET
     study: Study = Study()
     sample: SampleRules = SampleRules()
     characteristics: Characteristics = Characteristics()
@@ -84,6 +86,11 @@ class Settings(Section):
             if isinstance(section, FileSource):
                 section.refuse_idle_keys(name)
         return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_its_market(cls, file: Any) -> Any:
+        return with_market_defaults(file) if isinstance(file, dict) else file
 
     @model_validator(mode="before")
     @classmethod

@@ -38,6 +38,7 @@ class SampleRules(Section):
     """The filters' thresholds, and the four rules in which the paper differs. `preset` changes their defaults."""
 
     preset: Literal["standard", "replication"] = "standard"
+    index_options: bool = False
     min_iv: float = Field(default=0.01, ge=0.01, le=1)
     volume_days: int = Field(default=7, ge=1, le=25)
     min_mid: float = Field(default=0.125, ge=0, le=1000)
@@ -56,7 +57,7 @@ class SampleRules(Section):
     @property
     def thresholds(self) -> dict[str, Any]:
         """What the filters read."""
-        return self.model_dump(exclude={"preset", "missing_exit", "dividends"})
+        return self.model_dump(exclude={"preset", "index_options", "missing_exit", "dividends"})
 
     @property
     def departures(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from optret_assets.settings.section import Section
 
 Size = Literal["tiny", "demo", "paper"]
 Premium = Literal["strong", "paper", "none"]
+Prices = Literal["quotes", "trades"]
 
 
 class Simulation(Section):
@@ -15,3 +16,4 @@ class Simulation(Section):
     seed: int
     premium: Premium
     noise: float
+    prices: Prices = "quotes"

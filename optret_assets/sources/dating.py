@@ -12,7 +12,7 @@ from typing import Any
 
 from optret_assets.errors import OptretError, name_some
 from optret_assets.lake.database import connect
-from optret_assets.market.calendar import trading_days
+from optret_assets.market.calendar import Calendar
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
 from optret_assets.plan.manifest import Entry, rows_by_day
@@ -35,13 +35,13 @@ def require_sound_dates(plan: Plan) -> None:
     days = {source.name: sorted(plan.manifest.days(source.name)) for source in (QUOTES, STOCKS, CRSP, FACTORS)}
     for source in (QUOTES, STOCKS, CRSP):
         _refuse_strays(plan, source, days[source.name])
-    _refuse_closed_days(days[QUOTES.name])
+    _refuse_closed_days(days[QUOTES.name], plan.calendar)
     for source in (STOCKS, CRSP, FACTORS):
         _refuse_sparse_files(plan.manifest.of(source.name), days[source.name], days[QUOTES.name])
 
 
-def _refuse_closed_days(quoted: list[date]) -> None:
-    if quoted and set(quoted).isdisjoint(trading_days()):
+def _refuse_closed_days(quoted: list[date], calendar: Calendar) -> None:
+    if quoted and set(quoted).isdisjoint(calendar.days):
         raise OptretError(
             f"No trading day has option quotes: the exchange was closed on {name_some([str(day) for day in quoted])}.",
             "Quotes that were saved on a weekend or a holiday are those of the trading day before. Give them its "

@@ -13,14 +13,15 @@ from duckdb import DuckDBPyRelation
 from optret_assets.errors import OptretError
 from optret_assets.lake.basis import fact
 from optret_assets.lake.database import count_rows
-from optret_assets.market.calendar import FIRST_DAY, LAST_DAY, last_trading_day
+from optret_assets.market.calendar import FIRST_DAY, LAST_DAY
 from optret_assets.plan import Plan
 from optret_assets.plan.task import Task
 from optret_assets.sources import fields
+from optret_assets.sources.carrying import shows_adjustments
 from optret_assets.sources.fields import Source
 from optret_assets.sources.raw import distinct_rows, provide_raw
 
-KINDS = {"split", "new_name", "delisting_value"}
+KINDS = {"split", "strike_cut", "new_name", "delisting_value"}
 
 
 @fact("the columns of [sources.events]")
@@ -33,14 +34,14 @@ def stage_events(task: Task) -> DuckDBPyRelation:
     """Each event under its stock's first name, on a trading day."""
     if files := task.ask(files_without_events):
         raise OptretError(
-            f"{files[0]} has no row with a split, a new_name or a delisting_value.",
+            f"{files[0]} has no row with a split, a strike_cut, a new_name or a delisting_value.",
             "Name its columns so, or map them with `columns` under [sources.events].",
         )
     provide_raw(task, fields.EVENTS)
     listed = task.sql("sources/listed_events").to_arrow_table()
     rows = [row for row in listed.to_pylist() if FIRST_DAY < row["date"] < LAST_DAY]
     for row in rows:
-        row["date"] = last_trading_day(row["date"] - timedelta(days=1), back=-1)
+        row["date"] = task.calendar.last_trading_day(row["date"] - timedelta(days=1), back=-1)
     rows = _with_successors(rows)
     _name_stocks(rows)
     task.provide("named_events", pa.Table.from_pylist(rows, listed.schema))
@@ -85,7 +86,10 @@ def _name_stocks(rows: list[dict[str, Any]]) -> None:
 
 def may_have_events(plan: Plan) -> bool:
     """Whether a source has a column for any."""
-    return bool(plan.settings.sources.events) or any("lists_splits" in e.filled for e in plan.manifest.of("stocks"))
+    entries = plan.manifest.entries
+    return bool(plan.settings.sources.events) or any(
+        "lists_splits" in e.filled or shows_adjustments(e) for e in entries
+    )
 
 
 @fact("later events")

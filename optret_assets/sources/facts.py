@@ -47,6 +47,12 @@ def stock_source(plan: Plan) -> str:
     return plan.stock_source
 
 
+@fact("the columns of [sources.quotes]")
+def has_trade_prices(plan: Plan) -> bool:
+    """Whether any quotes have no bid and ask."""
+    return plan.has_trade_prices
+
+
 @fact("[sources.dividends]")
 def has_dividends(plan: Plan) -> bool:
     """Whether any source has them."""

@@ -86,6 +86,7 @@ QUOTES = Source(
         Field("strike", "number", "value", {**PRICE, "thousandths": 1000}),
         Field("bid", "number", "column", PRICE),
         Field("ask", "number", "column", PRICE),
+        Field("price", "number", units=PRICE),
         Field("volume", "count"),
         Field("last_trade_date", "moment", aliases=LAST_TRADE_NAMES),
         Field("open_interest", "count"),
@@ -101,8 +102,14 @@ QUOTES = Source(
         Field("expiry_indicator", "text"),
         Field("index_flag", "id"),
         Field("issue_type", "id"),
+        Field("exercise_style", "text"),
+        # What an exchange's own files have.
+        Field("lasting_id", "id"),
+        Field("open_shares", "count"),
+        Field("open_shares_change", "count"),
+        Field("notional_volume", "number"),
     ),
-    flags=("vendor_greeks", "has_volume", "has_open_interest"),
+    flags=("vendor_greeks", "has_spread", "has_volume", "has_open_interest"),
 )
 
 STOCKS = Source(
@@ -141,7 +148,7 @@ DIVIDENDS = Source(
         Field("cancel_flag", "id"),
         Field("split", "ratio"),
     ),
-    flags=("has_latest_name", "is_split_adjusted", "is_carried"),
+    flags=("has_latest_name", "is_split_adjusted", "is_carried", "is_from_strikes"),
     dated_by=f"""case
         when ex_date is not null then known_date(declare_date, ex_date, {NOTICE_MONTHS})
         when is_paid(cancel_flag, kind, amount) then unreadable('ex_date', '')
@@ -213,6 +220,7 @@ EVENTS = _whole(
     Field("date", "date", "value"),
     Field("underlying", "id", "value"),
     Field("split", "ratio"),
+    Field("strike_cut", "number", units=PRICE),
     Field("new_name", "id"),
     Field("delisting_value", "number", units=PRICE),
     flags=("has_latest_name",),

@@ -1,4 +1,4 @@
-"""The American-option solver as a SQL function, for quotes whose Greeks are not the vendor's."""
+"""The solver of implied volatilities as a SQL function, for quotes whose Greeks are not the vendor's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +13,8 @@ from optret_assets.sources.fields import GREEKS
 
 @contextmanager
 def implied_greeks_in_sql(db: DuckDBPyConnection) -> Iterator[None]:
-    """Define `implied_greeks(mid, spot, strike, years, rate, is_call, dividend_years, dividend_amounts)`."""
-    parameters = ["double"] * 5 + ["boolean", "double[]", "double[]"]
+    """Define `implied_greeks(mid, spot, strike, years, rate, is_call, is_european, dividend_years, amounts)`."""
+    parameters = ["double"] * 5 + ["boolean", "boolean", "double[]", "double[]"]
     result = duckdb.struct_type(dict.fromkeys(GREEKS, duckdb.sqltype("double")))
     db.create_function("implied_greeks", _solve, [*parameters], result, type=PythonUDFType.ARROW)
     try:
@@ -30,6 +30,7 @@ def _solve(
     years: pa.ChunkedArray,
     rate: pa.ChunkedArray,
     is_call: pa.ChunkedArray,
+    is_european: pa.ChunkedArray,
     dividend_years: pa.ChunkedArray,
     dividend_amounts: pa.ChunkedArray,
 ) -> pa.StructArray:
@@ -45,6 +46,7 @@ def _solve(
         years=years.to_numpy(),
         rate=rate.to_numpy(),
         is_call=is_call.to_numpy(),
+        is_european=is_european.to_numpy(),
         dividends=Dividends(stop - counts, stop, times.flatten().to_numpy(), amounts.flatten().to_numpy()),
     )
     return pa.StructArray.from_arrays([getattr(greeks, name) for name in GREEKS], names=GREEKS)

@@ -28,16 +28,17 @@ class SourceFile:
 
 def list_files(project: ProjectFolder) -> list[SourceFile]:
     """Opens none of them, but for the index of an archive."""
-    sources = project.settings.sources
+    sources, market = project.settings.sources, project.settings.market
     files, code = [], version_of(*SCANNING, *(f"sql:{name}" for name in sql_under("sources/reading"))).hash
+    market_keys = [market.calendar, market.time_zone, market.strike_tick]
     for source in SOURCES.values():
         settings: FileSource | None = getattr(sources, source.name)
         claimed: set[str] = set()
         # A file that two groups match belongs to the later, which is the exception to the first.
         for group in reversed(settings.groups) if settings else ():
-            matcher = Matcher(source, group, needs_spot=sources.stocks is None)
+            matcher = Matcher(source, group, needs_spot=sources.stocks is None, market=market)
             described = group.model_dump(exclude={"files", "more", "check_stock_prices"})
-            reader = digest([source.name, described, matcher.needs_spot, code])
+            reader = digest([source.name, described, matcher.needs_spot, market_keys, code])
             names = _names(project, source.name, group) - claimed
             claimed |= names
             for name in sorted(names):

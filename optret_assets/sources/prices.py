@@ -8,12 +8,12 @@ from duckdb import DuckDBPyRelation
 from optret_assets.errors import OptretError, name_some
 from optret_assets.lake.basis import fact
 from optret_assets.lake.database import count_rows
-from optret_assets.market.calendar import last_trading_day
 from optret_assets.months import first_day, shift
 from optret_assets.plan import Plan
 from optret_assets.plan.dates import studied_days
 from optret_assets.plan.task import Task
 from optret_assets.sources import facts, fields
+from optret_assets.sources.chains import provide_indices
 from optret_assets.sources.contradictions import SUDDEN, StockDay, rejections
 from optret_assets.sources.dividends_ahead import provide_splits
 from optret_assets.sources.events import define_later_splits, provide_named
@@ -89,7 +89,7 @@ def _find_contradictions(task: Task) -> None:
     task.store("sources/parity_gaps", largest_gap=SUDDEN)
     first_days = task.db.table("parity_gaps").aggregate("arg_min(is_apart, date) as is_apart", "underlying")
     if first_days.filter("is_apart").fetchall():
-        since = last_trading_day(first_day(task.partition), DAYS_COMPARED)
+        since = task.calendar.last_trading_day(first_day(task.partition), DAYS_COMPARED)
         _listed_prices(task, shift(task.partition, -1)).create_view("listed_closes")
         task.skip_before("incoming_quotes", since)
         task.sql("sources/parity_pairs").insert_into("parity_pairs")
@@ -128,5 +128,6 @@ def history_from_stocks(task: Task) -> DuckDBPyRelation:
     provide_named(task, fields.QUOTES, _with_month_before(task.partition))
     task.db.view("raw_quotes").create_view("quotes")
     provide_trading_days(task)
+    provide_indices(task)
     task.define("sample/priced_days", "sample/price_jumps")
     return task.sql("sources/stock_history")

@@ -10,7 +10,6 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import count_rows, read_parquet
 from optret_assets.lake.table import quote
-from optret_assets.market.calendar import last_trading_day, trading_days_between
 from optret_assets.months import first_day, last_day
 from optret_assets.plan.manifest import Entry
 from optret_assets.plan.task import Task
@@ -71,8 +70,9 @@ def scanned_rows(
 
 def provide_trading_days(task: Task) -> None:
     """Make the table `trading_days`, for the task's month."""
-    days = trading_days_between(first_day(task.partition), last_day(task.partition))
-    task.provide("trading_days", pa.table({"date": days, "previous_date": [last_trading_day(day, 1) for day in days]}))
+    days = task.calendar.between(first_day(task.partition), last_day(task.partition))
+    before = [task.calendar.last_trading_day(day, 1) for day in days]
+    task.provide("trading_days", pa.table({"date": days, "previous_date": before}))
 
 
 def distinct_rows(task: Task, name: str, key: Sequence[str]) -> DuckDBPyRelation:

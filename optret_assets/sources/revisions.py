@@ -42,7 +42,7 @@ def with_files_named(plan: Plan, reasons: Mapping[Node, str]) -> dict[Node, str]
     stale, lake = dict(reasons), plan.lake
     if Node("scan", WHOLE) not in stale or not lake.record("scan", WHOLE):
         return stale
-    revised = revisions(pd.read_parquet(lake.path("scan", WHOLE)), manifest_rows(plan.manifest))
+    revised = revisions(pd.read_parquet(lake.path("scan", WHOLE)), manifest_rows(plan.manifest, plan.calendar))
     for node, reason in stale.items():
         sources = [name for name in set(revised["source"]) if node.table == "scan" or f"[sources.{name}]" in reason]
         if sources:

@@ -11,14 +11,16 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.basis import digest
 from optret_assets.lake.database import connect
 from optret_assets.lake.store import Lake
+from optret_assets.market.built_in import MARKETS
 from optret_assets.plan import Plan
 from optret_assets.plan.manifest import PASSED_OVER, Entry, Manifest
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.batches import finish, finished_entries, is_intact, write_by_month
-from optret_assets.sources.carrying import carried
+from optret_assets.sources.carrying import adjusted, carried
 from optret_assets.sources.correcting import corrected
 from optret_assets.sources.corrections import CORRECTIONS_FILE, Correction, read_corrections
 from optret_assets.sources.dating import require_sound_dates
+from optret_assets.sources.layouts import KNOWN
 from optret_assets.sources.listing import SourceFile, list_files
 from optret_assets.sources.reading.reader import Readable, batches, read
 from optret_assets.sources.tickers import gather_roster
@@ -36,6 +38,7 @@ def scan(project: ProjectFolder, on_progress: Callable[[int, int], None] = lambd
             known = {entry.stamp: entry for folder in folders for entry in finished_entries(project.lake, folder)}
             manifest = _scanned(project, files, known, corrections, on_progress)
         plan = Plan(project, manifest)
+        _require_market(plan)
         if manifest is not before:
             require_sound_dates(plan)
         _require_data(plan)
@@ -67,6 +70,7 @@ def _scanned(
             on_progress(done + len(others), len(unread))
         entries = corrected(db, project.lake, Manifest([known[file.stamp] for file in files]), corrections)
         entries += list(carried(db, project.lake, entries, project.settings.sources))
+        entries += list(adjusted(db, project.lake, entries, project.settings.market.strike_tick))
         return Manifest(entries, _hash(corrections), gather_roster(db, project.lake, entries))
 
 
@@ -128,6 +132,17 @@ def _read(db: DuckDBPyConnection, lake: Path, files: list[Readable], stamps: lis
         Entry(source.name, f.file.name, layout, stamp, batch, {}) for f, stamp in zip(files, stamps, strict=True)
     ]
     return finish(db, source, folder, entries)
+
+
+def _require_market(plan: Plan) -> None:
+    """Under another market's calendar and contracts, an exchange's files would give wrong returns or none."""
+    name, markets = plan.settings.market.name, {layout.name: layout.market for layout in KNOWN["quotes"]}
+    for entry in plan.manifest.files:
+        if name in MARKETS and (own := markets.get(entry.layout)) and own != name:
+            raise OptretError(
+                f"{entry.file} is a file of the market {own}, and this project's market is {name}.",
+                f'Set name = "{own}" under [market].',
+            )
 
 
 def _require_data(plan: Plan) -> None:

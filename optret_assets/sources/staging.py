@@ -5,18 +5,18 @@ from datetime import date
 from functools import cache
 
 import pandas as pd
-import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import name_some
 from optret_assets.lake.basis import digest, fact
 from optret_assets.lake.partitions import Axis
-from optret_assets.market.calendar import FIRST_DAY, last_trading_day, third_friday, trading_days
+from optret_assets.market.calendar import FIRST_DAY, Calendar
 from optret_assets.months import first_day, months_between, shift
 from optret_assets.plan import Plan
 from optret_assets.plan.manifest import PASSED_OVER, Manifest
 from optret_assets.plan.task import Task
 from optret_assets.sources import facts, fields
+from optret_assets.sources.chains import store_chain_terms
 from optret_assets.sources.dividends_ahead import provide_coming_dividends
 from optret_assets.sources.events import define_later_splits, provide_named
 from optret_assets.sources.implied import implied_greeks_in_sql
@@ -49,12 +49,12 @@ def scanned_files(task: Task) -> DuckDBPyRelation:
     if others := [entry.file for entry in files.manifest.files if entry.layout == PASSED_OVER]:
         task.notes["other tables in archives, passed over"] = name_some(others)
     task.notes["months"] = " to ".join(files.span)
-    return task.db.from_df(manifest_rows(files.manifest))
+    return task.db.from_df(manifest_rows(files.manifest, task.calendar))
 
 
-def manifest_rows(manifest: Manifest) -> pd.DataFrame:
+def manifest_rows(manifest: Manifest, calendar: Calendar) -> pd.DataFrame:
     """The manifest as a table."""
-    open_days = {day.isoformat() for day in trading_days()}
+    open_days = {day.isoformat() for day in calendar.days}
     is_closed = cache(lambda day: day >= FIRST_DAY.isoformat() and day not in open_days)
     return pd.DataFrame(
         {
@@ -92,8 +92,7 @@ def stage_quotes(task: Task) -> DuckDBPyRelation:
 def provide_incoming_quotes(task: Task, months: list[str]) -> None:
     """Make `raw_quotes` and `incoming_quotes` views. The step needs the table `trading_days`."""
     provide_named(task, fields.QUOTES, months)
-    task.store("sources/listed_chains", "sources/nonstandard_names")
-    _provide_expiries(task)
+    store_chain_terms(task)
     task.define("sources/incoming_quotes")
 
 
@@ -116,12 +115,3 @@ def dividend_months(month: str) -> list[str]:
 def first_dividend_day(plan: Plan, month: str) -> date:
     """The first partition also takes what was declared before it, since that may go ex after it."""
     return first_day(dividend_months(month)[0] if month == plan.partitions(Axis.MONTHS)[0] else month)
-
-
-def _provide_expiries(task: Task) -> None:
-    """Map each listed expiry, which may be a Saturday or a holiday, to its last trading day."""
-    listed: list[date] = [day for (day,) in task.db.sql("select distinct expiry from listed_chains").fetchall()]
-    last = [last_trading_day(day) for day in listed]
-    is_monthly = [day == last_trading_day(third_friday(day.year, day.month)) for day in last]
-    schema = pa.schema({"listed": pa.date32(), "expiry": pa.date32(), "is_monthly": pa.bool_()})
-    task.provide("expiries", pa.table([listed, last, is_monthly], schema=schema))

@@ -13,17 +13,26 @@ IN_UNIVERSE = Column("in_universe", "boolean", "A US common stock on NYSE, AMEX 
 TICKER = Column("ticker", "varchar", "The stock's name on that day: `underlying`, until [sources.events] changes it.")
 
 MARKET = (
-    Column("bid", "double", "Closing bid, dollars per share."),
-    Column("ask", "double", "Closing ask, dollars per share."),
+    Column("bid", "double", "Closing bid, per share."),
+    Column("ask", "double", "Closing ask, per share."),
+    Column("price", "double", "In place of both, the closing price; null on a day without trades."),
     Column("volume", "bigint", "Contracts traded that day."),
     Column("open_interest", "bigint", "Contracts open."),
     Column("iv", "double", "Implied volatility, a yearly decimal."),
     Column("delta", "double", "Negative for puts."),
-    Column("gamma", "double", "Per dollar of the stock."),
-    Column("vega", "double", "Dollars per 1.00 of volatility."),
-    Column("theta", "double", "Dollars per year."),
-    Column("is_standard", "boolean", "Standard settlement and size, no index, and a common stock where known."),
+    Column("gamma", "double", "Per unit of the stock's price."),
+    Column("vega", "double", "Per 1.00 of volatility."),
+    Column("theta", "double", "Per year."),
+    Column(
+        "is_standard",
+        "boolean",
+        "Standard settlement and size, a common stock where known, and no index unless admitted.",
+    ),
     Column("is_monthly", "boolean", "Expires with the standard monthly series."),
+    Column("contract_size", "integer", "Shares in a standard contract."),
+    Column("is_index", "boolean", "An option on an index."),
+    Column("is_european", "boolean", "It cannot be exercised before its expiry."),
+    Column("has_spread", "boolean", "Its file has bids and asks, and not only prices."),
     Column("has_volume", "boolean", "Its file has a column of volumes."),
     Column("has_open_interest", "boolean", "Its file has a column of open interest."),
 )
@@ -57,14 +66,14 @@ STOCKS = Table(
     (
         DATE,
         UNDERLYING,
-        Column("close", "double", "Dollars, not adjusted; the options' price if the source's was rejected."),
-        Column("high", "double", "Dollars."),
-        Column("low", "double", "Dollars."),
+        Column("close", "double", "Not adjusted; the options' price if the source's was rejected."),
+        Column("high", "double", "The day's own."),
+        Column("low", "double", "The day's own."),
         Column("volume", "double", "Shares traded."),
         Column("total_return", "double", "The vendor's daily return, with distributions."),
         Column("split_factor", "double", "The vendor's cumulative factor, which doubles at a two-for-one split."),
         Column("shares", "double", "Shares outstanding."),
-        Column("delisting_value", "double", "Dollars paid per share at delisting; that row has no close."),
+        Column("delisting_value", "double", "Paid per share at delisting; that row has no close."),
         Column("sic", "integer", "The four-digit industry code, if the stock source has one."),
         SECURITY,
         IN_UNIVERSE,
@@ -79,18 +88,19 @@ STOCKS = Table(
             "Where the source's close and the options disagree, what was not used: close, quotes or both.",
         ),
         Column("rejected_price", "double", "That close; if only the quotes were rejected, the price that they imply."),
+        Column("strike_cut", "double", "By how much the exchange lowered the strikes on that day, for a dividend."),
     ),
 )
 
 EVENTS = Table(
     "events",
-    "Splits, changes of name and delistings, from [sources.events] and from the stock files.",
+    "Splits, cuts in strikes, changes of name and delistings, from [sources.events], the stock files and the quotes.",
     ("date", "underlying", "event"),
     (
         Column("date", "date", "First trading day on which it holds."),
         UNDERLYING,
-        Column("event", "varchar", "split, rename or delisting."),
-        Column("value", "double", "New shares for one old share, or dollars paid for a share at delisting."),
+        Column("event", "varchar", "split, strike_cut, rename or delisting."),
+        Column("value", "double", "New shares for one old share, the cut, or what a share was paid at delisting."),
         Column("new_name", "varchar", "The ticker from that day on."),
     ),
     dated_by=("date",),
@@ -113,7 +123,7 @@ DIVIDENDS = Table(
         Column("ex_date", "date", "First day without the distribution."),
         Column("kind", "varchar", "regular or special (both cash), or spinoff (anything paid in securities)."),
         Column("known_date", "date", "Declaration date, or else the ex-date."),
-        Column("amount", "double", "Dollars per share."),
+        Column("amount", "double", "Per share."),
     ),
 )
 
@@ -145,7 +155,7 @@ SURFACE = Table(
         Column("days", "integer", "Calendar days to maturity."),
         Column("delta", "integer", "In percent: 10 to 50 for calls, and -10 to -50 for puts."),
         Column("iv", "double", "Implied volatility, a yearly decimal."),
-        Column("strike", "double", "The strike that has this delta, dollars per share."),
+        Column("strike", "double", "The strike that has this delta, per share."),
     ),
 )
 
@@ -161,11 +171,11 @@ STOCK_HISTORY = Table(
         IN_UNIVERSE,
         Column("sic", "integer", "The four-digit industry code of that time."),
         Column("ret", "double", "Return since the previous priced day, with distributions and any delisting."),
-        Column("close", "double", "Dollars, not adjusted."),
-        Column("high", "double", "Dollars; on a day with no trade, CRSP's closing ask."),
-        Column("low", "double", "Dollars; on a day with no trade, CRSP's closing bid."),
-        Column("bid", "double", "Closing bid, dollars."),
-        Column("ask", "double", "Closing ask, dollars."),
+        Column("close", "double", "Not adjusted."),
+        Column("high", "double", "On a day with no trade, CRSP's closing ask."),
+        Column("low", "double", "On a day with no trade, CRSP's closing bid."),
+        Column("bid", "double", "Closing bid."),
+        Column("ask", "double", "Closing ask."),
         Column("volume", "double", "Shares traded."),
         Column("shares", "double", "Shares outstanding."),
     ),
@@ -189,7 +199,7 @@ FACTORS = Table(
 
 ANNUAL_ACCOUNTS = Table(
     "annual_accounts",
-    "Each company's annual statements, in millions of dollars or of shares unless a column says otherwise.",
+    "Each company's annual statements, in millions unless a column says otherwise.",
     ("datadate", "company"),
     (
         COMPANY,
@@ -204,7 +214,7 @@ ANNUAL_ACCOUNTS = Table(
 
 QUARTERLY_ACCOUNTS = Table(
     "quarterly_accounts",
-    "Each company's quarterly statements, in millions of dollars or of shares unless a column says otherwise.",
+    "Each company's quarterly statements, in millions unless a column says otherwise.",
     ("datadate", "company"),
     (
         COMPANY,

@@ -58,11 +58,11 @@ FAULTS = (
         'units = { strike = "dollars" }',
     ),
     Fault(
-        "prices are in dollars",
+        "prices are in whole units",
         "price_high",
         "bid",
-        "most bids are above both the stock price and the strike",
-        'units = { bid = "cents", ask = "cents" }',
+        "most option prices are above both the stock price and the strike",
+        'units = { bid = "cents", ask = "cents" }, or the same for `price`,',
     ),
     Fault(
         "iv is not too large", "iv_high", "iv", "most implied volatilities are above 500%", 'units = { iv = "percent" }'

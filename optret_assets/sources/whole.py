@@ -86,4 +86,5 @@ def _provide_statements(task: Task, source: Source) -> None:
             "instead have a column `company`, and no `gvkey`, that names each stock as the quotes do.",
         )
     provide_raw(task, source)
+    task.db.execute("set variable currency = ?", [task.settings.market.currency])
     task.db.execute("set variable company_width = ?", [6 if sources.compustat_links else 0])

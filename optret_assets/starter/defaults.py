@@ -4,24 +4,19 @@ from dataclasses import replace
 from statistics import fmean
 
 from optret_assets.errors import OptretError
+from optret_assets.market.built_in import MARKETS
 from optret_assets.plan import Plan
 from optret_assets.settings.sample import Horizon, Study
 
 LEAST_MONTHS = 30  # with fewer monthly periods, weekly ones give the models more to learn from
 TRAIN_SHARE, VALIDATION_SHARE = 0.5, 0.2
-# The one-month Treasury bill's mean yield in each year from 1996, in percent to a quarter of a point. From the
-# risk-free returns in Kenneth French's data library.
-BILL_YIELDS = (
-    *(5.0, 5.25, 4.75, 4.5, 5.75, 3.75, 1.5, 1.0, 1.25, 3.0, 4.75, 4.5, 1.5, 0.0, 0.0, 0.0),
-    *(0.0, 0.0, 0.0, 0.0, 0.25, 0.75, 1.75, 2.0, 0.5, 0.0, 1.5, 4.75, 5.25, 4.25, 3.5),
-)
-FIRST_YEAR = 1996
 
 
 def usual_rate(plan: Plan) -> float:
     """The mean over the data's days. A year outside the list takes the nearest in it."""
-    years = (min(max(day.year - FIRST_YEAR, 0), len(BILL_YIELDS) - 1) for day in plan.data_days)
-    return round(fmean(BILL_YIELDS[year] for year in years) / 100, 4)
+    market = MARKETS[plan.settings.market.name]
+    years = (min(max(day.year - market.first_year, 0), len(market.bill_yields) - 1) for day in plan.data_days)
+    return round(fmean(market.bill_yields[year] for year in years) / 100, 4)
 
 
 def windows(plan: Plan) -> Study | None:

@@ -28,6 +28,7 @@ ALIASES: dict[str, dict[str, str]] = {
         "strike": "strike_price strike_px exercise_price strk k",
         "bid": "bid_price best_bid bid_px close_bid b",
         "ask": "ask_price best_ask best_offer offer offer_price offer_px ask_px close_ask a",
+        "price": "close close_price closing_price last last_price option_price",
         "spot": "underlying_price underlying_last underlying_close stock_price stock_close spot_price und_price "
         "und_px underlying_px stock_px s",
         "volume": "trade_volume option_volume total_volume traded vol",
@@ -56,7 +57,7 @@ ALIASES: dict[str, dict[str, str]] = {
     RATES.name: {"date": DAY, "rate": "rf risk_free risk_free_rate yield tbill r"},
 }
 # For a needed field that no name gives away, what all of its cells look like.
-SHAPES = {"is_call": r"(?i)c|p|calls?|puts?", "underlying": r"\^?[A-Z]{1,5}([.-][A-Z])?"}
+SHAPES = {"is_call": r"(?i)c|p|calls?|puts?|[cp][ae]", "underlying": r"\^?[A-Z]{1,5}([.-][A-Z])?"}
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,15 @@ def guess(file: DataFile, header: Header, source: Source) -> Guess:
         sample = [row for row in islice(rows, SAMPLE_ROWS) if len(row) >= len(positions)]
     cells = [[row[index].strip() for row in sample if row[index].strip()] for index in positions]
     found = _by_name(header, source)
+    has_only_prices = {"price", "volume", "strike"} <= found.keys() and not {"bid", "ask"} & found.keys()
+    if not has_only_prices:
+        found.pop("price", None)
+    needed = [field for field in _needed(source) if not (has_only_prices and field in ("bid", "ask"))]
     if "underlying" not in found and "root" in found:
         found["underlying"] = found.pop("root")
     for field, shape in SHAPES.items():
         fitting = [i for i in positions if cells[i] and all(re.fullmatch(shape, cell) for cell in cells[i])]
-        if field in _needed(source) and field not in found and len(free := set(fitting) - {*found.values()}) == 1:
+        if field in needed and field not in found and len(free := set(fitting) - {*found.values()}) == 1:
             found[field] = free.pop()
     if source is QUOTES and (symbols := symbol_columns(sample)):
         found.setdefault("underlying", symbols[0])  # the reader takes the ticker out of a symbol
@@ -101,7 +106,7 @@ def guess(file: DataFile, header: Header, source: Source) -> Guess:
             field: header.names[index].strip() for field, index in found.items() if header.keys[index] != key(field)
         },
         units=_units(lambda field: _numbers(cells[found[field]]) if field in found else []),
-        unmatched=[field for field in _needed(source) if field not in found],
+        unmatched=[field for field in needed if field not in found],
         unused=[header.names[index].strip() for index in positions if index not in found.values()],
     )
 

@@ -77,10 +77,10 @@ def _preview_of(plan: Plan, day: date, is_checked: bool) -> Preview:
         steps: pd.DataFrame = funnel(db)
         [(chosen, stocks)] = db.sql("select count_if(is_chosen), count(*) from previewed_stocks").fetchall()
         place = f"on {day}" if chosen == stocks else f"on {day}, for {chosen:,} of the {stocks:,} stocks"
-        rows = steps.assign(condition=steps["filter"].map(conditions(rules)).fillna(""))
+        rows = steps.assign(condition=steps["filter"].map(conditions(rules, plan.has_trade_prices)).fillna(""))
         labels = {"dropped": ("First to drop", count), "left": ("Left", count)}
         sheet = Sheet(f"What the filters drop {place}", rows, labels=labels)
-        if steps["left"].iloc[-1] or not (drops := explain_drops(db, rules)):
+        if steps["left"].iloc[-1] or not (drops := explain_drops(db, plan)):
             return Preview(sheet)
         return Preview(sheet, OptretError(f"No contract passes the filters {place}. {drops.cause}", drops.remedy))
 

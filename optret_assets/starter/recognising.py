@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from optret_assets.errors import OptretError
+from optret_assets.market.built_in import DEFAULT_MARKET
 from optret_assets.settings.sources import FileSource, QuoteSource
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.layouts import DESCRIBED
@@ -36,10 +37,11 @@ class Kind:
 
 @dataclass
 class Sorter:
-    """`left_out` has the reason for each file that belongs nowhere."""
+    """`left_out` has the reason for each file that belongs nowhere. `market` is the one that the layouts show."""
 
     kinds: list[Kind] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
+    market: str = DEFAULT_MARKET
     _guesses: dict[Header, Kind | None] = field(default_factory=dict)
     _monthly_rates: set[DataFile] = field(default_factory=set)
     _with_splits: set[DataFile] = field(default_factory=set)
@@ -102,8 +104,9 @@ class Sorter:
     def _holds(self, source: str, file: DataFile, reading: Reading) -> bool:
         if reading.missing == ["split"] and reading.layout.incomplete:
             raise OptretError("It has no column of splits.", reading.layout.incomplete)
-        if reading.missing:
+        if reading.missing or not _has_wanted_rows(file, reading):
             return False
+        self.market = reading.layout.market or self.market
         if source == "dividends" and "split" in reading.fields:
             self._with_splits.add(file)
         if reading.layout is DESCRIBED and source in ALIASES:  # it may still need units, or have further columns
@@ -112,7 +115,7 @@ class Sorter:
             has_tickers = {"ticker", "symbol", "underlying", "secid", "permno"} & set(reading.header.keys)
             return not has_tickers and bool(VIX.search(f"{PurePath(file.name).name} {reading.header.shown}"))
         if source == "events":
-            return bool({"split", "new_name", "delisting_value"} & reading.fields)
+            return bool({"split", "strike_cut", "new_name", "delisting_value"} & reading.fields)
         if source == "rates" and reading.positions("month"):
             with closing(rows_below(file, reading.header, [0])) as rows:
                 if re.match(r"\s*\d{4}-?\d\d-?\d\d", next(rows, [""])[0]):
@@ -130,6 +133,15 @@ class Sorter:
             self._guesses[header] = Kind(best.source.name, best) if is_plausible else None
             self.kinds += filter(None, [self._guesses[header]])
         return self._guesses[header] if header else None
+
+
+def _has_wanted_rows(file: DataFile, reading: Reading) -> bool:
+    """An exchange may give its files of stocks and of options the same header."""
+    if not reading.only:
+        return True
+    position, values = reading.only
+    with closing(rows_below(file, reading.header, [position])) as rows:
+        return any(cell.strip().upper() in values for row in rows for cell in row[position : position + 1])
 
 
 def _with_usual_units(first: Guess, files: list[DataFile]) -> Guess:

@@ -12,7 +12,6 @@ from optret_assets.characteristics.coverage import SUPPLIED_BY
 from optret_assets.characteristics.entry import Need
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect
-from optret_assets.market.calendar import trading_days, trading_days_between
 from optret_assets.months import month_of, months_between
 from optret_assets.plan import Plan
 from optret_assets.plan.manifest import PASSED_OVER
@@ -26,8 +25,9 @@ from optret_assets.sources.staging import manifest_rows
 
 # For each input that a project can lack, the fields of which any supplies it.
 FILLED_BY: dict[Need, tuple[tuple[str, str], ...]] = {
+    "bids and asks": (("quotes", "bid"),),
     "option volume": (("quotes", "volume"),),
-    "open interest": (("quotes", "open_interest"),),
+    "open interest": (("quotes", "open_interest"), ("quotes", "open_shares")),
     "stock volume": (("stocks", "volume"), ("crsp", "dlyvol")),
     "highs and lows": (("stocks", "high"), ("crsp", "dlyhigh")),
     "shares outstanding": (("stocks", "shares"), ("crsp", "shrout")),
@@ -42,7 +42,7 @@ FILLED_BY: dict[Need, tuple[tuple[str, str], ...]] = {
 def survey(plan: Plan) -> Iterator[Sheet | str]:
     """The files, dates, underlyings, missing days and characteristics."""
     with connect(plan.settings.compute.machine.alone(), plan.project.lake) as db:
-        db.register("scan", manifest_rows(plan.manifest))
+        db.register("scan", manifest_rows(plan.manifest, plan.calendar))
         yield Sheet("Source files", db.sql(read_sql("report/sources")).df())
         names = _underlyings(db, plan)
         repeats = {source.name: _repeats(db, plan, source) for source in (fields.QUOTES, fields.STOCKS, fields.RATES)}
@@ -51,10 +51,10 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
     if others := [entry.file for entry in plan.manifest.files if entry.layout == PASSED_OVER]:
         yield f"Other tables in the archives, which are passed over: {listing(others)}."
     first, last = min(plan.data_days), max(plan.data_days)
-    missing = [day for day in trading_days_between(first, last) if day not in plan.data_days]
+    missing = [day for day in plan.calendar.between(first, last) if day not in plan.data_days]
     yield f"\nDates: {first} to {last}, with quotes and stock prices on {len(plan.data_days):,} of the trading days."
     yield f"Missing trading days: {listing(missing) or 'none'}."
-    quoted_days = plan.manifest.days("quotes").intersection(trading_days())
+    quoted_days = plan.manifest.days("quotes").intersection(plan.calendar.days)
     if unpriced_days := sorted(quoted_days - plan.manifest.days(plan.stock_source)):
         yield f"Days with quotes but no stock prices, which give no positions or hedges: {listing(unpriced_days)}."
     yield from _uncovered(plan)

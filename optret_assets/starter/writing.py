@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from optret_assets.market.built_in import DEFAULT_MARKET, MARKETS
 from optret_assets.settings.sample import Study
 from optret_assets.starter.patterns import patterns
 from optret_assets.starter.recognising import Kind
@@ -27,20 +28,28 @@ WANTED = {
 }
 
 
-def settings_text(kinds: Sequence[Kind], folder: Path, study: Study | None, rate: float = STAND_IN_RATE) -> str:
+def settings_text(
+    kinds: Sequence[Kind], folder: Path, market: str, study: Study | None, rate: float = STAND_IN_RATE
+) -> str:
     """`rate` is written only if no file has rates."""
     sources = {kind.source for kind in kinds}
     parts = ["# optret's docs/settings.md lists every setting. Paths are relative to this file.", _study(study)]
+    if market != DEFAULT_MARKET:
+        parts.append(
+            f'# The exchange\'s calendar, contracts and currency: docs/markets.md.\n[market]\nname = "{market}"'
+        )
     if "quotes" not in sources:
         parts.append(f'# {ABOUT["quotes"]} Name yours here.\n[sources.quotes]\nfiles = ["quotes/*.csv"]')
     for index, kind in enumerate(kinds):
         is_first = index == 0 or kinds[index - 1].source != kind.source
         parts.append("\n".join(_source(kind, folder, is_first)))
     if "rates" not in sources:
-        parts.append(
-            "# A stand-in for the risk-free rate, as a yearly decimal. For each day's own, download DGS1MO from FRED\n"
-            f'# and write files = ["DGS1MO.csv"] in place of the constant.\n[sources.rates]\nconstant = {rate}'
+        about = (
+            f"A stand-in for the risk-free rate, as a yearly decimal. For each day's own, {MARKETS[market].rate_file}, "
+            'and write files = ["its name.csv"] in place of the constant.'
         )
+        comment = textwrap.fill(about, 110, initial_indent="# ", subsequent_indent="# ")
+        parts.append(f"{comment}\n[sources.rates]\nconstant = {rate}")
     for source, (about, example) in WANTED.items():
         if source not in sources:
             parts.append(f'# {about}\n# [sources.{source}]\n# files = ["{example}"]')

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets_tests.browser import PATIENCE_SECONDS, needs_chromium, open_page
 from optret_assets_tests.harness import command, edit, query, stale
 from optret_assets_tests.operations.desk import DAYS, write_desk
@@ -29,7 +29,7 @@ def folder(built_desk, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("ui")
     folder = shutil.copytree(built_desk, scratch / "desk")
     edit(folder / "optret.toml", "[models]", "[updates]\nschedule = '* * * * *'\n[models]")
-    write_desk(scratch / "vendor", trading_days_between(DAYS[0], date(2021, 5, 3)))
+    write_desk(scratch / "vendor", NYSE.between(DAYS[0], date(2021, 5, 3)))
     return folder
 
 

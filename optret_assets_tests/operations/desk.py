@@ -5,13 +5,13 @@ import random
 import shutil
 from datetime import date
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.steps import pipeline
 from optret_assets_tests.harness import plan_of, published
 from optret_assets_tests.markets import QUOTE, STOCK, write_csv
 from optret_assets_tests.sample.reference import black_scholes
 
-DAYS = trading_days_between(date(2021, 3, 1), date(2021, 4, 30))
+DAYS = NYSE.between(date(2021, 3, 1), date(2021, 4, 30))
 LAST_DAY = date(2021, 4, 21)  # the files of later days wait in `later/`
 EXPIRY = date(2021, 6, 18)
 SETTINGS = """\

@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.report.evidence import matrix
 from optret_assets.report.exhibits import Sheet
 from optret_assets.report.exports import to_csv, to_latex
@@ -109,7 +109,7 @@ def test_text_stays_text_in_csv_and_latex():
     ],
 )
 def test_a_market_too_poor_for_most_analyses_still_gets_its_report(tmp_path, last_day, traded, open_interest, notice):
-    days, name = trading_days_between(date(2021, 3, 5), last_day), "<i>&A"
+    days, name = NYSE.between(date(2021, 3, 5), last_day), "<i>&A"
     terms = {"underlying": name, "expiry": date(2021, 6, 18), "open_interest": open_interest}
     quotes = [
         row | {"volume": int(n < traded or row["date"] <= date(2021, 3, 19))}

@@ -3,18 +3,19 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import NYSE
+from optret_assets.market.expiries import third_friday
 from optret_assets.plan.periods import Period, holding_periods
 
 
 def periods(horizon, first, last, without=()):
-    days = set(trading_days_between(first, last)) - set(without)
-    return holding_periods(horizon, days, date(2000, 1, 1), date(2030, 1, 1))
+    days = set(NYSE.between(first, last)) - set(without)
+    return holding_periods(NYSE, horizon, days, date(2000, 1, 1), date(2030, 1, 1))
 
 
 def test_good_friday_moves_the_monthly_expiry_to_thursday():
     assert third_friday(2014, 4) == date(2014, 4, 18)
-    assert last_trading_day(date(2014, 4, 19)) == date(2014, 4, 17)
+    assert NYSE.last_trading_day(date(2014, 4, 19)) == date(2014, 4, 17)
 
 
 def test_months_are_formed_on_their_last_trading_day_and_the_newest_has_no_end():
@@ -43,7 +44,7 @@ def test_data_that_stops_short_of_the_close_has_not_skipped_it():
 
 
 def test_a_period_runs_on_over_a_gap_of_more_than_three_days():
-    gap = trading_days_between(date(2021, 4, 27), date(2021, 4, 30))
+    gap = NYSE.between(date(2021, 4, 27), date(2021, 4, 30))
     first, _ = periods("month", date(2021, 3, 1), date(2021, 5, 28), without=gap)
     assert (first.due_date, first.end_date) == (date(2021, 4, 30), date(2021, 5, 28))
 

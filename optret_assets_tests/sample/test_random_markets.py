@@ -7,13 +7,13 @@ from datetime import date, timedelta
 import pandas as pd
 import pytest
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.sample.filters import FILTERS
 from optret_assets_tests.harness import build, plan_of, query
 from optret_assets_tests.markets import DIVIDEND, QUOTE, STOCK, Market
 from optret_assets_tests.sample.reference import Reference, black_scholes, intrinsic
 
-DAYS = trading_days_between(date(2021, 1, 20), date(2021, 3, 31))
+DAYS = NYSE.between(date(2021, 1, 20), date(2021, 3, 31))
 MONTHLY = [date(2021, 2, 19), date(2021, 3, 19), date(2021, 5, 21)]
 EXPIRIES = [*MONTHLY, date(2021, 4, 9)]
 

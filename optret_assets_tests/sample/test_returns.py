@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from optret_assets.lake.pipeline import Node
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets_tests.harness import build, query
 from optret_assets_tests.markets import (
     FRIDAY,
@@ -100,7 +100,7 @@ def outcome(project):
 
 def test_the_methods_own_example(tmp_path):
     # One day between hedges needs a formation on Monday: the last day of August 2020.
-    days = trading_days_between(date(2020, 8, 31), date(2020, 9, 30))
+    days = NYSE.between(date(2020, 8, 31), date(2020, 9, 30))
     quotes = mids((5, 0.5), (6.1, 0.58), (5.4, 0.5), days=days, expiry=date(2020, 10, 16))
     Market(quotes, closes(100, 102, 101, days=days), days=days, rate=0.0365, horizon="month").write(tmp_path)
     build(tmp_path, "option_returns")

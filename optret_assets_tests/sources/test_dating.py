@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets_tests import retail
 from optret_assets_tests.harness import edit, in_process, plan_of
 
 QUOTES = retail.chain(retail.closes())
 PRICES = retail.closes().rename_axis("date").reset_index(name="close").assign(ticker="ACME")
-YEAR = pd.DataFrame({"date": trading_days_between(date(2020, 3, 2), retail.DAYS[-1]), "ticker": "ZED", "close": 31})
+YEAR = pd.DataFrame({"date": NYSE.between(date(2020, 3, 2), retail.DAYS[-1]), "ticker": "ZED", "close": 31})
 STAMPS = pd.to_datetime(YEAR.date).dt
 
 
@@ -58,7 +58,7 @@ def test_a_row_a_few_weeks_in_the_future_is_refused(tmp_path):
 def test_a_real_day_long_before_the_rest_and_decades_of_stock_prices_are_kept(tmp_path):
     early = date(2015, 6, 5)
     quotes = with_rows(QUOTES, QUOTES[:10].assign(expiry=date(2015, 7, 17)), early)
-    history = [*pd.bdate_range("1962-01-02", "1962-03-30").date, *trading_days_between(early, date(2015, 6, 30))]
+    history = [*pd.bdate_range("1962-01-02", "1962-03-30").date, *NYSE.between(early, date(2015, 6, 30))]
     prices = pd.concat([pd.DataFrame({"date": history, "close": 100, "ticker": "ACME"}), PRICES])
     assert plan_of(retail.write(tmp_path, quotes, stocks=prices)).data_days == {early, *retail.DAYS}
 

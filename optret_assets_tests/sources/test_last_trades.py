@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import last_trading_day
+from optret_assets.market.calendar import NYSE
 from optret_assets.sources.fields import QUOTES as SOURCE
 from optret_assets.sources.raw import scanned_rows
 from optret_assets_tests import retail
@@ -16,7 +16,7 @@ from optret_assets_tests.sources.vendors import DB, read
 
 QUOTES = retail.chain(retail.closes()[-11:])
 LAST = retail.DAYS[-1]
-DAY_BEFORE = QUOTES.date.map(lambda day: last_trading_day(day, 1))
+DAY_BEFORE = QUOTES.date.map(lambda day: NYSE.last_trading_day(day, 1))
 
 
 def test_a_last_trade_counts_for_its_day_in_new_york(tmp_path):

@@ -11,7 +11,7 @@ import QuantLib as ql  # noqa: N813
 import torch
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.settings.studies.premiums import SCHEDULES, PremiumsSettings
 from optret_assets.studies.premiums import training
 from optret_assets.studies.premiums.formula import black_scholes, implied_volatility
@@ -21,7 +21,7 @@ from optret_assets_tests.conftest import built_once
 from optret_assets_tests.harness import build, edit, in_process, query
 from optret_assets_tests.markets import Market
 
-DAYS = trading_days_between(date(2021, 3, 1), date(2021, 5, 31))[:60]
+DAYS = NYSE.between(date(2021, 3, 1), date(2021, 5, 31))[:60]
 EXPIRY, RATE, VOLATILITY = date(2021, 7, 16), 0.03, 0.4
 CLOSES = (100 * np.exp(np.cumsum(np.random.default_rng(0).normal(0, 0.01, len(DAYS))))).round(2)
 SECTION = "[studies.premiums]\nhorizons = [1, 2, 30]\nepochs = 2\ntrain_rows = 128\n"

@@ -32,6 +32,7 @@ with_quarterly as (
 option_counts as (
     select
         formation_date,
+        count(bid) > 0 as has_bids_and_asks,
         count(week_volume) > 0 as has_option_volume,
         count(open_interest) > 0 as has_open_interest,
     from filter_verdicts
@@ -48,6 +49,7 @@ with_index as (
 select
     formation_date,
     $has_dividends as has_dividends,
+    bool_or(option_counts.has_bids_and_asks) as has_bids_and_asks,
     bool_or(option_counts.has_option_volume) as has_option_volume,
     bool_or(option_counts.has_open_interest) as has_open_interest,
     count(volume) > 0 as has_stock_volume,

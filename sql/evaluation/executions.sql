@@ -17,10 +17,12 @@ days as materialized (
     select
         held_days.* exclude (formation_date, underlying, contract_id, half_spread, exit_mid, is_filled),
         coalesce(stock_spreads.stock_spread, $stock_spread) / 2 * held_days.spot as stock_half_spread,
-        last_value(held_days.half_spread ignore nulls) over holding as half_spread,
+        -- A price without quotes has the assumed spread.
+        last_value(
+            coalesce(held_days.half_spread, if(is_usable, $option_spread / 2 * held_value, null)) ignore nulls
+        ) over holding as half_spread,
         coalesce(lag(held_days.delta) over holding, terms.previous_delta, held_days.delta) as previous_delta,
-        bool_or(date > terms.formation_date and held_days.half_spread is not null and exit_reason is null)
-            over holding as has_entered_late,
+        bool_or(date > terms.formation_date and is_usable and exit_reason is null) over holding as has_entered_late,
     from held_days
     inner join terms using (position)
     left join stock_spreads using (underlying, date)

@@ -1,5 +1,5 @@
 -- Grain: one row per position formed in `periods`. Reads only the formation date. The option's spread is expected to
--- be paid again unless it expires, and the stock's three times in all.
+-- be paid again unless it expires, and the stock's three times in all. A price without quotes has the assumed spread.
 with terms as (
     select
         positions.*,
@@ -17,12 +17,13 @@ select
     formation_date,
     contract_id,
     capital,
-    long_margin(mid, delta, spot, formation_date, expiry) as long_margin,
-    short_margin(mid, delta, spot, is_call, strike, $deduct_proceeds) as short_margin,
+    margins.long_margin,
+    if($deduct_proceeds, 0, mid) + margins.short_margin as short_margin,
     abs(delta) * spot / mid as leverage,
-    (ask - bid) / 2 * if(expiry > due_date, 2, 1) / capital as option_cost,
+    coalesce(ask - bid, $option_spread * mid) / 2 * if(expiry > due_date, 2, 1) / capital as option_cost,
     3 * coalesce(stock_spread, $stock_spread) / 2 * abs(delta) * spot / capital as hedge_cost,
     $borrow_fee * years * greatest(delta, 0) * spot / capital as long_fee,
     $borrow_fee * years * greatest(-delta, 0) * spot / capital as short_fee,
     stock_spread is not null as has_stock_spread,
 from terms
+inner join margins using (formation_date, contract_id)

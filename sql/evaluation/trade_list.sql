@@ -1,5 +1,5 @@
 -- Grain: one row per position that `model_forecasts` has, best first. Reads only the formation date. A position is
--- bought if its forecast is positive and else sold. Amounts in dollars and shares are for one contract.
+-- bought if its forecast is positive and else sold. Margins and shares are for one contract.
 -- Forecasts that are all equal rank nothing: they have no deciles, and are listed only by what their costs leave.
 with ranked as (
     select
@@ -21,16 +21,18 @@ with ranked as (
         trading_cost($effective_spread, option_cost, hedge_cost, if(forecast > 0, long_fee, short_fee))
             as expected_cost,
         abs(forecast) - expected_cost as net_forecast,
-        -shares_per_contract() * side * positions.delta as hedge_shares,
-        shares_per_contract() * if(side = 1, long_margin, short_margin) as margin,
-        side * positions.vega as vega,
+        -positions.contract_size * side * positions.delta as hedge_shares,
+        positions.contract_size * if(side = 1, long_margin, short_margin) as margin,
+        side * positions.vega * (positions.contract_size / 100) as vega,
         positions.open_interest,
         floor(round($open_interest_share * usable_count(positions.open_interest), 6))::bigint as max_contracts,
         coalesce(positions.open_interest, 0) >= $min_open_interest
-        and round((ask - bid) / mid, 9) <= $max_spread
+        and coalesce(round((ask - bid) / mid, 9), $option_spread) <= $max_spread
         and if($by_net, net_forecast > 0, not is_constant) as is_eligible,
         if($by_net, net_forecast, abs(forecast)) as merit,
         positions.ticker,
+        positions.mid,
+        positions.contract_size,
     from model_forecasts
     inner join positions using (formation_date, contract_id)
     inner join expected_costs using (formation_date, contract_id)
@@ -63,11 +65,13 @@ stock_totals as (
 )
 
 select
-    ranked.* exclude (is_constant, is_eligible, merit, ticker),
+    ranked.* exclude (is_constant, is_eligible, merit, ticker, mid, contract_size),
     listed.list,
     listed.place,
     stock_totals.stock_vega,
     coalesce(ranked.ticker, underlying) as ticker,
+    ranked.mid,
+    ranked.contract_size,
 from ranked
 left join listed using (contract_id, underlying)
 left join stock_totals using (underlying)

@@ -1,9 +1,12 @@
 -- What the characteristics from option quotes share, and the choices that they make where the paper is silent.
 
--- Rounded to a millionth of a dollar, so that equal mids are equal doubles. Far quicker than decimals.
-create macro quote_mid(bid, ask) as round((bid + ask) * 5e5) / 1e6;
+-- `price` is that of a trade, in a source without quotes. It is rounded to six places, so that equal mids are equal
+-- doubles. That is far quicker than decimals.
+create macro quote_mid(bid, ask, price) as round(coalesce(bid + ask, 2 * price) * 5e5) / 1e6;
 
 create macro is_two_sided(bid, ask) as ask > bid and bid > 0;
+
+create macro is_priced(bid, ask, price) as coalesce(is_two_sided(bid, ask), price > 0);
 
 create macro usable_iv(iv) as case when iv >= 0.01 then iv end;
 
@@ -20,6 +23,9 @@ create macro given_ten_days(days, statistic) as case when days >= 10 then statis
 
 -- A sum in whole multiples of 2^-60. It does not depend on the order of the rows, and needs no sort.
 create macro fixed_point_sum(x) as sum(try_cast(x * pow(2, 60) as hugeint))::double / pow(2, 60);
+
+-- The sum of `amount` per share over contracts of any size, in hundreds of shares.
+create macro per_hundred_sum(amount, contract_size) as fixed_point_sum(amount * (contract_size / 100));
 
 -- Buckets are numbered 1 to 10. `low` and `high` are the strikes with a standardized moneyness of -1 and 1.
 create macro bucket_number(days, is_call, strike, low, high) as

@@ -3,6 +3,9 @@
 -- A price as the decimal that was quoted, so that 0.50 - 0.30 is exactly 0.20 in a comparison.
 create macro exact(price) as try_cast(price as decimal(16, 6));
 
+-- The mid as such a decimal, or in a source without quotes the price of the day's last trade.
+create macro exact_mid(bid, ask, price) as coalesce(exact(bid) + exact(ask), exact(2 * price)) * 0.5;
+
 create macro intrinsic_value(is_call, spot, strike) as
 greatest(case when is_call then spot - strike else strike - spot end, spot * 0);
 

@@ -32,13 +32,13 @@ create macro zero_padded(id, width) as case when length(id) < width then lpad(id
 
 create macro short_cusip(cusip) as left(upper(zero_padded(cusip, 8)), 8);
 
--- Consolidated, standard, industrial-format, domestic statements in dollars, as far as the file says.
+-- Consolidated, standard, industrial-format, domestic statements in the market's currency, as far as the file says.
 create macro is_usual_statement(indfmt, datafmt, consol, popsrc, currency) as
 coalesce(upper(indfmt), 'INDL') = 'INDL'
 and coalesce(upper(datafmt), 'STD') = 'STD'
 and coalesce(upper(consol), 'C') = 'C'
 and coalesce(upper(popsrc), 'D') = 'D'
-and coalesce(upper(currency), 'USD') = 'USD';
+and coalesce(upper(currency), getvariable('currency')) = getvariable('currency');
 
 -- Yahoo keeps seven digits, so a price that is restored from its own is rounded to what was traded.
 create macro restored(price, factor) as

@@ -1,4 +1,4 @@
--- What a hedged option takes and earns: capital, interest, gains and trading costs. Prices are dollars per share.
+-- What a hedged option takes and earns: capital, interest, gains and trading costs. Prices are per share.
 
 -- The money tied up in the option and its hedge: the denominator of every return.
 create macro hedged_capital(delta, spot, option_value) as abs(delta * spot - option_value);

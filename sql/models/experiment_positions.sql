@@ -15,8 +15,9 @@ margined as (
         underlying,
         contract_id,
         hedged_capital(delta, spot, mid) as capital,
-        long_margin(mid, delta, spot, formation_date, expiry) as long_margin,
+        margins.long_margin,
     from positions
+    inner join margins using (formation_date, contract_id)
 )
 
 select

@@ -5,7 +5,7 @@ with recent as (
         periods.formation_date,
         periods.due_date,
         quotes.* exclude (is_standard),
-        quotes.is_standard and stocks.in_universe is not false as is_standard,
+        quotes.is_standard and (stocks.in_universe is not false or quotes.is_index is true) as is_standard,
         if(stocks.rejected = 'quotes', null, stocks.close) as spot,
         stocks.ticker,
     from quotes

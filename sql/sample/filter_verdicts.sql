@@ -2,7 +2,8 @@
 with candidates as (
     select
         *,
-        (exact(bid) + exact(ask)) * 0.5 as mid,
+        exact_mid(bid, ask, price) as mid,
+        has_spread is false and price is null as lacks_trade,
     from filter_evidence
 ),
 
@@ -12,12 +13,13 @@ judged_alone as (
         *,
         case
             when is_standard is not true then 'nonstandard'
+            when lacks_trade then 'volume'
             when (delta is not null and iv >= $min_iv) is not true then 'greeks'
             when declared_ex_date is not null then 'dividend'
             when coalesce(week_volume, usable_count(open_interest)) = 0 then 'volume'
             when (
-                bid > 0 and ask > bid and mid >= exact($min_mid)
-                and exact(ask) - exact(bid) <= exact($max_spread)::decimal(19, 6) * mid
+                is_priced(bid, ask, price) and mid >= exact($min_mid)
+                and (price > 0 or exact(ask) - exact(bid) <= exact($max_spread)::decimal(19, 6) * mid)
             ) is not true then 'quote'
             when $drop_frozen and is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, spot - previous_spot)
                 then 'frozen'
@@ -40,7 +42,7 @@ beside_neighbours as (
 )
 
 select
-    * exclude (mid, first_failure, lower_strike_mid),
+    * exclude (mid, lacks_trade, first_failure, lower_strike_mid),
     if(first_failure is null, lower_strike_mid, null) as lower_strike_mid,
     case
         when first_failure is not null then first_failure

@@ -9,5 +9,6 @@ select
     expiry,
     is_call,
     strike,
+    is_european,
 from positions
 semi join periods using (formation_date)

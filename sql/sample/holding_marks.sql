@@ -1,5 +1,5 @@
 -- Grain: one row per row of `holding_days`, with the option's value and delta. Reads nothing after that day.
--- Values are per formation-day share. `half_spread` is null where the value is the model's.
+-- Values are per formation-day share. `is_usable` is false where the value is the model's.
 with complete as (
     select *
     from holding_quotes
@@ -52,6 +52,7 @@ select
     date,
     value as held_value,
     delta,
+    true as is_usable,
     half_spread,
     any_mid,
     true as has_quoted_delta,
@@ -63,6 +64,7 @@ select
     -- `least` and `greatest` pass over nulls, so only a wide quote moves the model's value inside its bid and ask.
     coalesce(holding_quotes.value, least(greatest(model_value, intrinsic, wide_bid), wide_ask)) as held_value,
     model_delta as delta,
+    holding_quotes.value is not null as is_usable,
     holding_quotes.half_spread,
     holding_quotes.any_mid,
     false as has_quoted_delta,

@@ -26,6 +26,9 @@ per_first_share as (
         split_factor / first_factor as shares,
         price * (split_factor / first_factor) as spot,
         dividend * (split_factor / first_factor) as dividend,
+        -- In decimals, so that the sum is exact.
+        sum(if(date > formation_date, exact(coalesce(stock_days.strike_cut, 0) * shares), 0))
+            over (partition by formation_date, underlying order by date)::double as strike_cut,
     from stock_days
 ),
 
@@ -47,6 +50,7 @@ looking_ahead as (
         lead(date) over stock_in_period as next_date,
         lead(spot) over stock_in_period as next_spot,
         lead(dividend) over stock_in_period as next_dividend,
+        lead(strike_cut) over stock_in_period != strike_cut as next_cuts_strike,
         lead(changes_terms) over stock_in_period as next_changes_terms,
     from without_slips
     window stock_in_period as (partition by formation_date, underlying order by date)

@@ -11,17 +11,18 @@ with same_contract as (
         holding_days.rejected,
         quotes.bid,
         quotes.ask,
+        quotes.is_quote,
         quotes.iv,
         quotes.delta,
         holding_days.strike,
         abs(quotes.strike - holding_days.strike) > 0.001 as has_other_strike,
     from holding_days
     inner join relevant_quotes as quotes using (contract_id, date)
-    where holding_days.shares = 1
+    where holding_days.shares = 1 and holding_days.strike_cut = 0
 ),
 
--- A split divides the strike, rounded to a cent or, long ago, to an eighth. A permanent id survives it; an id
--- made from the terms does not, and the old one may pass to another contract.
+-- A split divides the strike and a cut lowers it, rounded to a tick or, long ago, to an eighth. A permanent id survives
+-- that; an id made from the terms does not, and the old one may pass to another contract.
 after_split as (
     select
         holding_days.position,
@@ -32,6 +33,7 @@ after_split as (
         holding_days.rejected,
         quotes.bid,
         quotes.ask,
+        quotes.is_quote,
         quotes.iv,
         quotes.delta,
         holding_days.strike / holding_days.shares as strike,
@@ -39,12 +41,16 @@ after_split as (
     from holding_days
     inner join relevant_quotes as quotes using (underlying, date, expiry, is_call)
     where
-        holding_days.shares != 1
+        (holding_days.shares != 1 or holding_days.strike_cut != 0)
         and abs(quotes.strike - holding_days.strike / holding_days.shares)
-        <= if(quotes.contract_id = holding_days.contract_id, 0.125, 0.01)
+        <= if(quotes.contract_id = holding_days.contract_id, 0.125, $strike_tick)
     qualify row_number() over (
         partition by holding_days.position, holding_days.date
-        order by quotes.contract_id != holding_days.contract_id, not quotes.is_standard, quotes.contract_id
+        order by
+            quotes.contract_id != holding_days.contract_id,
+            not quotes.is_standard,
+            abs(quotes.strike - holding_days.strike / holding_days.shares),
+            quotes.contract_id
     ) = 1
 ),
 
@@ -77,7 +83,8 @@ judged as (
         and coalesce(exact(ask) >= intrinsic_value(is_call, exact(price), exact(strike)), true)
         and bid <= if(is_call, price, strike)
         and not (
-            is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, price - previous_price)
+            is_quote
+            and is_frozen_quote(bid, ask, delta, previous_bid, previous_ask, price - previous_price)
             and date - previous_date <= 7
         ) as is_sound,
         -- An ask too large for a decimal has no spread, and is wide.
@@ -92,7 +99,7 @@ select
     date,
     has_other_strike,
     (bid + ask) / 2 * shares as any_mid,
-    if(is_usable, (ask - bid) / 2 * shares, null) as half_spread,
+    if(is_usable and is_quote, (ask - bid) / 2 * shares, null) as half_spread,
     if(is_usable, (bid + ask) / 2 * shares, null) as value,
     if(is_sound and is_wide, bid * shares, null) as wide_bid,
     if(is_sound and is_wide, ask * shares, null) as wide_ask,

@@ -32,6 +32,7 @@ with_reasons as (
             when next_changes_terms or next_has_other_strike then 'adjusted'
             when
                 is_call and date > formation_date and intrinsic > 0 and next_dividend > 0
+                and is_european is not true and not next_cuts_strike
                 and round(next_dividend - (held_value - intrinsic), 9) > 0
                 then 'exercise'
         end as exit_reason,
@@ -58,11 +59,12 @@ entries as (
             else held_value
         end as option_value,
         held_value,
+        is_usable,
         half_spread,
         if(exit_reason = 'period_end', any_mid, null) as exit_mid,
         case
             when exit_reason is null then not has_quoted_delta
-            else exit_reason not in ('expiry', 'delisted') and half_spread is null
+            else exit_reason not in ('expiry', 'delisted') and not is_usable
         end as is_filled,
     from with_reasons
 ),

@@ -2,7 +2,7 @@
 select
     case
         when spot is null then 'stock price'
-        when bid is null or coalesce(ask, 0) <= 0 then 'quote'
+        when price is null and (bid is null or coalesce(ask, 0) <= 0) then 'quote'
         when bid > ask then 'order'
         else 'nothing'
     end as lacking

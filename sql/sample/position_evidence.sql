@@ -1,6 +1,7 @@
 -- Grain: one row per position about to be published, with what the filters saw, for the `filters` suite.
 select
     candidate.*,
+    verdicts.price,
     verdicts.is_standard,
     verdicts.is_monthly,
     verdicts.declared_ex_date,

@@ -15,12 +15,14 @@ select
     gamma,
     vega,
     theta,
+    contract_size,
+    is_european,
     -- Through decimals, so that equal quotes have equal mids and therefore equal ranks.
-    ((exact(bid) + exact(ask)) * 0.5)::double as mid,
-    (open_interest * (exact(bid) + exact(ask)) * shares_per_contract())::double / 2 as dollar_open_interest,
+    exact_mid(bid, ask, price)::double as mid,
+    (open_interest * contract_size * exact(2 * exact_mid(bid, ask, price)))::double / 2 as dollar_open_interest,
     -- Weights must be of one kind, so all are equal if any position's file has no open interest, or if none is open.
     case
-        when bool_and(has_open_interest is not false) over same_day and max(open_interest) over same_day > 0
+        when bool_and(has_open_interest is not false) over same_day and max(dollar_open_interest) over same_day > 0
             then greatest(coalesce(dollar_open_interest, 0), 0)
         else 1
     end as weight,

@@ -15,8 +15,11 @@ paid as (
         priced.date,
         sum(dividends.amount order by dividends.amount) filter (where dividends.kind != 'spinoff') as cash,
         -- What shareholders get in kind on the day of a delisting is part of its value.
-        bool_or(dividends.kind = 'special' or (dividends.kind = 'spinoff' and priced.delisting_value is null))
-            as changes_terms,
+        -- A special dividend's new terms are known where the strikes were cut for it.
+        bool_or(
+            (dividends.kind = 'special' and priced.strike_cut is null)
+            or (dividends.kind = 'spinoff' and priced.delisting_value is null)
+        ) as changes_terms,
     from dividends
     asof join priced on dividends.underlying = priced.underlying and dividends.ex_date <= priced.date
     group by priced.underlying, priced.date

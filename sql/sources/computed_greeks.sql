@@ -24,14 +24,15 @@ solved as (
         quotes.*,
         quotes.vendor_greeks and priced_days.has_new_close is not true as keeps_greeks,
         case
-            when not keeps_greeks and quotes.bid between 0 and quotes.ask
+            when not keeps_greeks and coalesce(quotes.bid between 0 and quotes.ask, quotes.price > 0)
                 then implied_greeks(
-                    (quotes.bid + quotes.ask) / 2,
+                    coalesce(quotes.price, (quotes.bid + quotes.ask) / 2),
                     priced_days.close,
                     quotes.strike,
                     (quotes.expiry - quotes.date) / 365,
                     zero_rates.rate,
                     quotes.is_call,
+                    quotes.is_european,
                     coalesce(schedules.years, []),
                     coalesce(schedules.amounts, [])
                 )
@@ -51,10 +52,15 @@ select
     strike,
     bid,
     ask,
+    price,
     volume,
     open_interest,
+    contract_size,
     is_standard,
+    is_index,
+    is_european,
     is_monthly,
+    has_spread,
     has_volume,
     has_open_interest,
     if(keeps_greeks, solved.iv, computed['iv']) as iv,

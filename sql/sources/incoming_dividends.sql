@@ -1,10 +1,12 @@
 -- Grain: one row per source row that was paid. Reads the rows known by the end of its month, and `later_splits`.
--- Splits come from the stocks' split factor. A payment that both a stock file and the dividend source list counts once,
--- although their ex-dates may be a weekend apart. The source's row stands, unless an earlier month has the other.
+-- Splits come from the stocks' split factor. A payment counts once if the dividend source, a stock file and a cut in the
+-- strikes all show it, although their ex-dates may be a weekend apart. The first of those stands, unless an earlier
+-- month has another.
 with paid as (
     select
         *,
         date_trunc('month', known_date) as known_month,
+        case when not is_from_strikes then is_carried::int when kind != 'spinoff' then 2 end as precedence,
     from raw_dividends
     where is_paid(cancel_flag, kind, amount)
 ),
@@ -16,9 +18,9 @@ standing as (
         select 1 from paid as rival
         where
             rival.underlying = paid.underlying
-            and rival.is_carried != paid.is_carried
+            and rival.precedence != paid.precedence
             and abs(rival.ex_date - paid.ex_date) <= 3
-            and (rival.known_month, rival.is_carried) < (paid.known_month, paid.is_carried)
+            and (rival.known_month, rival.precedence) < (paid.known_month, paid.precedence)
     )
 )
 

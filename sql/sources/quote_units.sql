@@ -3,7 +3,7 @@
 -- `shares` has them all by the month's limits, to tell which files show a fault that the month has.
 with quotes as (
     select
-        incoming_quotes.*,
+        incoming_quotes.* replace (coalesce(bid, price) as bid, coalesce(ask, price) as ask),
         coalesce(stocks.close, stocks.rejected_price) as spot,
         incoming_quotes.strike / coalesce(stocks.close, stocks.rejected_price) as moneyness,
         (incoming_quotes.expiry - incoming_quotes.date) / 365 as years,

@@ -5,7 +5,8 @@ with priced_days as (
         underlying,
         close,
     from stocks
-    where close > 0 and not is_sp500(underlying) and not is_vix(underlying)
+    semi join smile_expiries using (date, underlying)
+    where close > 0
 ),
 
 horizons as (

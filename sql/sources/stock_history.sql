@@ -7,7 +7,7 @@ with beside_previous as (
         (price + dividend) * (split_factor / lag(split_factor) over stock) / nullif(lag(price) over stock, 0) - 1
             as price_return,
     from priced_days
-    where not (is_sp500(underlying) or is_vix(underlying) or left(underlying, 1) in ('^', '$', '_'))
+    where not has_index_name(underlying) and upper(underlying) not in (select market_indices.name from market_indices)
     window stock as (partition by underlying order by date)
 ),
 

@@ -13,7 +13,7 @@ select
     null as shares,
     null as sic,
     null as delisting_value,
-    false as lists_splits,
+    count(open_shares_change) > 0 as lists_splits,
 from raw_quotes
 where spot > 0
 group by date, underlying

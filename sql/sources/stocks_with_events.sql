@@ -45,5 +45,8 @@ select
     all_rows.*,
     coalesce(so_far.event_factor, 1) as event_factor,
     coalesce(so_far.ticker, all_rows.underlying) as ticker,
+    cuts.value as strike_cut,
 from all_rows
+left join events as cuts
+    on all_rows.underlying = cuts.underlying and all_rows.date = cuts.date and cuts.event = 'strike_cut'
 asof left join so_far on all_rows.underlying = so_far.underlying and all_rows.date >= so_far.date

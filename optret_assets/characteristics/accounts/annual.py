@@ -116,7 +116,7 @@ WITHIN_INDUSTRY = (
     _within_industry("chempia", "Investment", "hire, less its industry's mean."),
     _within_industry("chpmia", "Profitability", "Change in ib / sale, less its industry's mean."),
     _within_industry("herf", "Quality", "Sum over the industry's companies of their squared shares of its sales."),
-    _within_industry("mve_ia", "Quality", "Market value, in millions of dollars, less its industry's mean."),
+    _within_industry("mve_ia", "Quality", "Market value, in millions, less its industry's mean."),
     _within_industry(
         "pchcapx_ia", "Investment", "Growth of capital expenditure (see grcapx), less its industry's mean."
     ),

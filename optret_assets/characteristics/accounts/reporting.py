@@ -5,6 +5,7 @@ from datetime import date
 import pyarrow as pa
 
 from optret_assets.characteristics.windows import reporting_month
+from optret_assets.market.calendar import Calendar
 from optret_assets.months import first_day, last_day, shift
 from optret_assets.plan.task import Task
 from optret_assets.settings.file import Settings
@@ -22,7 +23,7 @@ def quarterly_lags(settings: Settings) -> tuple[int, int]:
 
 def usable_span(settings: Settings, formation_date: date, lags: tuple[int, int]) -> tuple[date, date]:
     """The first and last day on which a period that is usable at formation may have ended."""
-    month = reporting_month(settings.study.horizon, formation_date)
+    month = reporting_month(Calendar(settings.market.calendar), settings.study.horizon, formation_date)
     return first_day(shift(month, -lags[1])), last_day(shift(month, -lags[0]))
 
 

@@ -26,7 +26,7 @@ LONGEST_REACH_MONTHS = 19  # with the longest quarterly lag that the settings al
 
 def _first_price_needed(plan: Plan, formation_date: date) -> date:
     earliest_announcement = usable_span(plan.settings, formation_date, quarterly_lags(plan.settings))[0]
-    risk_start = window(plan.settings.study.horizon, formation_date, RISK_MONTHS - 1)[0]
+    risk_start = window(plan.calendar, plan.settings.study.horizon, formation_date, RISK_MONTHS - 1)[0]
     return min(earliest_announcement - USUAL_VOLUME_REACH, risk_start)
 
 

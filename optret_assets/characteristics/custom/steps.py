@@ -101,7 +101,7 @@ def _build(name: str, key: str, task: Task) -> DuckDBPyRelation:
 
 def _known_tables(file: CustomFile, task: Task, day: date) -> Iterator[tuple[str, Rows]]:
     yield "windows", task.db.sql("from windows where formation_date = ?", params=[day]).to_arrow_table()
-    values = bounds(task.settings, window(task.settings.study.horizon, day, file.months - 1)[0], day)
+    values = bounds(task.settings, window(task.calendar, task.settings.study.horizon, day, file.months - 1)[0], day)
     for name in _tables_named(file):
         condition = CUTS[name].condition
         used = {parameter: value for parameter, value in values.items() if f"${parameter}" in condition}

@@ -107,7 +107,7 @@ BUCKET = (
     _entry(
         "bucket_dvol",
         "Illiquidity",
-        "Dollars traded in the bucket in the month: volume times mid times 100.",
+        "The value traded in the bucket in the month: volume times mid times the contract's size.",
         "option volume",
     ),
     _entry(

@@ -44,10 +44,14 @@ CONTRACT = (
     _entry("embedlev", "Risk", PRICES, "Embedded leverage: abs(delta) times the stock price, over the mid."),
     _entry("oi", "Illiquidity", (*QUOTES, "open interest"), "Open interest, in contracts."),
     _entry(
-        "doi", "Illiquidity", (*QUOTES, "open interest"), "Open interest times mid times 100, in dollars.", ours=True
+        "doi",
+        "Illiquidity",
+        (*QUOTES, "open interest"),
+        "Open interest times mid times the contract's size.",
+        ours=True,
     ),
-    _entry("mid", "Contract", QUOTES, "Mean of bid and ask, in dollars."),
-    _entry("optspread", "Illiquidity", QUOTES, "Ask minus bid, over the mid."),
+    _entry("mid", "Contract", QUOTES, "Mean of bid and ask, or the price where there are no quotes."),
+    _entry("optspread", "Illiquidity", (*QUOTES, "bids and asks"), "Ask minus bid, over the mid."),
     # The paper counts it among the bucket characteristics, but it differs between a bucket's expiries.
     Characteristic(
         "atm_iv",

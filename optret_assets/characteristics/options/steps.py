@@ -11,7 +11,6 @@ from optret_assets.characteristics.options import bucket_entries, contract_entri
 from optret_assets.characteristics.options.summaries import BUCKET_DAYS, OPTION_ACTIVITY, SQL
 from optret_assets.characteristics.windows import looking_back, provide_windows
 from optret_assets.lake.step import Input
-from optret_assets.market.calendar import last_trading_day
 from optret_assets.market.columns import UNDERLYING
 from optret_assets.plan import Plan
 from optret_assets.plan.dates import before_formation
@@ -22,7 +21,7 @@ from optret_assets.sources.facts import has_dividends
 from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS
 
 YEAR = 252  # trading days among which iv_rank ranks
-MOST_DAYS_IN_A_MONTH = 23
+MOST_DAYS_IN_A_MONTH = 25
 LAGS = pa.schema(
     {"formation_date": pa.date32(), "days_back": pa.int32(), "date": pa.date32(), "days_passed": pa.int32()}
 )
@@ -62,7 +61,7 @@ def _provide_lags(task: Task) -> None:
     rows = []
     for period in task.formed():
         for back in range(YEAR):
-            day, previous = (last_trading_day(period.formation_date, lag) for lag in (back, back + 1))
+            day, previous = (task.calendar.last_trading_day(period.formation_date, lag) for lag in (back, back + 1))
             rows.append(dict(zip(LAGS.names, (period.formation_date, back, day, (day - previous).days), strict=True)))
     task.provide("lags", pa.Table.from_pylist(rows, LAGS))
 
@@ -75,7 +74,7 @@ def _provide_zero_share_quantiles(task: Task) -> None:
 
 
 def _a_year_back(plan: Plan, formation_date: date) -> date:
-    return last_trading_day(formation_date, YEAR - 1)
+    return plan.calendar.last_trading_day(formation_date, YEAR - 1)
 
 
 SUMMARIES = (OPTION_ACTIVITY, BUCKET_DAYS)

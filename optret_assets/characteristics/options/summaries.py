@@ -7,7 +7,6 @@ from optret_assets.characteristics.family import GROUP
 from optret_assets.characteristics.options import tables
 from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.market.calendar import last_trading_day, trading_days_between
 from optret_assets.plan.dates import BY_DATE
 from optret_assets.plan.task import Task
 from optret_assets.sample.returns import store_priced_days
@@ -22,15 +21,17 @@ CHANGES = (
     Input("dividends", (-NOTICE_MONTHS - 1, 0)),
     Input("undeclared_splits"),
 )
-# The columns of the table `days`, and how many trading days each lies ahead.
-DAYS = {"date": 0, "previous_date": -1, "fifth_day_on": 5, "thirty_fifth_day_on": 35}
+DAYS_AHEAD = {"fifth_day_on": 5, "thirty_fifth_day_on": 35}  # columns of the table `days`
 
 
 def _define_changes(task: Task, quote_columns: str) -> None:
     """Make `days`, `chains`, `contract_changes`, and `chain_quotes` with those columns."""
-    month = trading_days_between(task.first_day, task.last_day)
-    task.provide("days", pa.table({name: [last_trading_day(d, -ahead) for d in month] for name, ahead in DAYS.items()}))
-    task.skip_before("quotes", last_trading_day(month[0], 1))
+    calendar = task.calendar
+    month = calendar.between(task.first_day, task.last_day)
+    before = [calendar.last_trading_day(day, 1) for day in month]
+    ahead = {name: [calendar.scheduled.last_trading_day(day, -on) for day in month] for name, on in DAYS_AHEAD.items()}
+    task.provide("days", pa.table({"date": month, "previous_date": before, **ahead}))
+    task.skip_before("quotes", before[0])
     store_priced_days(task)
     task.define("standard_quotes")
     task.store("stock_moves", "chains")
@@ -40,7 +41,7 @@ def _define_changes(task: Task, quote_columns: str) -> None:
 
 def _option_activity(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
-    _define_changes(task, "* exclude (open_interest, weight)")
+    _define_changes(task, "* exclude (open_interest, weight, contract_size)")
     # One at a time, so that their hash tables are not all in memory at once.
     task.store("daily_totals", "daily_price_impact", "daily_skew", "daily_parity")
     return task.sql("option_activity")

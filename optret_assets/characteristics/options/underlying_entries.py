@@ -34,13 +34,15 @@ UNDERLYING = (
         "and the latest expiry after it.",
         months=0,
     ),
-    _entry("so", "Informed Trading", VOLUMES, "Shares traded in the month, over 100 times the contracts traded."),
+    _entry(
+        "so", "Informed Trading", VOLUMES, "Shares traded in the month, over the contracts traded times their size."
+    ),
     _entry("lso", "Informed Trading", VOLUMES, "Natural logarithm of so.", ours=False),
     _entry(
         "dso",
         "Informed Trading",
         DOLLARS,
-        "Dollars traded in the stock in the month, over those traded in its options: volume times mid times 100.",
+        "The value traded in the stock in the month, over that in its options: volume times mid times size.",
     ),
     _entry("ldso", "Informed Trading", DOLLARS, "Natural logarithm of dso.", ours=False),
     _entry(
@@ -56,13 +58,13 @@ UNDERLYING = (
         "Frictions",
         CARRY,
         f"Median of (G * (call mid - put mid - S) + K + D) / S over the {PAIRS} at the expiry nearest 30 days. G is "
-        "what a dollar grows to by expiry, and D the cash dividends declared or projected to go ex by then.",
+        "what one unit grows to by expiry, and D the cash dividends declared or projected to go ex by then.",
         months=0,
     ),
     _entry(
         "pba",
         "Illiquidity",
-        TRADES,
+        (*TRADES, "bids and asks"),
         "Ask minus bid over the mid, weighted by volume on each day, then averaged over the month.",
     ),
     _entry("dvol", "Illiquidity", TRADES, "Daily sum of volume times mid, averaged over the month."),
@@ -137,7 +139,7 @@ UNDERLYING = (
         "demand_pressure",
         "Informed Trading",
         (*PRICES, "shares outstanding", "open interest"),
-        "Open interest times mid times 100 in all of the stock's options, over its market value. It stands in for the "
+        "Open interest times mid times size in all of the stock's options, over its market value. It stands in for the "
         "one characteristic of the paper that could not be identified.",
         months=0,
     ),

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pyarrow as pa
 
-from optret_assets.market.calendar import FRIDAY, trading_days_between
+from optret_assets.market.expiries import FRIDAY
 from optret_assets.plan.task import Task
 
 CALENDAR = pa.schema({"date": pa.date32(), "day_number": pa.int32(), "friday": pa.date32()})
@@ -12,6 +12,6 @@ CALENDAR = pa.schema({"date": pa.date32(), "day_number": pa.int32(), "friday": p
 
 def provide_calendar(task: Task, first: date, last: date) -> None:
     """Make the table `calendar`: the trading days of a span, each with its number and the Friday of its week."""
-    days = trading_days_between(first, last)
+    days = task.calendar.between(first, last)
     fridays = [day + timedelta(days=FRIDAY - day.weekday()) for day in days]
     task.provide("calendar", pa.table([days, list(range(len(days))), fridays], schema=CALENDAR))

@@ -53,8 +53,8 @@ _RETURNS = (
         citation=PAPER,
         reconstructed=True,
     ),
-    _stock("close", "Informed Trading", "Unadjusted closing price, in dollars.", months=0, citation=PAPER),
-    _stock("mve", "Quality", "Log of the market value, in thousands of dollars.", "shares outstanding", months=0),
+    _stock("close", "Informed Trading", "Unadjusted closing price.", months=0, citation=PAPER),
+    _stock("mve", "Quality", "Log of the market value, in thousands.", "shares outstanding", months=0),
 )
 
 _RISK = (

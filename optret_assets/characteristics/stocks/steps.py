@@ -23,7 +23,7 @@ def _build(task: Task) -> DuckDBPyRelation:
     if not dates:
         return task.db.sql(FAMILY.step.table.empty)
     provide_windows(task, PRICE_MONTHS)
-    provide_calendar(task, window(horizon, dates[0], CALENDAR_MONTHS - 1)[0], dates[-1])
+    provide_calendar(task, window(task.calendar, horizon, dates[0], CALENDAR_MONTHS - 1)[0], dates[-1])
     provide_span(task, "annual_spans", ANNUAL_LAGS)
     task.define("characteristics/held_stocks")
     task.store("held", "momentum")

@@ -8,7 +8,6 @@ from optret_assets.characteristics.surface.entries import ENTRIES
 from optret_assets.characteristics.surface.fits import egarch_paths, spanned_contracts
 from optret_assets.characteristics.windows import looking_back, provide_windows
 from optret_assets.lake.step import Input
-from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import first_day, month_of, shift
 from optret_assets.plan.periods import MAX_DAYS_EARLY
 from optret_assets.plan.task import Task
@@ -33,7 +32,7 @@ def _surface(task: Task) -> DuckDBPyRelation:
 
 def _provide_numbered_days(task: Task) -> None:
     """Make the table `numbered_days`: the trading days that the last two windows may reach, counted in order."""
-    days = trading_days_between(first_day(shift(month_of(task.first_day), -2)), task.last_day)
+    days = task.calendar.between(first_day(shift(month_of(task.first_day), -2)), task.last_day)
     task.provide("numbered_days", pa.table({"date": pa.array(days, pa.date32()), "day": pa.array(range(len(days)))}))
 
 

@@ -7,8 +7,9 @@ from optret_assets.report import published
 from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section
 from optret_assets.report.formats import percent, share
+from optret_assets.sample import margins
 
-KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both, per dollar of margin"}
+KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both, per unit of margin"}
 COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_p", "net_sharpe"]
 
 
@@ -21,9 +22,15 @@ def _assumptions(evidence: Evidence) -> list[Exhibit]:
         f"closing bids and asks in [sources.crsp]. For {share(assumed)} of the positions, a spread of "
         f"{percent(costs.stock_spread)} is assumed: stock_spread under [costs]",
     )
+    option_quotes = Absent(
+        "Quoted spreads of the options",
+        f"bids and asks in [sources.quotes]. Every net figure rests on an assumed spread of "
+        f"{percent(costs.option_spread)} of the price: option_spread under [costs]",
+    )
     return [
         "Each position is opened and closed within its period, and its hedge is reset daily. It pays a share of the "
         f"option's half-spread on entry and, unless it expires, on exit; and of the stock's on every trade. {fee}",
+        *([option_quotes] if evidence.has_trade_prices else []),
         *([quoted] if assumed else []),
     ]
 
@@ -50,7 +57,7 @@ def section(evidence: Evidence) -> Section:
             lambda model: rows(model, "cost_aware"),
             "Each forecast is moved toward zero by its expected cost, and dropped if it gets there, so the portfolios "
             "differ from row to row. A period with fewer than ten contracts left is not traded and not counted. "
-            "Margins are Cboe's minimum for customers.",
+            + margins.IN_WORDS[evidence.settings.market.margin],
         ),
         *evidence.each_featured("H-L of the plain deciles after costs", lambda model: rows(model, "plain")),
     ]

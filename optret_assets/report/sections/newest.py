@@ -8,7 +8,11 @@ from optret_assets.report.exhibits import Exhibit, Section, Sheet
 
 EACH_SIDE = 5
 FORECASTS = ["forecast", "expected_cost", "net_forecast"]
-TERMS = ["underlying", "expiry", "type", "strike", "bid", "ask"]
+
+
+def terms(rows: pd.DataFrame) -> list[str]:
+    """The columns that say what to trade, and at what price."""
+    return ["underlying", "expiry", "type", "strike", *(["bid", "ask"] if rows["bid"].notna().all() else ["mid"])]
 
 
 def listed(rows: pd.DataFrame, side: str) -> pd.DataFrame:
@@ -31,10 +35,10 @@ def section(evidence: Evidence) -> Section:
         rows = trade_list(evidence.task, day, evidence.lead, Limits(top=EACH_SIDE)).df()
         exhibits = [
             f"By {evidence.lead}, for positions formed on {day}. Net is what the trade is expected to earn after its "
-            "costs. The hedge is in shares and the margin in dollars, for one contract. optret forecast lists more, "
-            "with their drivers.",
+            f"costs. The hedge is in shares and the margin in {evidence.settings.market.currency}, for one contract. "
+            "optret forecast lists more, with their drivers.",
             *(
-                Sheet(f"To {action}", listed(rows, side)[[*TERMS, *FORECASTS, "hedge_shares", "margin"]])
+                Sheet(f"To {action}", listed(rows, side)[[*terms(rows), *FORECASTS, "hedge_shares", "margin"]])
                 for side, action in (("long", "buy"), ("short", "sell"))
             ),
         ]

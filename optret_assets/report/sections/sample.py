@@ -9,7 +9,6 @@ from optret_assets.lake.basis import fact
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import count_rows
 from optret_assets.lake.partitions import Axis
-from optret_assets.market.calendar import trading_days_between
 from optret_assets.plan import Plan
 from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
@@ -23,7 +22,7 @@ VARIABLES = {"ret": "Return, %", "days": "Days", "moneyness": "K/S", "iv": "IV, 
 @fact("days with data")
 def gaps(plan: Plan) -> dict[str, list[date]]:
     """The dates on which the data departs from the calendar."""
-    days = trading_days_between(plan.periods[0].formation_date, plan.periods[-1].formation_date)
+    days = plan.calendar.between(plan.periods[0].formation_date, plan.periods[-1].formation_date)
     longer = (
         f"Positions held for longer than one {plan.settings.study.horizon} because the data has a gap, by formation"
     )
@@ -101,7 +100,9 @@ def _quote_rows(evidence: Evidence) -> str:
 def section(evidence: Evidence) -> Section:
     """What the results were made from."""
     settings, filters = evidence.settings, funnel(evidence.db)
-    filters.insert(1, "a_contract_stays_with", filters["filter"].map(conditions(settings.sample)))
+    filters.insert(
+        1, "a_contract_stays_with", filters["filter"].map(conditions(settings.sample, evidence.has_trade_prices))
+    )
     rate = settings.sources.rates.constant
     interest = "each day's shortest rate" if rate is None else f"{percent(rate)} a year"
     exhibits: list[Exhibit] = [

@@ -10,11 +10,13 @@ from optret_assets.report import faults, notices, published
 from optret_assets.report.evidence import Evidence, prominent_first
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
 from optret_assets.report.formats import count, number, percent, share, with_p
-from optret_assets.report.sections import concentration
+from optret_assets.report.sections import concentration, late_entry
 
 
 def headline(evidence: Evidence) -> Sheet:
     """A row per model: its plain, late, net and capped figures."""
+    if evidence.has_trade_prices:
+        return late_entry.headline(evidence)
     paid = share(evidence.settings.costs.effective_spread)
     note = (
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
@@ -66,6 +68,8 @@ def _unsorted(evidence: Evidence) -> list[str]:
 
 
 def _findings(evidence: Evidence) -> list[Finding]:
+    if evidence.has_trade_prices:
+        return [*late_entry.findings(evidence), Finding("Where does it come from?", _sources(evidence))]
     model = evidence.lead
     lead = headline(evidence).rows.set_index("model").astype(float).to_dict("index")[model]
     contracts = count(evidence.value("forecast_scores", "contracts", model=model))
@@ -138,6 +142,12 @@ def section(evidence: Evidence) -> Section:
     periods = evidence.rows("audit_periods", model=evidence.lead).set_index("formation_date").sort_index()
     plain, late = (periods[periods["variant"] == variant] for variant in ("plain", "late_entry"))
     lines = {"at mid quotes": plain["high_low"], "entered a day late": late["high_low"], "after costs": plain["net"]}
+    if evidence.has_trade_prices:
+        lines = {
+            "entered a day late": late["high_low"],
+            "late, after assumed costs": late["net"],
+            "on the same day": plain["high_low"],
+        }
     running = Curves("Formation date", "Sum of H-L returns", {name: line.cumsum() for name, line in lines.items()})
     exhibits: list[Exhibit] = [
         *_findings(evidence),

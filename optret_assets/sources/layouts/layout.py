@@ -38,6 +38,8 @@ class Layout:
     - `from_name` are fields that the file's name supplies if no column does.
     - `date_order` holds for a file whose own dates do not show one.
     - `other_lines` matches the date's cell on lines that are no rows, such as a footer.
+    - `only` is a column and the values that it has on the rows that are wanted, in a file that has other kinds too.
+    - `market` is the built-in market that alone has such files, and `date_format` is tried first, for speed.
     - `has_spare_delimiters` lets any line end in one. Otherwise that is the sign of a cell that was cut in two.
     - `is_binding` applies it even to a file that `columns` describes in full, which is otherwise the user's own.
     - `letter_codes` are columns of numbers in which a letter stands for a missing value.
@@ -55,6 +57,9 @@ class Layout:
     from_name: tuple[str, ...] = ()
     date_order: DateOrder | None = None
     other_lines: str | None = None
+    only: tuple[str, tuple[str, ...]] | None = None
+    market: str | None = None
+    date_format: str | None = None
     has_spare_delimiters: bool = False
     is_binding: bool = False
     letter_codes: tuple[str, ...] = ()

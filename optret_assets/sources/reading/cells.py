@@ -48,7 +48,7 @@ class Cells:
             select names.file, {selected}
             from vendor_rows
             inner join names on vendor_rows.{FILE_COLUMN} = names.path
-            where {self._is_row()}
+            where {self._is_row()} and {self._is_wanted()}
         """
 
     def _column(self, position: int) -> str:
@@ -82,6 +82,12 @@ class Cells:
             when {is_whole} then {is_filled}
             else blank_or_misshapen({line})
         end"""
+
+    def _is_wanted(self) -> str:
+        if not (only := self.reading.only):
+            return "true"
+        position, values = only
+        return f"upper(as_text({self._column(position)}::varchar)) in ({', '.join(map(repr, values))})"
 
     def _has_figures(self) -> str:
         """A quick proof, which most lines give, that a line is neither empty nor the header."""

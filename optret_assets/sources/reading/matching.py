@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from optret_assets.errors import OptretError
+from optret_assets.settings.market import US_MARKET, Market
 from optret_assets.settings.sources import FileSource, QuoteSource
 from optret_assets.sources.fields import GREEKS, QUOTES, Field, Source
 from optret_assets.sources.layouts import DESCRIBED, KNOWN, Formula, Layout
@@ -48,6 +49,13 @@ class Reading:
     def fields(self) -> set[str]:
         return {name for part in self.parts for name in part} | set(self.from_name)
 
+    @property
+    def only(self) -> tuple[int, tuple[str, ...]] | None:
+        """The layout's, with the column's position. A file without that column has only the rows that are wanted."""
+        name, values = self.layout.only or ("", ())
+        positions = self.header.positions(name) if name else []
+        return (positions[0], values) if positions else None
+
     def positions(self, *kinds: str) -> set[int]:
         """Of the columns that are read, or of those read as one of `kinds`."""
         cells = (cell for part in self.parts for origin in part.values() for cell in origin.cells)
@@ -67,6 +75,7 @@ class Matcher:
     settings: FileSource
     needs_spot: bool = False
     layouts: tuple[Layout, ...] = ()
+    market: Market = US_MARKET
     _readings: dict[Header, Reading] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -145,9 +154,12 @@ class Matcher:
 
     def _read_as(self, header: Header, layout: Layout, chosen: Mapping[str, str]) -> Reading:
         choice = self.settings.greeks if isinstance(self.settings, QuoteSource) else None
-        vendor_greeks = choice == "vendor" if choice else layout.trusted_greeks
-        unread = GREEKS if self.source is QUOTES and not vendor_greeks else ()
-        fields = [field for field in self.source.fields if field.name not in unread]
+        has_only_prices = self.source is QUOTES and _has_only_prices(header, layout, chosen)
+        vendor_greeks = choice == "vendor" if choice else layout.trusted_greeks and not has_only_prices
+        unread = {*(("bid", "ask") if has_only_prices else ("price",)), *(() if vendor_greeks else GREEKS)}
+        fields = [field for field in self.source.fields if self.source is not QUOTES or field.name not in unread]
+        if has_only_prices:  # a price counts only on a day with trades
+            fields = [replace(f, need="column") if f.name in ("price", "volume") else f for f in fields]
         mappings = [part for part in layout.parts if _has_any(header, part.values())] or [{}]
         parts = [_origins(header, fields, {**layout.columns, **part}, chosen) for part in mappings]
         lacking = [field for field in fields if any(field.name not in part for part in parts)]
@@ -185,10 +197,22 @@ class Matcher:
             remedies.append('For a file of one stock, set underlying = "its ticker".')
         if self.source is QUOTES and "spot" in reading.missing:
             remedies.append("Stock prices may come from [sources.stocks] instead.")
+        if self.source is QUOTES and {"bid", "ask"} <= set(reading.missing):
+            remedies.append('For closing prices with no quotes, name their column: columns = { price = "..." }.')
+        if "price" in reading.fields and "volume" in reading.missing:
+            remedies.append("A closing price counts only on a day on which the contract traded.")
         if self.source is QUOTES and {"iv", "delta"} & set(reading.missing):
             remedies.append('With greeks = "computed", iv and delta are not needed.')
         cause = f"{name} has no column {', '.join(lacks)}. Its header is: {reading.header.shown}."
         return OptretError(cause, " ".join(remedies))
+
+
+def _has_only_prices(header: Header, layout: Layout, chosen: Mapping[str, str]) -> bool:
+    """Beside anything that may be a quote, a column named price is not read unless the user names it."""
+    if {"bid", "ask"} & chosen.keys():
+        return False
+    may_have_quotes = any(word in name for name in header.keys for word in ("bid", "ask", "offer"))
+    return "price" in {*chosen, *layout.columns} or ("price" in header.keys and not may_have_quotes)
 
 
 def _origins(

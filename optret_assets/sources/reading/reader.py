@@ -4,7 +4,9 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import duckdb
 import pyarrow as pa
@@ -13,6 +15,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import escape_glob
+from optret_assets.market.calendar import Calendar
 from optret_assets.settings.sources import QuoteSource, StockSource
 from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.reading.cells import FILE_COLUMN, Cells
@@ -65,12 +68,14 @@ class Readable:
         fields, tickers = self.reading.fields, self.matcher.settings.tickers
         flags = {
             "vendor_greeks": self.reading.vendor_greeks,
+            "has_spread": "price" not in fields,
             "has_volume": "volume" in fields,
-            "has_open_interest": "open_interest" in fields,
+            "has_open_interest": bool({"open_interest", "open_shares"} & fields),
             "has_latest_name": tickers == "latest" if tickers else self.reading.layout.adjusted_for != "nothing",
             "lists_splits": "split" in fields,
             "is_split_adjusted": self.adjusted_for != "nothing" and not {"split", "split_factor"} & fields,
             "is_carried": False,
+            "is_from_strikes": False,
         }
         return {name: flags[name] for name in self.matcher.source.flags}
 
@@ -147,8 +152,18 @@ def _read(
             load_parsers(db, parsed)
         settings = first.matcher.settings
         if isinstance(settings, QuoteSource) and (early := settings.saved_before_open):
-            parsed = dated_a_day_earlier(db, parsed, None if early is True else early)
+            calendar = Calendar(first.matcher.market.calendar)
+            parsed = dated_a_day_earlier(db, parsed, None if early is True else early, calendar)
         store(parsed, folder)
+
+
+def _clock(time_zone: str) -> dict[str, str]:
+    """The zone, and the first and the last hour in UTC that lie in the same day there, in winter and in summer."""
+    days = (datetime(2025, month, 1, tzinfo=UTC) for month in (1, 7))
+    moments = [day + timedelta(minutes=minute) for day in days for minute in range(0, 24 * 60, 15)]
+    elsewhere = {moment.hour for moment in moments if moment.astimezone(ZoneInfo(time_zone)).day != moment.day}
+    hours = [f"{hour:02}" for hour in range(24) if hour not in elsewhere]
+    return {"time_zone": time_zone, "first_hour": hours[0], "last_hour": hours[-1]}
 
 
 def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict: bool) -> DuckDBPyRelation:
@@ -161,7 +176,10 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
         "symbol": SYMBOL.pattern,
         "delimiter": header.delimiter,
         "other_lines": first.reading.layout.other_lines,
-        "date_format": settings.date_format or USUAL_FORMATS[first.spelling.date_order],
+        **_clock(first.matcher.market.time_zone),
+        "date_format": settings.date_format
+        or first.reading.layout.date_format
+        or USUAL_FORMATS[first.spelling.date_order],
         "date_order": first.spelling.date_order,
         "dividends_too": first.adjusted_for == "dividends" if is_stated or "adjclose" in header.keys else None,
     }

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from optret_assets.market import calendar
+from optret_assets.market.calendar import NYSE
+from optret_assets.market.expiries import third_friday
 from optret_assets.pricing.arrays import Floats
 from optret_assets.sources.simulated import identifiers
 from optret_assets.sources.simulated.columns import constants, whole
@@ -46,9 +47,9 @@ def holdings(rng: np.random.Generator, stocks: StockMonth) -> pa.Table:
 def estimates(rng: np.random.Generator, stocks: StockMonth) -> pa.Table:
     """Rows of `statsum_epsus`: one per stock that has an analyst on the Thursday before the third Friday."""
     month = stocks.month
-    counted = calendar.third_friday(month.start.year, month.start.month) - timedelta(days=1)
+    counted = third_friday(month.start.year, month.start.month) - timedelta(days=1)
     analysts = rng.poisson(ANALYSTS * np.exp(_prominence(stocks)))
-    stock = np.flatnonzero(stocks.listed[month.days.index(calendar.last_trading_day(counted))] & (analysts > 0))
+    stock = np.flatnonzero(stocks.listed[month.days.index(NYSE.last_trading_day(counted))] & (analysts > 0))
     return pa.table(
         {
             "cusip": identifiers.cusip(stocks.secid[stock]),

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 
 from optret_assets.errors import OptretError
-from optret_assets.settings.simulation import Premium, Size
+from optret_assets.settings.simulation import Premium, Prices, Size
 from optret_assets.sources.simulated import crsp, following, layout
 from optret_assets.sources.simulated.accounts import Accounts
 from optret_assets.sources.simulated.destination import SETTINGS_FILE, TRUTH_FILE, staged_project
@@ -23,6 +24,7 @@ from optret_assets.sources.simulated.settings import SOURCE_FILES, ZERO_CURVE_FI
 from optret_assets.sources.simulated.shape import SHAPES, MarketShape
 from optret_assets.sources.simulated.stocks import StockMonth, stock_months
 from optret_assets.sources.simulated.surface import read_surface
+from optret_assets.sources.simulated.trades import with_trade_prices
 from optret_assets.sources.simulated.trading import trade_contracts
 from optret_assets.sources.simulated.truth import expected_returns
 from optret_assets.sources.simulated.valuation import value_contracts
@@ -45,16 +47,20 @@ def simulate(
     seed: int,
     premium: Premium,
     noise: float,
+    prices: Prices = "quotes",
     on_progress: Progress | None = None,
 ) -> None:
     """Write a market of a standard size into `folder`: `source/`, `truth.parquet` and `optret.toml`.
 
     `premium` sets how far priced volatility is from fair. `noise` scales quote errors and defects, with 0
-    for none. Stock paths, contracts and volume depend on neither.
+    for none. Stock paths, contracts and volume depend on neither. With `prices="trades"`, the options have
+    closing prices in place of quotes.
     """
     if size not in SHAPES:
         raise OptretError(f"There is no market size {size!r}.", f"Choose one of {', '.join(SHAPES)}.")
-    simulate_market(folder, SHAPES[size], seed=seed, premium=premium, noise=noise, on_progress=on_progress)
+    simulate_market(
+        folder, SHAPES[size], seed=seed, premium=premium, noise=noise, prices=prices, on_progress=on_progress
+    )
 
 
 def simulate_market(
@@ -64,13 +70,14 @@ def simulate_market(
     seed: int,
     premium: Premium,
     noise: float,
+    prices: Prices = "quotes",
     on_progress: Progress | None = None,
 ) -> None:
     """Like `simulate`, for any shape. More months extend a market and leave its earlier rows unchanged."""
-    _check_arguments(seed, premium, noise)
+    _check_arguments(seed, premium, noise, prices)
     needed_bytes = shape.stocks * shape.months * (BYTES_PER_STOCK_MONTH + BYTES_PER_STRIKE_MONTH * shape.strikes)
     with staged_project(folder, needed_bytes) as staging, closing(TableFiles(staging)) as files:
-        market = _Market(shape, seed, premium, noise)
+        market = _Market(shape, seed, premium, noise, prices)
         for done, stocks in enumerate(market.stock_months, start=1):
             for file, table in market.month_tables(stocks):
                 files.append(file.format(year=stocks.month.start.year), table)
@@ -78,10 +85,12 @@ def simulate_market(
                 on_progress(done, shape.months)
         files.append(SOURCE_FILES["crsp_links"], market.links.to_optionmetrics())
         files.append(SOURCE_FILES["compustat_links"], market.links.to_compustat())
-        (staging / SETTINGS_FILE).write_text(settings_text(shape, seed, premium, noise), encoding="utf-8")
+        (staging / SETTINGS_FILE).write_text(settings_text(shape, seed, premium, noise, prices), encoding="utf-8")
 
 
-def _check_arguments(seed: int, premium: Premium, noise: float) -> None:
+def _check_arguments(seed: int, premium: Premium, noise: float, prices: Prices) -> None:
+    if prices not in get_args(Prices):
+        raise OptretError(f"There are no prices named {prices!r}.", f"Choose one of {', '.join(get_args(Prices))}.")
     if not 0 <= seed <= LARGEST_SEED:
         raise OptretError(f"The seed is {seed}.", f"Use a whole number from 0 to {LARGEST_SEED}.")
     if premium not in STRENGTHS:
@@ -93,11 +102,12 @@ def _check_arguments(seed: int, premium: Premium, noise: float) -> None:
 class _Market:
     """What carries from month to month. Each part draws from its own generator, so that none disturbs another."""
 
-    def __init__(self, shape: MarketShape, seed: int, premium: Premium, noise: float) -> None:
+    def __init__(self, shape: MarketShape, seed: int, premium: Premium, noise: float, prices: Prices) -> None:
         rng = np.random.default_rng(seed)
         stock_rng, listing_rng, self._trading_rng, self._noise_rng = rng.spawn(4)
         index_rng, accounts_rng, self._following_rng = rng.spawn(3)
-        self._premium, self._noise = premium, noise
+        [self._trade_rng] = rng.spawn(1)
+        self._premium, self._noise, self._prices = premium, noise, prices
         self._exchange = Exchange(listing_rng, shape.strikes)
         self._index = Index(index_rng)
         self._accounts = Accounts(accounts_rng, shape.stocks)
@@ -116,7 +126,7 @@ class _Market:
         index = self._index.follow(stocks)
         yield SOURCE_FILES["stocks"], layout.index_prices(index)
         for puts in index.puts:
-            yield SOURCE_FILES["quotes"], layout.index_option_prices(stocks.month, puts)
+            yield SOURCE_FILES["quotes"], self._as_published(layout.index_option_prices(stocks.month, puts))
 
         yield SOURCE_FILES["crsp"], crsp.daily_stocks(stocks)
         yield SOURCE_FILES["factors"], daily_factors(stocks)
@@ -125,6 +135,9 @@ class _Market:
             yield SOURCE_FILES["quarterly"], filings.quarterly
         yield SOURCE_FILES["ownership"], following.holdings(self._following_rng, stocks)
         yield SOURCE_FILES["analysts"], following.estimates(self._following_rng, stocks)
+
+    def _as_published(self, quotes: pa.Table) -> pa.Table:
+        return with_trade_prices(self._trade_rng, quotes) if self._prices == "trades" else quotes
 
     def _option_tables(self, stocks: StockMonth) -> Iterator[tuple[str, pa.Table]]:
         """Quotes and truth. Leaves the month's closing open interest in the exchange's contracts."""
@@ -136,6 +149,9 @@ class _Market:
             quotes = quote_contracts(self._noise_rng, stocks, batch, valuation, spot_errors, noise)
             trading = trade_contracts(self._trading_rng, stocks, batch, valuation)
             batch["open_interest"] = trading.open_interest[-1]
-            yield SOURCE_FILES["quotes"], layout.option_prices(stocks, batch, valuation, quotes, trading)
+            yield (
+                SOURCE_FILES["quotes"],
+                self._as_published(layout.option_prices(stocks, batch, valuation, quotes, trading)),
+            )
             expected = expected_returns(stocks, batch, valuation, quotes, premium)
             yield TRUTH_FILE, layout.truth(stocks, batch, quotes, expected)

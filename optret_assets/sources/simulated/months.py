@@ -6,7 +6,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from optret_assets.market import calendar
+from optret_assets.market.calendar import NYSE
+from optret_assets.market.expiries import third_friday
 from optret_assets.pricing.arrays import Dates, Integers
 
 FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
@@ -15,7 +16,7 @@ FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
 
 def day_number(day: date) -> int:
     """A trading day's place in the calendar, so that differences count trading days."""
-    return bisect_left(calendar.trading_days(), day)
+    return bisect_left(NYSE.days, day)
 
 
 def month_ends(numbers: Integers) -> Dates:
@@ -56,7 +57,7 @@ class Month:
     @property
     def days(self) -> list[date]:
         """The month's trading days."""
-        return calendar.trading_days_between(self.start, self.end)
+        return NYSE.between(self.start, self.end)
 
     @property
     def dates(self) -> Dates:
@@ -65,14 +66,14 @@ class Month:
 
     @property
     def standard_expiry(self) -> Expiry:
-        friday = calendar.third_friday(self.start.year, self.start.month)
-        last_day = calendar.last_trading_day(friday)
+        friday = third_friday(self.start.year, self.start.month)
+        last_day = NYSE.last_trading_day(friday)
         printed = friday + timedelta(days=1) if friday < FIRST_FRIDAY_EXPIRY else last_day
         return Expiry(self, last_day, printed)
 
     @property
     def weekly_expiry(self) -> Expiry:
         """The expiry a week after the standard one."""
-        friday = calendar.third_friday(self.start.year, self.start.month) + timedelta(weeks=1)
-        last_day = calendar.last_trading_day(friday)
+        friday = third_friday(self.start.year, self.start.month) + timedelta(weeks=1)
+        last_day = NYSE.last_trading_day(friday)
         return Expiry(self, last_day, last_day)

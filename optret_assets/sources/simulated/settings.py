@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import tomlkit
 
-from optret_assets.settings.simulation import Premium
+from optret_assets.settings.simulation import Premium, Prices
 from optret_assets.sources.simulated.shape import SHAPES, MarketShape
 
 # By their names under [sources].
@@ -25,7 +25,7 @@ SOURCE_FILES = {
 ZERO_CURVE_FILE = "source/zerocd.parquet"
 
 
-def settings_text(shape: MarketShape, seed: int, premium: Premium, noise: float) -> str:
+def settings_text(shape: MarketShape, seed: int, premium: Premium, noise: float, prices: Prices = "quotes") -> str:
     """The file's text, with comments."""
     sources = "\n".join(
         f'[sources.{name}]\nfiles = ["{file.format(year="*")}"]\n' for name, file in SOURCE_FILES.items()
@@ -40,6 +40,7 @@ size = "{shape.size}"
 seed = {seed}
 premium = "{premium}"
 noise = {float(noise)!r}
+prices = "{prices}"
 
 # A period runs from one month's last trading day to the next, and belongs to the month in which it ends.
 [study]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from optret_assets.market import calendar
+from optret_assets.market.calendar import NYSE
 from optret_assets.pricing.arrays import Floats, Integers
 from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated import dynamics, smile
@@ -38,7 +38,7 @@ class Surface(NamedTuple):
 
 
 def _ends_a_period(day: date) -> bool:
-    following = calendar.trading_days()[day_number(day) + 1]
+    following = NYSE.days[day_number(day) + 1]
     return following.month != day.month or following.isocalendar().week != day.isocalendar().week
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import last_trading_day
+from optret_assets.market.calendar import NYSE
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
 from optret_assets.settings.file import Settings
 from optret_assets.settings.sample import Study
@@ -48,7 +48,7 @@ class Scope:
 
     def completes(self, table: WrdsTable, month: str) -> bool:
         """Whether those days reach the month's last trading day."""
-        return self._end_of(table) >= last_trading_day(last_day(month))
+        return self._end_of(table) >= NYSE.last_trading_day(last_day(month))
 
     def _end_of(self, table: WrdsTable) -> date:
         return min(self.until, self.extents[table.source].newest)
@@ -108,7 +108,7 @@ def _span(study: Study, oldest: str | None, ends: dict[str, date], notify: Calla
             "Change or remove `start` and `end` under [study].",
         )
     hoped_for = last_day(study.end) if study.end else ends.get(str(QUOTES), until)
-    if ends and until < last_trading_day(hoped_for):
+    if ends and until < NYSE.last_trading_day(hoped_for):
         short = " and ".join(name for name, end in ends.items() if end == until)
         notify(f"The pull stops at {until}, the last day of {short}.")
     return first, until

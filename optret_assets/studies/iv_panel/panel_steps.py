@@ -9,7 +9,6 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.database import count_rows
 from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
-from optret_assets.market.calendar import trading_days_between
 from optret_assets.months import first_day, last_day, months_between, shift
 from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
@@ -32,7 +31,7 @@ def _months_back(project: ProjectFolder) -> int:
 
 def _days(task: Task) -> DuckDBPyRelation:
     project, month = task.project, task.partition
-    days = trading_days_between(first_day(shift(month, -_months_back(project))), last_day(month))
+    days = task.calendar.between(first_day(shift(month, -_months_back(project))), last_day(month))
     task.provide("day_numbers", pa.table({"date": days, "day_number": range(len(days))}))
     task.provide("windows", pa.table({"name": REALIZED, "days": settings(project).realized_days}))
     task.within(FOLDER).store("option_days", "realized")

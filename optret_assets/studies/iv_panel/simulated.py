@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from optret_assets.market.calendar import LAST_DAY, trading_days_between
+from optret_assets.market.calendar import LAST_DAY, NYSE
 from optret_assets.models.panel import Vector
 from optret_assets.settings.studies.iv_panel import REALIZED_DAYS
 from optret_assets.studies.iv_panel.names import ASSET, DATE, MARKET, REALIZED, TARGET
@@ -21,7 +21,7 @@ def simulated_panel(assets: int, dates: int, seed: int) -> tuple[pa.Table, pa.Ta
     from scipy.signal import lfilter
 
     rng = np.random.default_rng(seed)
-    days = trading_days_between(FIRST_DATE, LAST_DAY)[: dates + round(UNLABELLED_SHARE * dates)]
+    days = NYSE.between(FIRST_DATE, LAST_DAY)[: dates + round(UNLABELLED_SHARE * dates)]
     before, shape = max(REALIZED_DAYS), (len(days), assets)
 
     def wandering(memory: float, sd: float, count: int = assets) -> Vector:

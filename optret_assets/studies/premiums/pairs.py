@@ -8,7 +8,6 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError, name_some
-from optret_assets.market.calendar import trading_days
 from optret_assets.months import first_day
 from optret_assets.plan.dates import first_month
 from optret_assets.plan.task import Task
@@ -49,7 +48,7 @@ def sampled_pairs(task: Task) -> DuckDBPyRelation:
 
 
 def _usable_days(task: Task, own: PremiumsSettings) -> list[date]:
-    days = trading_days()
+    days = task.calendar.days
     task.provide("day_numbers", pa.table({"date": days, "day_number": range(len(days))}))
     task.provide("named", pa.table({"underlying": pa.array(own.underlyings, pa.string())}))
     unknown = task.db.sql("from named anti join quotes using (underlying) order by all").fetchall()

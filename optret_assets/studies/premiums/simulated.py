@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy.signal import lfilter
 
-from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import NYSE
+from optret_assets.market.expiries import third_friday
 from optret_assets.plan.task import Task
 from optret_assets.sample.tables import UNDECLARED_SPLITS
 from optret_assets.sources import tables
@@ -36,7 +37,7 @@ def provide_market(task: Task, seed: int) -> None:
 
 
 def _path(random: np.random.Generator) -> pd.DataFrame:
-    dates = pd.to_datetime(trading_days_between(FIRST_DAY, LAST_DAY))
+    dates = pd.to_datetime(NYSE.between(FIRST_DAY, LAST_DAY))
     moves, others = random.standard_normal((2, len(dates)))
     shocks = SHOCK * (LEVERAGE * moves + np.sqrt(1 - LEVERAGE**2) * others)
     volatility = USUAL_VOLATILITY * np.exp(lfilter([1], [1, -PERSISTENCE], shocks))
@@ -48,7 +49,7 @@ def _path(random: np.random.Generator) -> pd.DataFrame:
 def _quotes(days: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     months = pd.period_range(FIRST_DAY, periods=(LAST_DAY - FIRST_DAY).days // 30 + 7, freq="M")
     expiries = pd.DataFrame(
-        {"expiry": pd.to_datetime([last_trading_day(third_friday(m.year, m.month)) for m in months])}
+        {"expiry": pd.to_datetime([NYSE.last_trading_day(third_friday(m.year, m.month)) for m in months])}
     )
     rows = days.merge(expiries, "cross")
     rows = rows[(rows["expiry"] - rows["date"]).dt.days.between(0, LONGEST_DAYS)]

@@ -4,7 +4,8 @@ import re
 from calendar import month_abbr
 from datetime import date, timedelta
 
-from optret_assets.market.calendar import LAST_DAY, last_trading_day, third_friday
+from optret_assets.market.calendar import LAST_DAY, NYSE
+from optret_assets.market.expiries import third_friday
 
 YEARS = range(2000, LAST_DAY.year)
 MONTH_CODES = "FGHJKMNQUVXZ"
@@ -17,8 +18,8 @@ DATED_FILE = re.compile(r"VX_(\d{4}-\d\d-\d\d)\.", re.IGNORECASE)
 
 def monthly_expiry(year: int, month: int) -> date:
     """30 days before the next month's third Friday. Where either is a holiday, the trading day before it counts."""
-    options_expire = last_trading_day(third_friday(year + month // 12, month % 12 + 1))
-    return last_trading_day(options_expire - NOTICE)
+    options_expire = NYSE.last_trading_day(third_friday(year + month // 12, month % 12 + 1))
+    return NYSE.last_trading_day(options_expire - NOTICE)
 
 
 def monthly_expiries() -> list[date]:

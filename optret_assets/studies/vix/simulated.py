@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.studies.vix.contracts import monthly_expiry
 
 FIRST_DAY, LAST_DAY = date(2017, 6, 1), date(2020, 12, 31)
@@ -24,7 +24,7 @@ def market(seed: int, first: date = FIRST_DAY, last: date = LAST_DAY) -> tuple[p
 
     A future is the expected VIX at its expiry times a premium, which decays faster as the expiry nears.
     """
-    rng, days = np.random.default_rng(seed), trading_days_between(first, last)
+    rng, days = np.random.default_rng(seed), NYSE.between(first, last)
     shocks = rng.standard_t(6, (len(days), 4)) * np.sqrt(DAY * 4 / 6)
     factors = np.zeros((len(days), 2))
     for day in range(1, len(days)):

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
 from optret_assets.lake.database import connect, count_rows
-from optret_assets.market.calendar import trading_days
+from optret_assets.market.calendar import NYSE
 from optret_assets.project import ProjectFolder
 from optret_assets.studies.vix import contracts, files, simulated
 from optret_assets.studies.vix.schedule import first_test_day
@@ -26,7 +26,7 @@ def _sql(db: DuckDBPyConnection, name: str, **parameters: object) -> DuckDBPyRel
 
 
 def _provide_days(db: DuckDBPyConnection) -> None:
-    days = trading_days()
+    days = NYSE.days
     db.register("exchange_days", pa.table({"date": days, "position": range(len(days))}))
 
 

@@ -7,15 +7,16 @@ from datetime import date, timedelta
 
 import pandas as pd
 
-from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import NYSE
+from optret_assets.market.expiries import third_friday
 from optret_assets.settings.sources import FileSource
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.sample.reference import black_scholes
 
 FIRST, LAST = date(2020, 2, 10), date(2021, 3, 12)
 SKIPPED = date(2021, 2, 10)  # a trading day that the whole data lacks
-DAYS = [day for day in trading_days_between(FIRST, LAST) if day != SKIPPED]
-EXPIRIES = [last_trading_day(third_friday(year, month)) for year in (2020, 2021) for month in range(1, 13)]
+DAYS = [day for day in NYSE.between(FIRST, LAST) if day != SKIPPED]
+EXPIRIES = [NYSE.last_trading_day(third_friday(year, month)) for year in (2020, 2021) for month in range(1, 13)]
 # OLD has a year of history. PERM splits and keeps its ids; TERMS splits on a month's first day, and its ids, made
 # from the terms, pass to other contracts. HIDDEN splits although no source says so. BARE has no share volume,
 # THIN hardly trades, and SPX is an index.

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets_tests.characteristics.options.market import DAYS, EXPIRIES, SPLITS, zero_rate
 
-CALENDAR = trading_days_between(DAYS[0].replace(year=2019), EXPIRIES[-1])
+CALENDAR = NYSE.between(DAYS[0].replace(year=2019), EXPIRIES[-1])
 NUMBER = {day: number for number, day in enumerate(CALENDAR)}
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from optret_assets.characteristics.options import steps
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets_tests.characteristics.options import market
 from optret_assets_tests.staged import Staged
 
-DAYS = trading_days_between(date(2021, 2, 26), date(2021, 3, 31))
+DAYS = NYSE.between(date(2021, 2, 26), date(2021, 3, 31))
 EVE, FIRST, *_, FORMATION = DAYS
 QUOTE = {
     "underlying": "ACME",

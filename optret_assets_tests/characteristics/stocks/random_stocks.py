@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from optret_assets.market.calendar import last_trading_day, third_friday, trading_days_between
+from optret_assets.market.calendar import NYSE
+from optret_assets.market.expiries import third_friday
 
 # June 2018 has five weekly formation dates, and only the last of them closes the month.
 MONTH, LAST = "2018-06", date(2018, 7, 13)
 
 
 def trading_days(first, last=LAST):
-    return pd.DatetimeIndex(trading_days_between(first, last))
+    return pd.DatetimeIndex(NYSE.between(first, last))
 
 
 def stock_history(rng, days, market, count):
@@ -83,7 +84,7 @@ def index_market(rng, days, market):
     for day, price in zip(days, spot, strict=True):
         for ahead in range(3):
             month = day.to_period("M") + ahead
-            expiry = pd.Timestamp(last_trading_day(third_friday(month.year, month.month)))
+            expiry = pd.Timestamp(NYSE.last_trading_day(third_friday(month.year, month.month)))
             if expiry > day:
                 rows += [(day, expiry, strike, price) for strike in range(1300, 2800, 50) if 0.8 < strike / price < 1.1]
     quotes = pd.DataFrame(rows, columns=["date", "expiry", "strike", "spot"])

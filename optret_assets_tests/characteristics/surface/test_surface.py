@@ -8,7 +8,7 @@ import pytest
 from optret_assets.characteristics.surface import fits
 from optret_assets.characteristics.surface.entries import ENTRIES
 from optret_assets.characteristics.surface.steps import FAMILIES
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets_tests.characteristics.surface import reference
 from optret_assets_tests.plans import plan_for
 from optret_assets_tests.staged import Staged
@@ -16,7 +16,7 @@ from optret_assets_tests.staged import Staged
 STEP = FAMILIES[0].step
 NAMES = [entry.name for entry in ENTRIES]
 FIRST, LAST = date(2020, 1, 2), date(2021, 3, 31)
-DAYS = pd.to_datetime(trading_days_between(FIRST, LAST))
+DAYS = pd.to_datetime(NYSE.between(FIRST, LAST))
 # February 2021 has 19 trading days, so that 20 reach into January.
 FORMED = {"month": ["2021-02-26"], "week": ["2021-02-05", "2021-02-19"]}
 MATURITIES = [30, 60, 91, 122, 152, 182, 273, 365, 547]

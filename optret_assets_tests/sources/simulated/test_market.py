@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm
 
 from optret_assets.errors import OptretError
-from optret_assets.market import calendar
+from optret_assets.market.calendar import NYSE
 from optret_assets.settings.reading import read_settings
 from optret_assets.sources.simulated import SHAPES, market, simulate, simulate_market, smile
 from optret_assets.sources.simulated.listing import FARTHEST_MONTH
@@ -20,7 +20,7 @@ def noisy(tmp_path_factory):
 
 
 def test_every_trading_day_has_quotes_and_no_other(clean):
-    days = calendar.trading_days_between(date(2014, 1, 1), date(2015, 2, 28))
+    days = NYSE.between(date(2014, 1, 1), date(2015, 2, 28))
 
     assert [day for (day,) in rows(clean, "select distinct date from quotes order by date")] == days
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.studies.iv_panel.names import REALIZED
 from optret_assets_tests.harness import build, query
 from optret_assets_tests.markets import Market, closes
 
-DAYS = trading_days_between(date(2021, 1, 19), date(2021, 3, 5))
+DAYS = NYSE.between(date(2021, 1, 19), date(2021, 3, 5))
 WINDOWS = [4, 5, 6, 10, 12, 20, 30, 200]
 PRICES = (100 * np.exp(np.random.default_rng(0).normal(0, 0.01, len(DAYS)).cumsum())).round(2)
 SKIPPED = 15

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import last_trading_day, trading_days
+from optret_assets.market.calendar import NYSE
 from optret_assets.studies.vix.contracts import expiry_of, monthly_expiry
 from optret_assets_tests.harness import SHARED, needs_shared
 from optret_assets_tests.studies.vix.desk import FROM_CONTRACTS, configure, market, staged, write
@@ -39,15 +39,15 @@ def test_prices_rolls_and_returns_against_a_loop(tmp_path):
     settlements, prices = market()
     write(tmp_path, settlements=settlements, prices=prices)
     rows = staged(configure(tmp_path, FROM_CONTRACTS)).set_index(["date", "tenor"])
-    position = {day: at for at, day in enumerate(trading_days())}
+    position = {day: at for at, day in enumerate(NYSE.days)}
     curves = {day: dict(zip(own["expiry"], own["settle"], strict=True)) for day, own in settlements.groupby("date")}
     expected, previous, extrapolated = {}, {}, 0
     for day, curve in curves.items():
         expiries = sorted(curve)
-        last_days = [last_trading_day(expiry, back=1) for expiry in expiries]
-        tomorrow = curves.get(trading_days()[position[day] + 1])
+        last_days = [NYSE.last_trading_day(expiry, back=1) for expiry in expiries]
+        tomorrow = curves.get(NYSE.days[position[day] + 1])
         for tenor in range(1, 7):
-            target = trading_days()[position[day] + 21 * tenor]
+            target = NYSE.days[position[day] + 21 * tenor]
             right = max(1, sum(last < target for last in last_days))
             near, far, span = expiries[right - 1], expiries[right], (last_days[right] - last_days[right - 1]).days
             weight = (last_days[right] - target).days / span

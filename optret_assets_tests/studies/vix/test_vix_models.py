@@ -8,7 +8,7 @@ import pytest
 from scipy import optimize, stats
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.settings.studies.vix import Model
 from optret_assets.studies.vix.design import TERM_STRUCTURE, Design, design
 from optret_assets.studies.vix.learners import learner
@@ -65,7 +65,7 @@ def test_validation_rows_move_no_scale_of_a_network():
 
 
 def test_windows_run_on_across_years():
-    days = pd.DatetimeIndex(trading_days_between(date(2005, 12, 20), date(2022, 8, 15)))
+    days = pd.DatetimeIndex(NYSE.between(date(2005, 12, 20), date(2022, 8, 15)))
     found = [window for year in range(2005, 2023) for window in windows(pd.Series(days >= "2011", days), 20, year)]
     assert len(found) == 147
     assert set(np.diff([window.start for window in found])) == {20}
@@ -85,7 +85,7 @@ def test_windows_run_on_across_years():
     ],
 )
 def test_the_first_test_day(first, last, month, expected):
-    days = trading_days_between(first, last)
+    days = NYSE.between(first, last)
     assert first_test_day(days, set(days), month) == expected
     with pytest.raises(OptretError, match=r"Set it between 20\d\d-\d\d and"):
         first_test_day(days, set(days), "2006-01")

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 from optret_assets.errors import OptretError
-from optret_assets.market.calendar import trading_days_between
+from optret_assets.market.calendar import NYSE
 from optret_assets.project import ProjectFolder
 from optret_assets.studies.vix import forecasting
 from optret_assets_tests.harness import SHARED, build, needs_shared, query
 from optret_assets_tests.studies.vix.desk import READY_MADE, configure, market, ready_made, staged, write
 
-DAYS = trading_days_between(date(2017, 1, 3), date(2019, 1, 31))
+DAYS = NYSE.between(date(2017, 1, 3), date(2019, 1, 31))
 GAP = date(2018, 12, 12)
 SMALL = 'models = "linear"\nfeature_sets = "term_structure"\nfirst_test_month = "2018-12"\n'
 
@@ -135,7 +135,7 @@ def test_features_with_many_gaps_get_a_message(tmp_path):
     configure(tmp_path, READY_MADE + 'models = "linear"')
     with pytest.raises(OptretError, match=r"Too little history: 31\d of 523 trading days"):
         build(tmp_path, "vix_scores")
-    features, indices = ready_made(trading_days_between(date(2016, 1, 4), DAYS[-1]))
+    features, indices = ready_made(NYSE.between(date(2016, 1, 4), DAYS[-1]))
     write(tmp_path, features=features[features.index % 5 > 1], indices=indices)
     with pytest.raises(OptretError, match="have every feature of the set derivations"):
         build(tmp_path, "vix_scores")

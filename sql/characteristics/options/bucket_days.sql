@@ -19,7 +19,7 @@ levels as (
         count(*) as contracts,
         sum(volume) as volume,
         sum(open_interest) as open_interest,
-        shares_per_contract() * fixed_point_sum(members.volume * members.mid) as dollar_volume,
+        100 * per_hundred_sum(members.volume * members.mid, members.contract_size) as dollar_volume,
         max(split_factor) * fixed_point_sum(members.weight * members.mid)
         / nullif(sum(members.weight), 0) as mid,
         fixed_point_sum(members.weight * members.iv)

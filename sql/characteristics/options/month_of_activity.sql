@@ -3,7 +3,6 @@ with in_month as (
     select
         held_stocks.formation_date,
         activity.*,
-        activity.short_call_volume + activity.short_put_volume as short_volume,
         -- Stock and option volume are compared over the same days.
         if(activity.volume is null, null, stock_history.volume) as shares_traded,
         if(activity.volume is null, null, stock_history.volume * stock_history.close) as dollars_traded,
@@ -18,14 +17,14 @@ select
     formation_date,
     underlying,
     fixed_point_sum(shares_traded)
-    / nullif(shares_per_contract() * sum(volume) filter (where shares_traded is not null), 0) as so,
+    / nullif(sum(share_volume) filter (where shares_traded is not null), 0) as so,
     fixed_point_sum(dollars_traded)
-    / nullif(shares_per_contract() * fixed_point_sum(if(dollars_traded is null, null, premium)), 0) as dso,
+    / nullif(100 * fixed_point_sum(if(dollars_traded is null, null, premium)), 0) as dso,
     case
         when sum(short_call_volume) >= 25 and sum(short_put_volume) >= 25
             then
                 fixed_point_sum(shares_traded)
-                / nullif(shares_per_contract() * sum(short_volume) filter (where shares_traded is not null), 0)
+                / nullif(sum(short_share_volume) filter (where shares_traded is not null), 0)
     end as modso,
     sum(put_volume) / nullif(sum(volume), 0) as pcratio,
     sum(volume) / nullif(count(volume), 0) as vol,

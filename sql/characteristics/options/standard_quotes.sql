@@ -1,5 +1,5 @@
--- Grain: one row per two-sided quote of a standard contract on a stock. Reads only that row.
--- The strike and price of a non-standard contract refer to some other deliverable than 100 shares.
+-- Grain: one row per two-sided quote, or price of a trade, of a standard contract. Reads only that row.
+-- The strike and price of a non-standard contract refer to some other deliverable than the usual shares.
 -- Averages are weighted by open interest, and equally where the data has none.
 select
     date,
@@ -8,10 +8,11 @@ select
     is_call,
     strike,
     delta,
-    quote_mid(bid, ask) as mid,
+    contract_size,
+    quote_mid(bid, ask, price) as mid,
     usable_iv(quotes.iv) as iv,
     usable_count(quotes.volume) as volume,
     usable_count(quotes.open_interest) as open_interest,
     if(has_open_interest is false, 1, usable_count(quotes.open_interest)) as weight,
 from quotes
-where is_standard and is_two_sided(bid, ask)
+where is_standard and is_priced(bid, ask, price)

@@ -10,6 +10,7 @@ select
     has_latest_name,
     is_split_adjusted,
     true as is_carried,
+    false as is_from_strikes,
     if(getvariable('has_dividend_source'), null, dividend_declared) as declare_date,
 from raw_stocks
 where

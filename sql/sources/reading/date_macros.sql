@@ -21,11 +21,11 @@ case getvariable('date_order')
     when 'dmy' then try_strptime(translate(cell, '.-', '//'), ['%d/%m/%y', '%d/%m/%Y'])
 end;
 
--- An evening in New York is the next day in UTC. Midnight there stands for a date with no time.
-create temp macro new_york_date(cell) as
+-- An evening at the exchange may be the next day in UTC. Midnight there stands for a date with no time.
+create temp macro local_date(cell) as
 case
     when regexp_matches(cell, ':\d\d(\.\d+)? ?(Z|UTC|\+00(:?00)?)$') and cell not like '%00:00:00%'
-        then timezone('America/New_York', try_cast(cell as timestamptz))
+        then timezone(getvariable('time_zone'), try_cast(cell as timestamptz))
 end;
 
 create temp macro any_date(day) as
@@ -52,22 +52,24 @@ coalesce(
     case when is_iso_date(cell) then recent_date(try_cast(cell as date)) end,
     recent_date(formatted_date(cell)),
     list_transform(
-        [coalesce(new_york_date(cell), list_transform([without_time(cell)], lambda day: any_date(day))[1])],
+        [coalesce(local_date(cell), list_transform([without_time(cell)], lambda day: any_date(day))[1])],
         lambda moment: recent_date(moment)
     )[1],
     blank_or_unreadable(cell, field)
 );
 
--- The day in New York of a time in any zone, or of seconds or their thousandths since 1970. The first case is for
+-- The day at the exchange of a time in any zone, or of seconds or their thousandths since 1970. The first case is for
 -- speed. A column named like `last_trade` may hold a price or a time of day instead, and those tell no day.
 create temp macro as_moment(cell, field) as
 case
-    when regexp_matches(cell, '^[12]\d{3}-\d\d-\d\d[ T](0[5-9]|[12]\d):[\d:.]+(Z|\+00(:?00)?)?$')
+    when
+        regexp_matches(cell, '^[12]\d{3}-\d\d-\d\d[ T]\d\d:[\d:.]+(Z|\+00(:?00)?)?$')
+        and cell[12:13] between getvariable('first_hour') and getvariable('last_hour')
         then coalesce(try_cast(left(cell, 10) as date), unreadable(field, cell))
     when regexp_matches(cell, ':\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$') and cell not like '%00:00:00%'
-        then coalesce(timezone('America/New_York', try_cast(cell as timestamptz))::date, as_date(cell, field))
+        then coalesce(timezone(getvariable('time_zone'), try_cast(cell as timestamptz))::date, as_date(cell, field))
     when regexp_full_match(cell, '\s*\d{10}(\d{3})*(\.\d*)?\s*')
-        then timezone('America/New_York', to_timestamp(left(trim(cell), 10)::bigint))::date
+        then timezone(getvariable('time_zone'), to_timestamp(left(trim(cell), 10)::bigint))::date
     when not regexp_full_match(cell, '[\s$]*(\d{0,4}([.,]\d*)?|\d\d?:\d\d.*|000[01]-.*)\s*') then as_date(cell, field)
 end;
 

@@ -40,10 +40,11 @@ case
     else as_text(cell)
 end;
 
+-- In India a second letter says whether the option is European or American.
 create temp macro as_side(cell, field) as
 case
-    when lower(as_text(cell)) in ('c', 'call', 'calls', 'true') then true
-    when lower(as_text(cell)) in ('p', 'put', 'puts', 'false') then false
+    when lower(as_text(cell)) in ('c', 'call', 'calls', 'true', 'ce', 'ca') then true
+    when lower(as_text(cell)) in ('p', 'put', 'puts', 'false', 'pe', 'pa') then false
     else blank_or_unreadable(cell, field)
 end;
 

@@ -23,6 +23,6 @@ create temp macro usual_date(cell) as if(is_iso_date(cell), try_cast(cell as dat
 
 create temp macro is_usual_date(cell) as is_recent(usual_date(cell));
 
-create temp macro is_usual_side(cell) as lower(cell) in ('c', 'p', 'call', 'put', 'true', 'false');
+create temp macro is_usual_side(cell) as lower(cell) in ('c', 'p', 'call', 'put', 'true', 'false', 'ce', 'pe');
 
-create temp macro usual_side(cell) as lower(cell) in ('c', 'call', 'true');
+create temp macro usual_side(cell) as lower(cell) in ('c', 'call', 'true', 'ce');

@@ -31,6 +31,9 @@ create temp macro symbol_ticker(symbol) as rtrim(symbol_root(symbol), '012345678
 create temp macro contract_size(word) as
 case upper(word) when 'REGULAR' then 100 when 'MINI' then 10 else try_cast(word as double) end;
 
+create temp macro nse_name(symbol, expiry, strike, side) as
+upper(symbol || strftime(expiry, '%y%b') || rtrim(rtrim(printf('%.2f', strike), '0'), '.') || side);
+
 create temp macro midpoint(bid, ask) as case when bid > 0 and ask > 0 then round((bid + ask) / 2, 6) end;
 
 create temp macro french(percent) as nullif(percent, -999);

@@ -1,0 +1,29 @@
+-- Grain: one row per day, stock and expiry whose rows give the value traded and no contract size. Reads only that day.
+-- That value is contracts times size times the strike plus the day's mean price, so it gives the size to about a
+-- percent. Open interest in shares is a multiple of the size, which makes it exact.
+with chains as (
+    select
+        date,
+        underlying,
+        expiry,
+        median(notional_volume / nullif(volume * (strike + price), 0)) as rough_size,
+        list_reduce(list(open_shares) filter (where open_shares > 0), lambda a, b: gcd(a, b)) as common_shares,
+    from raw_quotes
+    where notional_volume is not null
+    group by date, underlying, expiry
+),
+
+divided as (
+    select
+        *,
+        common_shares / greatest(round(common_shares / rough_size), 1) as exact_size,
+    from chains
+    where rough_size > 0
+)
+
+select
+    date,
+    underlying,
+    expiry,
+    round(if(abs(exact_size / rough_size - 1) < 0.05, exact_size, rough_size)) as traded_size,
+from divided
