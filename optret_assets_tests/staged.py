@@ -19,6 +19,7 @@ MONTH_COLUMNS = ("formation_date", "date", "known_date")
 
 class Staged:
     """Holds frames as staged tables. A column that a frame lacks is null, and a table with no frame is empty.
+    A contract is for 100 shares unless its frame says otherwise.
 
     A step sees only the months that its inputs declare, as it does in the lake.
     """
@@ -55,6 +56,8 @@ class Staged:
         self.db.execute(f"create or replace table stored.{table.name} as {table.empty}")
 
     def _insert(self, table, rows):
+        if "contract_size" in table.names and "contract_size" not in rows.columns:
+            rows = rows.select("*, 100 as contract_size")
         rows.select(", ".join(c.conformed for c in table.columns if c.name in rows.columns)).create_view("inserted")
         self.db.execute(f"insert into stored.{table.name} by name from inserted; drop view inserted")
 

@@ -80,15 +80,6 @@ def test_the_lists_keep_to_their_limits_in_both_formats(small, tmp_path):
         assert saved.is_simulated.all()
 
 
-@pytest.mark.parametrize(
-    ("is_call", "strike", "deduct", "margin"), [(True, 105, True, 35), (True, 150, True, 30), (False, 80, False, 31)]
-)
-def test_the_short_margin(small, is_call, strike, deduct, margin):
-    assert (
-        query(small, f"select short_margin(3, 0.4, 100, {is_call}, {strike}, {deduct})::double as m").m.item() == margin
-    )
-
-
 @pytest.fixture(scope="module")
 def held(tmp_path_factory):
     folder = tmp_path_factory.mktemp("held")

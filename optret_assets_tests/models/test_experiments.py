@@ -146,10 +146,12 @@ def test_refits_on_all_positions_are_compared_with_each_other(varied):
 def test_the_long_margin_is_the_price_or_three_quarters_of_it_and_half_the_hedge(expiry, delta, scale):
     db = connect(Compute().machine)
     terms = f"date '{expiry}' as expiry, {delta} as delta, 100.0 as spot, 3.0 as mid, 'x' as bucket, 1 as mve"
+    terms += ", true as is_call, 100 as strike"
     for table in ("positions", "contract_characteristics", "stock_characteristics"):
         db.sql(f"select date '2020-01-31' as formation_date, 'A' as underlying, '1' as contract_id, {terms}").to_table(
             table
         )
+    db.sql(read_sql("market/cboe_margins")).create_view("margins")
     found = db.sql(read_sql("models/experiment_positions"), params=variant(target="margin").selection).df()
     assert found.scale.item() == pytest.approx(scale)
 

@@ -27,7 +27,7 @@ per_first_share as (
         price * (split_factor / first_factor) as spot,
         dividend * (split_factor / first_factor) as dividend,
         -- In decimals, so that the sum is exact.
-        sum(if(date > formation_date, exact(coalesce(stock_days.strike_cut, 0) * shares), 0))
+        sum(if(date > formation_date, coalesce(exact(stock_days.strike_cut * (split_factor / first_factor)), 0), 0))
             over (partition by formation_date, underlying order by date)::double as strike_cut,
     from stock_days
 ),
