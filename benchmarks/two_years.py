@@ -1,4 +1,4 @@
-"""Two years at the paper's width, from the source files to the report, with all ten models at `standard` effort."""
+"""Two years at the paper's width, from the source files to the report, with all ten models at `quick` effort."""
 
 import shutil
 from datetime import date
