@@ -39,6 +39,7 @@ def _protected(project: ProjectFolder) -> Iterator[tuple[Path, str]]:
         folder / CHARACTERISTICS_FOLDER: "the project's own characteristics",
         **dict.fromkeys(project.own_asset_files, "the project's own assets"),
         folder / "wrds": "the files pulled from WRDS",
+        folder / "thetadata": "the files pulled from ThetaData",
         **{project.study_report(name): "a study's report" for name in STUDY_SECTIONS},
         **{folder / file: f"the estimator {name}" for name, file in project.settings.models.estimators.items()},
     }

@@ -70,7 +70,7 @@ def pull(
         str | None, typer.Option(metavar="FIRST[:LAST]", help="Fetch these months again, like 2020-01:2020-06.")
     ] = None,
 ) -> None:
-    """Download the sources from WRDS, or bring them up to date."""
+    """Download the sources from WRDS or ThetaData, or bring them up to date."""
     from optret_assets.cli import pulling
 
     pulling.pull(project, again)

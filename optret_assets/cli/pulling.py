@@ -9,19 +9,19 @@ from optret_assets.errors import OptretError
 from optret_assets.months import months_between
 from optret_assets.project import ProjectFolder
 from optret_assets.settings.section import Month
-from optret_assets.sources.wrds import download
+from optret_assets.sources import pulling
 
 
 def pull(folder: Path, again: str | None) -> None:
-    """Bring the project's WRDS files up to date, and say what changed."""
+    """Bring the feed's files up to date, and say what changed."""
     months = [] if again is None else _months(again)
     project = ProjectFolder.open(folder)
     with progress() as report:
-        summary = download.pull(project, months, warn, report)
+        summary = pulling.pull(project, months, warn, report)
     for source, outcomes in summary.fetched.items():
         changed = list(outcomes.values()).count("changed")
         say(f"{source}: {len(outcomes)} fetched, {changed} changed" if outcomes else f"{source}: up to date")
-    say(f"The pull covers {summary.first} to {summary.last}, with its look-back. Build on it with `optret run`.")
+    say(f"The pull covers {summary.span}. Build on it with `optret run`.")
 
 
 def _months(span: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The monthly schedule, and the sensor that watches for changes. Neither reads a source file: a tick has a minute."""
+"""The schedule, and the sensor that watches for changes. Neither reads a source file: a tick has a minute."""
 
 from pathlib import Path
 
@@ -17,26 +17,27 @@ from optret_assets.lake.freshness import Freshness
 from optret_assets.lake.store import Lake
 from optret_assets.plan import Plan
 from optret_assets.project import ProjectFolder
-from optret_assets.settings.operations import Updates
+from optret_assets.settings.file import Settings
 from optret_assets.sources.revisions import with_files_named
 from optret_assets.sources.scan import has_unscanned_changes, unscanned
 from optret_assets.steps import configured
 
 MONTHLY = "0 6 2 * *"
+DAILY = "0 7 * * 2-6"  # the morning after each weekday
 WATCH_SECONDS = 30
 MOST_EVENTS = 1000  # that one tick records; the next goes on
 ACTIVE = dg.RunsFilter(statuses=[dg.DagsterRunStatus[name] for name in ("QUEUED", "STARTING", "STARTED")])
 
 
-def monthly_schedule(
-    folder: Path, settings: Updates, time_zone: str, jobs: Jobs, names: Names
-) -> dg.ScheduleDefinition:
-    """It is on from the start if the settings give it a time."""
+def update_schedule(folder: Path, settings: Settings, jobs: Jobs, names: Names) -> dg.ScheduleDefinition:
+    """Monthly, or daily with a daily feed. It is on from the start if the settings give it a time."""
+    name, usual = ("daily_update", DAILY) if settings.thetadata else ("monthly_update", MONTHLY)
+    chosen = settings.updates.schedule
 
     def decide(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         try:
             plan = last_scanned(ProjectFolder.open(folder))
-            may_have_news = plan.settings.wrds or has_unscanned_changes(plan)
+            may_have_news = plan.settings.feed or has_unscanned_changes(plan)
             if not (may_have_news or Freshness(plan, configured(plan.project)).stale()):
                 return dg.SkipReason("Nothing new.")
         except OptretError:
@@ -45,18 +46,16 @@ def monthly_schedule(
 
     try:
         return dg.ScheduleDefinition(
-            names.name("monthly_update"),
+            names.name(name),
             job=jobs.update,
-            cron_schedule=settings.schedule or MONTHLY,
-            execution_timezone=time_zone,
+            cron_schedule=chosen or usual,
+            execution_timezone=settings.market.time_zone,
             execution_fn=decide,
-            default_status=dg.DefaultScheduleStatus.RUNNING if settings.schedule else dg.DefaultScheduleStatus.STOPPED,
+            default_status=dg.DefaultScheduleStatus.RUNNING if chosen else dg.DefaultScheduleStatus.STOPPED,
             description="Pull or rescan the sources, and build all that is missing or stale, missed months too.",
         )
     except dg.DagsterInvalidDefinitionError:
-        raise OptretError(
-            f"updates.schedule = {settings.schedule!r} is no time.", f'Write it like "{MONTHLY}".'
-        ) from None
+        raise OptretError(f"updates.schedule = {chosen!r} is no time.", f'Write it like "{usual}".') from None
 
 
 def change_sensor(folder: Path, jobs: Jobs, names: Names) -> dg.SensorDefinition:

@@ -5,7 +5,7 @@ from pathlib import Path
 import dagster as dg
 
 from optret_assets.graph.assets import asset_definitions
-from optret_assets.graph.automation import change_sensor, monthly_schedule
+from optret_assets.graph.automation import change_sensor, update_schedule
 from optret_assets.graph.jobs import project_jobs, study_job
 from optret_assets.graph.naming import Names
 from optret_assets.graph.own import with_own
@@ -26,7 +26,7 @@ def build_definitions(plan: Plan, prefix: str | None = None, *, with_own_assets:
     definitions = dg.Definitions.merge(asset_definitions(plan, names), studies)
     if plan.settings.has_quotes:
         jobs = project_jobs(folder, names, with_own_assets=with_own_assets)
-        schedule = monthly_schedule(folder, plan.settings.updates, plan.settings.market.time_zone, jobs, names)
+        schedule = update_schedule(folder, plan.settings, jobs, names)
         automation = dg.Definitions(jobs=jobs, schedules=[schedule], sensors=[change_sensor(folder, jobs, names)])
         definitions = dg.Definitions.merge(definitions, automation)
     return with_own(plan.project, definitions) if with_own_assets else definitions

@@ -70,12 +70,12 @@ def project_jobs(folder: Path, names: Names, *, with_own_assets: bool) -> Jobs:
 
     @dg.op(name=names.name("pull"), out=dg.Out(dg.Nothing))
     def pull(context: dg.OpExecutionContext) -> None:
-        """Bring the files from WRDS up to date, if the project has any."""
+        """Bring the files from WRDS or ThetaData up to date, if the project has any."""
         with _working(context, folder, names) as project:
-            if project.settings.wrds:
-                from optret_assets.sources.wrds import download
+            if project.settings.feed:
+                from optret_assets.sources import pulling
 
-                download.pull(project, [], context.log.warning, progress_log(context))
+                pulling.pull(project, [], context.log.warning, progress_log(context))
 
     @dg.op(name=names.name("rescan"), out=dg.Out(dg.Nothing))
     def rescan(context: dg.OpExecutionContext) -> None:
@@ -106,7 +106,7 @@ def project_jobs(folder: Path, names: Names, *, with_own_assets: bool) -> Jobs:
     def repairing() -> None:
         rebuild()
 
-    @dg.job(name=names.name("update"), description="Pull from WRDS if the project uses it, and then repair.")
+    @dg.job(name=names.name("update"), description="Pull if the project has a feed, and then repair.")
     def updating() -> None:
         rebuild(pull())
 

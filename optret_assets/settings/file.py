@@ -12,22 +12,14 @@ from pydantic import (
 )
 
 from optret_assets.settings.evidence import Costs, SampleSizes
+from optret_assets.settings.feeds import SUPPLIED, ThetaData, Wrds, pulled_files, with_pulled_sources
 from optret_assets.settings.market import US_MARKET, Market, with_market_defaults
 from optret_assets.settings.models import Experiment, Models
 from optret_assets.settings.operations import Compute, Updates
 from optret_assets.settings.sample import Characteristics, SampleRules, Study
 from optret_assets.settings.section import Name, Section
 from optret_assets.settings.simulation import Simulation
-from optret_assets.settings.sources import (
-    NO_SOURCES,
-    NOT_PULLED,
-    FileSource,
-    QuoteSource,
-    RateSource,
-    Sources,
-    Wrds,
-    pulled_files,
-)
+from optret_assets.settings.sources import NO_SOURCES, FileSource, QuoteSource, RateSource, Sources
 from optret_assets.settings.studies import STUDY_SECTIONS
 
 
@@ -59,6 +51,7 @@ class Settings(Section):
     compute: Compute = Compute()
     updates: Updates = Updates()
     wrds: Wrds | None = None
+    thetadata: ThetaData | None = None
     simulation: Simulation | None = None
     studies: Annotated[dict[str, SerializeAsAny[Section]], BeforeValidator(_by_study)] = {}
 
@@ -66,6 +59,17 @@ class Settings(Section):
     def has_quotes(self) -> bool:
         """Whether there is a main graph."""
         return bool(self.sources.quotes.files)
+
+    @property
+    def feed(self) -> str | None:
+        """The name of the table that says where `optret pull` downloads from."""
+        return next((name for name in SUPPLIED if getattr(self, name)), None)
+
+    @property
+    def pulled_sources(self) -> list[str]:
+        """The sources that read the feed's own folder."""
+        feed, files = self.feed, {name: source.files for name, source in self.sources if source}
+        return [name for name in SUPPLIED[feed] if files.get(name) == pulled_files(feed, name)] if feed else []
 
     def of_study(self, name: str) -> Section:
         """[studies.NAME], or its defaults if the file has no such section."""
@@ -95,20 +99,19 @@ class Settings(Section):
     @model_validator(mode="before")
     @classmethod
     def _studies_alone(cls, file: Any) -> Any:
-        is_alone = isinstance(file, dict) and "studies" in file and "wrds" not in file
+        is_alone = isinstance(file, dict) and "studies" in file and not file.keys() & SUPPLIED
         return {"sources": NO_SOURCES} | file if is_alone else file
 
     @model_validator(mode="before")
     @classmethod
     def _pulled_by_default(cls, file: Any) -> Any:
-        """With [wrds], a source that names no files and no constant is pulled."""
-        if not isinstance(file, dict) or "wrds" not in file or not isinstance(file.get("sources", {}), dict):
-            return file
-        sources = {name: {} for name in Sources.model_fields if name not in NOT_PULLED} | file.get("sources", {})
-        for name, given in sources.items():
-            if isinstance(given, dict) and "constant" not in given and name not in NOT_PULLED:
-                sources[name] = {"files": pulled_files(name), **given}
-        return file | {"sources": sources}
+        return with_pulled_sources(file) if isinstance(file, dict) else file
+
+    @model_validator(mode="after")
+    def _feed_in_its_market(self) -> Self:
+        if self.thetadata and self.market.time_zone != US_MARKET.time_zone:
+            raise ValueError(f"[thetadata] has options of the United States only, and the market is {self.market.name}")
+        return self
 
     @model_validator(mode="after")
     def _comparable(self) -> Self:

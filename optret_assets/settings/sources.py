@@ -1,4 +1,4 @@
-"""[sources] and [wrds]: where the data comes from."""
+"""[sources]: where the data comes from."""
 
 from typing import Annotated, Literal, Self
 
@@ -132,21 +132,3 @@ class Sources(Section):
 
 # Those of a project that has only companion studies.
 NO_SOURCES = Sources(quotes=QuoteSource.model_construct(files=[]), rates=RateSource(constant=0.0))
-
-
-class Wrds(Section):
-    """The account that `optret pull` uses. Its password is never a setting."""
-
-    user: str | None = None
-    host: str = "wrds-pgdata.wharton.upenn.edu"
-    port: int = Field(default=9737, ge=1, le=65535)
-    database: str = "wrds"
-    sslmode: Literal["disable", "require", "verify-ca", "verify-full"] = "require"
-
-
-NOT_PULLED = ("events", "vix", "news", "states")
-
-
-def pulled_files(source: str) -> list[str]:
-    """Where `optret pull` puts a source."""
-    return [f"wrds/{source}/*.parquet"]

@@ -7,7 +7,8 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.basis import digest
 from optret_assets.lake.code import sql_under, version_of
 from optret_assets.project import ProjectFolder
-from optret_assets.settings.sources import FileSource, pulled_files
+from optret_assets.settings.feeds import SUPPLIED, pulled_files
+from optret_assets.settings.sources import FileSource
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.reading.files import DataFile, contents, matching
 from optret_assets.sources.reading.matching import Matcher
@@ -51,7 +52,8 @@ def list_files(project: ProjectFolder) -> list[SourceFile]:
 
 
 def _names(project: ProjectFolder, source: str, settings: FileSource) -> set[str]:
-    if settings.files == pulled_files(source) and not all(matching(project.folder, f) for f in settings.files):
+    is_pulled = any(settings.files == pulled_files(feed, source) for feed in SUPPLIED)
+    if is_pulled and not all(matching(project.folder, f) for f in settings.files):
         raise OptretError(f"Nothing has been pulled for [sources.{source}].", "Run `optret pull`.")
     return named_files(project, settings.files, f"`files` under [sources.{source}]")
 

@@ -8,7 +8,7 @@ from optret_assets.months import shift
 from optret_assets.plan import Plan
 from optret_assets.plan.dates import studied_days
 from optret_assets.plan.task import Task
-from optret_assets.settings.sources import pulled_files
+from optret_assets.settings.feeds import pulled_files
 from optret_assets.sources import facts, fields
 from optret_assets.sources.layouts.markets import FRENCH_DAILY, ZEROCD
 from optret_assets.sources.raw import distinct_rows, provide_raw, provide_trading_days
@@ -24,7 +24,8 @@ QUIETEST_MONTH = 0.001  # in every month since 1926, the market has moved by mor
 def is_rate_unit_known(plan: Plan) -> bool:
     """Only a curve in OptionMetrics' layout that the user has exported may be in either unit."""
     settings = plan.settings.sources.rates
-    is_stated = any("rate" in group.units for group in settings.groups) or settings.files == pulled_files("rates")
+    is_pulled = settings.files == pulled_files("wrds", "rates")
+    is_stated = is_pulled or any("rate" in group.units for group in settings.groups)
     return is_stated or ZEROCD.name not in facts.layouts(plan, "rates", None)
 
 

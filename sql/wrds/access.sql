@@ -1,4 +1,5 @@
--- Grain: no rows. WRDS lists views whose tables an account may not read, so only a query shows what is licensed.
+-- Grain: at most one row. WRDS lists views that an account may not read, so only a query shows what is licensed.
+-- It must ask for a row, because the server skips a view's guard when it can tell that no row is wanted.
 select 1
 from $relation
-where false
+limit 1

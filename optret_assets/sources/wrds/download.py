@@ -1,78 +1,57 @@
 """The pull: bring the project's `wrds` folder up to date with the server."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
-from typing import Literal
 
 from duckdb import DuckDBPyConnection
-from filelock import FileLock, Timeout
 from psycopg import sql
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.database import connect
-from optret_assets.lake.store import Lake
 from optret_assets.months import first_day, last_day
-from optret_assets.project import SETTINGS_FILE, ProjectFolder
+from optret_assets.project import ProjectFolder
+from optret_assets.sources.downloading import Notify, Outcome, Progress, Summary
+from optret_assets.sources.downloading.locking import exclusive_folder
 from optret_assets.sources.wrds.parts import WHOLE, Parts, Securities
-from optret_assets.sources.wrds.scope import Scope, find_scope, wanted_tables
+from optret_assets.sources.wrds.scope import Scope, find_scope
 from optret_assets.sources.wrds.server import Server
 from optret_assets.sources.wrds.survey import relation
-from optret_assets.sources.wrds.tables import CRSP, CRSP_LINKS, SP500
+from optret_assets.sources.wrds.tables import CRSP, CRSP_LINKS, SP500, TABLES
 from optret_assets.sources.wrds.universe import Universe
-
-FOLDER = "wrds"
-
-Notify = Callable[[str], None]
-Progress = Callable[[str, int, int], None]
-Outcome = Literal["changed", "unchanged", "empty"]
-
-
-@dataclass(frozen=True)
-class Summary:
-    """The study's months that are now here, and the parts that were fetched of each source that is not skipped."""
-
-    first: str
-    last: str
-    fetched: dict[str, dict[str, Outcome]]
 
 
 def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_progress: Progress) -> Summary:
     """Fetch what is missing or unfinished, and the months `again`."""
     settings = project.settings
-    if settings.wrds is None:
-        raise OptretError(f"{SETTINGS_FILE} has no [wrds] table.", 'Add [wrds] and, under it, user = "your name".')
-    tables = wanted_tables(settings)
-    if not tables:
-        raise OptretError("Every source has files of its own.", "Remove from [sources] the ones to pull.")
-    folder = project.folder / FOLDER
-    # No run may build, and so issue forecasts, from half of a month's sources.
-    no_run = Lake(project.lake).updating(on_wait=lambda: notify("A run is building this project. Waiting for it."))
-    with _alone(folder), no_run, Server(settings.wrds, notify) as server:
+    assert settings.wrds
+    tables = [table for table in TABLES if table.source in settings.pulled_sources]
+    with exclusive_folder(project, "wrds", notify) as folder, Server(settings.wrds, notify) as server:
         scope = find_scope(server, tables, settings.study, notify)
         if again and not any(month in again for table in tables for month in scope.months(table)):
             raise OptretError(
                 f"No month to fetch again is part of the pull, which covers {scope.first} to {scope.last}.",
                 "Name other months, or change `start` and `end` under [study].",
             )
-        universe = None
-        if CRSP in tables and CRSP_LINKS in tables:
-            on_progress("finding the universe", 0, 1)
-            universe = Universe.find(server, scope.first_of(CRSP), scope.last)
-            on_progress("finding the universe", 1, 1)
-        elif scope.extents:
-            notify("CRSP or its link comes from your own files, so every security is pulled and screened here.")
-
-        sources = [Parts(table, folder / table.source) for table in tables]
+        has_universe = CRSP in tables and CRSP_LINKS in tables
+        if scope.extents and not has_universe:
+            notify("CRSP or its link is not pulled, so the server knows no universe and every security is pulled.")
+        sources = [Parts(folder / table.source, table) for table in tables]
         for parts in sources:
             if cause := scope.skipped.get(parts.table.source):
                 kept = " Its earlier files stay." if parts.has_downloads else ""
                 notify(f"Skipped {parts.table.source}. {cause}{kept}")
+        universe = None
+        if has_universe:
+            on_progress("finding the universe", 0, 1)
+            universe = Universe.find(server, scope.first_of(CRSP), scope.last)
+            on_progress("finding the universe", 1, 1)
+
+        for parts in sources:
             # All at once, so that a plain pull finishes the job if this one is interrupted.
             for month in set(again).intersection(scope.months(parts.table)):
-                parts.reopen(month)
+                parts.remove_receipt(month)
         fetched = {}
         with connect(settings.compute.machine.alone(), folder) as db:
             fetcher = _Fetcher(server, db, scope, universe, notify, on_progress)
@@ -80,18 +59,7 @@ def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_prog
                 if parts.table.source not in scope.skipped:
                     fetched[parts.table.source] = fetcher.update(parts)
                 parts.tidy()
-    return Summary(scope.first, scope.last, fetched)
-
-
-@contextmanager
-def _alone(folder: Path) -> Iterator[None]:
-    folder.mkdir(exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise OptretError(f"Another pull is writing to {folder}.", "Wait for it to end.") from None
-    with lock:
-        yield
+    return Summary(f"{scope.first} to {scope.last}, with its look-back", fetched)
 
 
 @dataclass(frozen=True)
@@ -162,6 +130,7 @@ class _Fetcher:
                 if (head := next(fetched, None)) is None:
                     return "unchanged" if keeping else "empty"
                 kept = parts.rows_of(part, keeping) if keeping else ()
-                return "changed" if parts.publish(self.db, part, chain([head], fetched, kept)) else "unchanged"
+                is_changed = parts.publish(self.db, part, parts.schema, chain([head], fetched, kept))
+                return "changed" if is_changed else "unchanged"
 
         return self.server.retrying(attempt)

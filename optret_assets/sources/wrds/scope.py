@@ -8,12 +8,10 @@ from datetime import date
 from optret_assets.errors import OptretError
 from optret_assets.market.calendar import NYSE
 from optret_assets.months import first_day, last_day, month_of, months_between, shift
-from optret_assets.settings.file import Settings
 from optret_assets.settings.sample import Study
-from optret_assets.settings.sources import pulled_files
 from optret_assets.sources.wrds.server import Server
 from optret_assets.sources.wrds.survey import Extent, UnavailableError, check, find_extent, relation
-from optret_assets.sources.wrds.tables import CRSP_LINKS, QUOTES, TABLES, WrdsTable
+from optret_assets.sources.wrds.tables import CRSP_LINKS, QUOTES, WrdsTable
 
 FIRST_MONTH = "1996-01"  # of OptionMetrics; CRSP's history before its look-back is of no use
 
@@ -52,12 +50,6 @@ class Scope:
 
     def _end_of(self, table: WrdsTable) -> date:
         return min(self.until, self.extents[table.source].newest)
-
-
-def wanted_tables(settings: Settings) -> list[WrdsTable]:
-    """The tables of the sources that read the pull's own folder."""
-    files = {name: source.files for name, source in settings.sources if source}
-    return [table for table in TABLES if files.get(table.source) == pulled_files(table.source)]
 
 
 def find_scope(server: Server, tables: list[WrdsTable], study: Study, notify: Callable[[str], None]) -> Scope:

@@ -10,22 +10,20 @@ from typing import Any, TypeVar
 
 import psycopg
 from psycopg import sql
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.code import read_sql
-from optret_assets.settings.sources import Wrds
+from optret_assets.settings.feeds import Wrds
+from optret_assets.sources.downloading import Notify
+from optret_assets.sources.downloading.retrying import RESUME, retrying
 
 T = TypeVar("T")
 
-ATTEMPTS = 8
-FIRST_WAIT, LONGEST_WAIT = 2.0, 120.0  # seconds
 LOGIN_SECONDS = 120  # leaves time to approve a two-factor request
 CHUNK_BYTES = 2**25
 # A long query sends nothing, so firewalls drop it. Probes prevent that, and notice a dead line within three minutes.
 KEEPALIVES: dict[str, Any] = {"keepalives_idle": 60, "keepalives_interval": 20, "keepalives_count": 6}
 SESSION = "set default_transaction_read_only = on; set datestyle = 'ISO'; set extra_float_digits = 3"
-RESUME = "Run `optret pull` again: it keeps the months that are finished."
 PASSWORD_HELP = (
     "Put the line HOST:PORT:DATABASE:USER:PASSWORD in ~/.pgpass and run `chmod 600 ~/.pgpass`, or set PGPASSWORD; "
     "docs/wrds.md has the details."
@@ -35,7 +33,7 @@ PASSWORD_HELP = (
 class Server:
     """Runs the queries of `sql/wrds`. Use it as a context manager, which logs in and explains failures."""
 
-    def __init__(self, settings: Wrds, notify: Callable[[str], None]) -> None:
+    def __init__(self, settings: Wrds, notify: Notify) -> None:
         self._settings = settings
         self._notify = notify
         self._user = settings.user or os.environ.get("PGUSER")
@@ -86,14 +84,7 @@ class Server:
                 self._connection = self._log_in()
             return work()
 
-        retry = Retrying(
-            retry=retry_if_exception(self._is_passing),
-            wait=wait_exponential(multiplier=FIRST_WAIT, max=LONGEST_WAIT),
-            stop=stop_after_attempt(ATTEMPTS),
-            before_sleep=self._announce,
-            retry_error_callback=self._give_up,
-        )
-        return retry(attempt)
+        return retrying(attempt, self._passing_fault, self._address, self._notify)
 
     def _log_in(self) -> psycopg.Connection[tuple[Any, ...]]:
         try:
@@ -131,16 +122,11 @@ class Server:
         }
         return Template(read_sql(f"wrds/{query}")).substitute(quoted).encode()
 
-    def _is_passing(self, error: BaseException) -> bool:
+    def _passing_fault(self, error: BaseException) -> str | None:
         # A replica cancels, as a serialization failure, a query that holds up its updates.
         is_cancelled = isinstance(error, psycopg.errors.SerializationFailure)
-        return is_cancelled or (isinstance(error, psycopg.Error) and self._connection.closed)
-
-    def _announce(self, state: RetryCallState) -> None:
-        self._notify(f"Lost {self._address} ({_failure(state)}). Trying again in {state.upcoming_sleep:.0f} s.")
-
-    def _give_up(self, state: RetryCallState) -> None:
-        raise OptretError(f"Gave up on {self._address} after {ATTEMPTS} attempts: {_failure(state)}.", RESUME)
+        is_lost = isinstance(error, psycopg.Error) and self._connection.closed
+        return _reason(error) if is_cancelled or is_lost else None
 
 
 def _is_refusal(error: psycopg.OperationalError) -> bool:
@@ -152,10 +138,6 @@ def _is_refusal(error: psycopg.OperationalError) -> bool:
     return was_judged or "authentication failed" in message or "pg_hba.conf" in message
 
 
-def _failure(state: RetryCallState) -> str:
-    return _reason(state.outcome.exception() if state.outcome else None)
-
-
-def _reason(error: BaseException | None) -> str:
+def _reason(error: BaseException) -> str:
     """The error's first line, without the address that libpq puts before it."""
     return str(error).partition("\n")[0].rpartition(" failed: ")[2].removeprefix("FATAL:").strip().rstrip(".")

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from psycopg import errors, sql
 
 from optret_assets.errors import OptretError
+from optret_assets.settings.feeds import INDISPENSABLE
 from optret_assets.sources.wrds.server import Server
 from optret_assets.sources.wrds.tables import Kind, WrdsTable
 
@@ -26,10 +27,10 @@ class UnavailableError(OptretError):
     """A table is absent, denied, or not what it is expected to be."""
 
     def __init__(self, table: WrdsTable, cause: str) -> None:
-        super().__init__(
-            cause,
-            f"The returns need it. Ask WRDS about the table, or name files of your own under [sources.{table.source}].",
-        )
+        remedy = f"Ask WRDS about the table, or name files of your own under [sources.{table.source}]."
+        if table.source not in INDISPENSABLE:
+            remedy += f" To go on without it, write {table.source} = false under [sources]."
+        super().__init__(cause, f"The returns need it. {remedy}")
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def check(server: Server, table: WrdsTable, names: list[str], columns: Collectio
     for name in names:
         try:
             server.rows("access", relation=relation(table, name))
-        except errors.InsufficientPrivilege:
+        except (errors.InsufficientPrivilege, errors.RaiseException):
             raise UnavailableError(table, f"Your account may not read {table.library}.{name}.") from None
         except errors.UndefinedTable:
             raise UnavailableError(table, f"The server has no table {table.library}.{name}.") from None

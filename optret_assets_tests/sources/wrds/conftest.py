@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from optret_assets.sources.wrds import server
+from optret_assets.sources.downloading import retrying
 from optret_assets_tests.sources.wrds import library
 from optret_assets_tests.sources.wrds.account import PASSWORD, USER, Account
 from optret_assets_tests.sources.wrds.postgres import OLDEST_VERSION, Cluster, find_programs
@@ -26,7 +26,7 @@ def pulled(exported, tmp_path_factory):
             patch.delenv(name)  # The developer's own settings could name another host.
         patch.setenv("PGPASSFILE", "absent")
         patch.setenv("PGPASSWORD", PASSWORD)
-        patch.setattr(server, "FIRST_WAIT", 0.001)
+        patch.setattr(retrying, "FIRST_WAIT", 0.001)
         cluster.start()
         with cluster.connect() as connection:
             connection.execute(f"create role {USER} login password '{PASSWORD}'")

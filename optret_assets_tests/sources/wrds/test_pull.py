@@ -324,6 +324,36 @@ def test_denied_and_absent_optional_tables_are_skipped_and_tried_again(account, 
     assert account.contents() == pulled.contents()
 
 
+@pytest.mark.parametrize("code", ["insufficient_privilege", "raise_exception"])
+def test_a_view_whose_guard_refuses_only_rows_is_skipped_before_any_download(account, code):
+    account.alter(
+        f"""
+        create function tfn.guard() returns boolean language plpgsql as 'begin raise {code}; end';
+        create or replace view tfn.s34 as select * from tfn_all.s34 where (select tfn.guard());
+        """
+    )
+    account.configure('[study]\nend = "2014-11"')
+    with account.cluster.connect(account.database) as connection:
+        connection.execute("select 1 from tfn.s34 where false")
+    notices = []
+    download.pull(
+        ProjectFolder.open(account.folder), (), lambda n: notices.append((n, account.stamps())), lambda *_: None
+    )
+    assert notices == [("Skipped ownership. Your account may not read tfn.s34.", {})]
+    assert account.parts("ownership") == ["empty"]
+
+
+def test_a_source_that_is_switched_off_is_neither_pulled_nor_read_and_takes_along_what_it_links(account):
+    account.alter("drop schema crsp_all cascade")
+    account.configure('[sources]\nsurface = false\n[study]\nend = "2014-11"')
+    with pytest.raises(OptretError, match=r"write crsp = false under \[sources\]"):
+        account.pull()
+    account.configure('[sources]\nsurface = false\ncrsp = false\n[study]\nend = "2014-11"')
+    assert account.pull().keys() == {"quotes", "stocks", "dividends", "rates", "factors"}
+    build(account.folder, "positions")
+    assert len(query(account.folder, "from positions")) > 20
+
+
 def test_a_lost_licence_or_an_emptied_table_wipes_nothing(up_to_date):
     before = up_to_date.stamps()
     up_to_date.alter("revoke usage on schema tfn from public; truncate comp_all.funda")
