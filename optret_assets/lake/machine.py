@@ -1,16 +1,13 @@
 """How the machine's cores and memory are shared among the processes that build."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 
-import psutil
+from optret_assets.lake.limits import usable_cores, usable_memory
 
 GB = 2**30
 GB_PER_WORKER = 4  # what a month of the paper's size needs
 MAX_DEFAULT_WORKERS = 8  # beyond this, Dagster's SQLite run history is the bottleneck
 DUCKDB_SHARE = 0.6  # of a worker's memory; the rest is for Python, the models and the system
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 @dataclass(frozen=True)
@@ -23,8 +20,8 @@ class Machine:
 
     @classmethod
     def detect(cls, workers: int | None = None, memory_gb: float | None = None) -> "Machine":
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        memory = int(memory_gb * GB) if memory_gb else _installed_memory()
+        cores = usable_cores()
+        memory = int(memory_gb * GB) if memory_gb else usable_memory()
         fitting = max(1, min(cores, memory // (GB_PER_WORKER * GB), MAX_DEFAULT_WORKERS))
         return cls(cores, memory, workers or fitting)
 
@@ -39,9 +36,3 @@ class Machine:
     @property
     def duckdb_memory(self) -> int:
         return int(self.memory * DUCKDB_SHARE / self.workers)
-
-
-def _installed_memory() -> int:
-    total: int = psutil.virtual_memory().total
-    limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.is_file() else ""
-    return min(total, int(limit)) if limit.isdigit() else total
