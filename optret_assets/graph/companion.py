@@ -59,13 +59,17 @@ def watch(folder: Path, port: int, loaded: str, parent: int) -> None:
             seen = touched
 
 
+def accompany(folder: Path, port: int, reports: socket.socket, loaded: str, parent: int) -> None:
+    """Serve the reports on that socket, and watch the project."""
+    os.environ["no_proxy"] = HOST
+    threading.Thread(target=report_server(folder, reports).serve_forever, daemon=True).start()
+    watch(folder, port, loaded, parent)
+
+
 def main(folder: str, port: str, descriptor: str, loaded: str, parent: str) -> None:
     """`descriptor` is that of the socket on which the reports are served."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["no_proxy"] = HOST
-    server = report_server(Path(folder), socket.socket(fileno=int(descriptor)))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    watch(Path(folder), int(port), loaded, int(parent))
+    accompany(Path(folder), int(port), socket.socket(fileno=int(descriptor)), loaded, int(parent))
 
 
 if __name__ == "__main__":
