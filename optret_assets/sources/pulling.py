@@ -19,4 +19,5 @@ def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_prog
         )
     if not settings.pulled_sources:
         raise OptretError("Every source has files of its own.", "Remove from [sources] the ones to pull.")
-    return (wrds if settings.wrds else thetadata).pull(project, again, notify, on_progress)
+    pull_from_feed = wrds.pull if settings.wrds else thetadata.pull
+    return pull_from_feed(project, again, notify, on_progress)

@@ -16,7 +16,7 @@ from optret_assets.errors import OptretError
 from optret_assets.project import ProjectFolder
 from optret_assets.sources.wrds import download, server
 from optret_assets.sources.wrds.tables import TABLES
-from optret_assets_tests.harness import build, command, optret, query
+from optret_assets_tests.harness import build, command, optret, plan_of, query
 from optret_assets_tests.sources.wrds.account import PASSWORD, USER
 from optret_assets_tests.sources.wrds.library import (
     DELISTED,
@@ -329,7 +329,7 @@ def test_a_view_whose_guard_refuses_only_rows_is_skipped_before_any_download(acc
     account.alter(
         f"""
         create function tfn.guard() returns boolean language plpgsql as 'begin raise {code}; end';
-        create or replace view tfn.s34 as select * from tfn_all.s34 where (select tfn.guard());
+        create or replace view tfn.s34 as select * from tfn_all.s34 where tfn.guard();
         """
     )
     account.configure('[study]\nend = "2014-11"')
@@ -349,9 +349,9 @@ def test_a_source_that_is_switched_off_is_neither_pulled_nor_read_and_takes_alon
     with pytest.raises(OptretError, match=r"write crsp = false under \[sources\]"):
         account.pull()
     account.configure('[sources]\nsurface = false\ncrsp = false\n[study]\nend = "2014-11"')
-    assert account.pull().keys() == {"quotes", "stocks", "dividends", "rates", "factors"}
-    build(account.folder, "positions")
-    assert len(query(account.folder, "from positions")) > 20
+    pulled_sources = {"quotes", "stocks", "dividends", "rates", "factors"}
+    assert account.pull().keys() == pulled_sources
+    assert {entry.source for entry in plan_of(account.folder).manifest.entries} == pulled_sources
 
 
 def test_a_lost_licence_or_an_emptied_table_wipes_nothing(up_to_date):
