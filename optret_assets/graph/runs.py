@@ -73,6 +73,8 @@ def record(context: Context, recorder: Recorder, update: Update, result: BuildRe
     is_asked = result.node in update.asked
     if result.failure and not is_asked and len(recorder.failed) < MOST_FAILED_RUNS:
         _fail_in_own_run(recorder, result, launcher_of(context.run))
+    if warning := update.warnings.get(result.node):
+        context.log.warning(warning)
     if result.built or result.failure:
         recorder.result(result)
     elif is_asked:

@@ -67,6 +67,8 @@ def _build_tables(
             update.freshness.note_fresh_tables()
         if not update.failures and not all(step.study for step in steps):
             Repair(plan.lake).finish(plan.state if select else "")
+    for warning in update.warnings.values():
+        notify(warning)
     if not last.study and (shortfall := no_positions(plan)):
         notify(str(shortfall))
     if update.failures:

@@ -9,6 +9,7 @@ from optret_assets.interface import Notify, Progress, cluster, pool
 from optret_assets.interface.reading import last_scanned
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.freshness import Freshness
+from optret_assets.lake.notes import WARNING
 from optret_assets.lake.partitions import WHOLE
 from optret_assets.lake.pipeline import Node, Pipeline
 from optret_assets.lake.scheduling import BuildResult, InThisProcess, Workers, build_in_order
@@ -50,6 +51,7 @@ class Update:
         self._even_if_fresh = self.asked if rebuilds else set[Node]()
         self.waits_for: dict[Node, list[Node]] = {}
         self.failed: dict[Node, str] = {}
+        self.warnings: dict[Node, str] = {}
         self._nodes = steps.nodes(plan)
         if outside := sorted(self.asked.difference(self._nodes)):
             raise OptretError(f"{outside[0]} is outside the study's data and settings.", "Reload the definitions.")
@@ -106,6 +108,8 @@ class Update:
         ):
             if result.built:
                 self.built += 1
+                if WARNING in result.built.notes:
+                    self.warnings[result.node] = f"{result.node}: {result.built.notes[WARNING]}"
             if result.failure:
                 self.failed[result.node] = result.failure
             on_result(result)

@@ -22,7 +22,8 @@ SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
 CODE = "optret's code"
 # Steps name these modules, and they make no rows.
 BOOKKEEPING = tuple(
-    f"optret_assets.lake.{module}:" for module in ("basis", "checksums", "code", "files", "step", "store")
+    f"optret_assets.lake.{module}:"
+    for module in ("basis", "checksums", "code", "files", "isolation", "slots", "step", "store")
 )
 # A new release of one of these may fit another model. By the name under which each is imported.
 LEARNING_LIBRARIES = {
@@ -69,9 +70,16 @@ def read_template(name: str) -> str:
 
 def load(module: str, name: str) -> Any:
     """Import a definition whose module is chosen as the step runs. The step then depends on it."""
-    depend_on(code_version, f"{module}:{name}")
-    version_of(f"{module}:{name}").depend_on_libraries()
+    depend_on_code(module, name)
     return getattr(import_module(module), name)
+
+
+def depend_on_code(module: str, name: str) -> Version:
+    """Have the step depend on a definition and on its libraries, without importing them."""
+    depend_on(code_version, f"{module}:{name}")
+    version = version_of(f"{module}:{name}")
+    version.depend_on_libraries()
+    return version
 
 
 @fact("sql/{0}.sql")

@@ -31,5 +31,6 @@ class Bars:
     is_percent: bool = True
 
 
+WARNING = "warning"  # the name of a note that the run also tells its user
 Chart = Curves | Bars
 Note = int | float | str | Path | pd.DataFrame | Chart

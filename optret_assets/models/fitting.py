@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -11,6 +12,7 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
 from optret_assets.models.curves import validation_curves
+from optret_assets.models.devices import fit_where_room
 from optret_assets.models.estimator import AVERAGED, Search
 from optret_assets.models.product_table import varying, window_products
 from optret_assets.models.registry import entry, estimator
@@ -44,8 +46,11 @@ def fit_model(name: str, allowed: Sequence[str], variant: Variant, task: Task) -
     if entry(name).reads_rows and variant.effort in VALIDATION_ROWS:
         validation = validation.draw(VALIDATION_ROWS[variant.effort], seed)
 
-    model, device = estimator(task.project, name), variant.models.device if entry(name).may_use_gpu else "cpu"
-    trials = model.search(train, validation, Search(variant.effort, seed, task.threads, device, task.checkpoints()))
+    model, allowed_device = estimator(task.project, name), variant.models.device if entry(name).may_use_gpu else "cpu"
+    search = Search(variant.effort, seed, task.threads, checkpoints=task.checkpoints())
+    trials = fit_where_room(
+        task, allowed_device, lambda device: model.search(train, validation, replace(search, device=device))
+    )
     trials = sorted((trial for trial in trials if math.isfinite(trial.validation_mse)), key=lambda t: t.standing)
     averaged = [trial for trial in trials if trial.fitted][:AVERAGED]
     if not averaged:

@@ -3,13 +3,15 @@
 import json
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
+from typing import cast
 
 import numpy as np
 
 from optret_assets.errors import OptretError, blamed_on
+from optret_assets.lake import isolation
 from optret_assets.lake.basis import depend_on, fact
 from optret_assets.lake.code import library_version, script_version
 from optret_assets.models.checkpoints import to_json
@@ -27,7 +29,13 @@ def own_estimator(project: ProjectFolder, name: str) -> Estimator:
     """Run the file, and check whatever its two functions return."""
     file = project.settings.models.estimator_file(name)
     depend_on(estimator_version, file, name)
-    return _load(name, project.folder / file, _source(project, file, name))
+    path, source = project.folder / file, _source(project, file, name)
+    if isolation.IS_NEEDED:
+        with blamed_on(path, SEE_MANUAL):
+            libraries = script_version(source).libraries
+        isolation.family_of(libraries, file)  # refuses a file that would crash
+    # It gets a process of its own there, since the packages that it imports may load any library.
+    return cast(Estimator, isolation.isolated(partial(_load, name, path, source), f"the estimator {name}"))
 
 
 def require_readable(name: str, plan: Plan) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast, get_args
 
-from optret_assets.lake.code import load
+from optret_assets.lake.isolation import load_isolated
 from optret_assets.models.estimator import Estimator
 from optret_assets.models.own import own_estimator
 from optret_assets.project import ProjectFolder
@@ -60,4 +60,4 @@ def estimator(project: ProjectFolder, name: str) -> Estimator:
     """The estimator behind a model's name."""
     if name not in ENTRIES:
         return own_estimator(project, name)
-    return cast(Estimator, load(f"optret_assets.models.{ENTRIES[name].module}", "ESTIMATORS")[name])
+    return cast(Estimator, load_isolated(f"optret_assets.models.{ENTRIES[name].module}", "ESTIMATORS", name))

@@ -20,6 +20,10 @@ class Sample:
     def of(cls, panel: Panel, target: Vector) -> "Sample":
         return cls(lambda: (panel, target))
 
+    def __getstate__(self) -> dict[str, object]:
+        """Another process gets the rows themselves, since it cannot reach their database."""
+        return {"_rows": self._rows, "_products": self._products}
+
     def __len__(self) -> int:
         return self._products.rows if self._products else len(self.target)
 

@@ -205,6 +205,8 @@ def test_the_network_is_the_described_one_and_holds_inputs_within_their_training
 def test_training_learns_and_a_killed_fit_goes_on_to_the_same_weights(pairs, tmp_path, monkeypatch):
     sample = problem(pairs[:64], "scenario", PremiumsSettings(scaling="dollars")), pairs.future_bid[:64].to_numpy()
     arguments = sample, sample, replace(SCHEDULES["quick"], epochs=3, batch_size=16), 0, torch.device("cpu")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: pytest.fail("a fit on the CPU started a GPU"))
     whole = training.fit(*arguments, tmp_path / "epoch.pt")  # it leaves the second epoch's checkpoint
     assert whole.curve[whole.best - 1][1] < np.abs(sample[1] - np.median(sample[1])).mean() / 2
     steps, rate = [], training._rate

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from optret_assets.lake.isolation import call_isolated
 from optret_assets.models.estimator import Estimator
 from optret_assets.models.panel import Matrix, Panel, Vector
 from optret_assets.models.registry import estimator
@@ -38,7 +39,7 @@ Values = Vector
 def explain(project: ProjectFolder, name: str, fits: Sequence[bytes], question: Question) -> Values:
     """The values of a model whose forecast is the mean of those fits."""
     if name == "ffn":
-        return _network(fits, question)
+        return call_isolated(_network, fits, question)
     if name not in PER_FIT:
         return by_permutation(partial(_mean_forecast, estimator(project, name), fits, question.threads), question)
     values: Values = np.mean([PER_FIT[name](fit, question) for fit in fits], axis=0)
@@ -103,8 +104,8 @@ def by_permutation(predict: Callable[[Panel], Vector], question: Question) -> Va
 
 PER_FIT: dict[str, Callable[[bytes, Question], Values]] = {
     **dict.fromkeys(LINEAR, _linear),
-    "gbr": _lightgbm,
-    "dart": _lightgbm,
-    "rf": _forest,
-    "xgb": _xgboost,
+    "gbr": partial(call_isolated, _lightgbm),
+    "dart": partial(call_isolated, _lightgbm),
+    "rf": partial(call_isolated, _forest),
+    "xgb": partial(call_isolated, _xgboost),
 }

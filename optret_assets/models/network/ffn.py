@@ -16,6 +16,7 @@ from optret_assets.models.network.training import Trainer, TrainingRows, forecas
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.sample import Sample
 from optret_assets.models.tuning import Attempt, tune
+from optret_assets.settings.models import Device
 
 CPU = torch.device("cpu")
 
@@ -24,7 +25,7 @@ class FeedForward:
     """A fit is the state of a `torch.nn.Sequential`, as safetensors. Forecasts are made on the CPU."""
 
     def search(self, train: Sample, validation: Sample, search: Search) -> list[Trial]:
-        device = torch.device("cuda") if search.device == "auto" and torch.cuda.is_available() else CPU
+        device = device_for(search.device)
         with repeatable(device):
             fit = partial(_fit, TrainingRows(train, device), validation, parts_of(validation.panel, device))
             return tune(fit, SPACE, SCHEDULES[search.effort], len(train), search)
@@ -48,6 +49,11 @@ def _fit(rows: TrainingRows, validation: Sample, parts: list[tuple[torch.Tensor,
             break
     parameters |= {"epochs": best_epoch, "rows": attempt.rows, "device": rows.device.type}
     return Trial(parameters, best_error, safetensors.torch.save(best.cpu().state_dict()), tuple(curve))
+
+
+def device_for(allowed: Device) -> torch.device:
+    """The GPU, if it is allowed and there is one."""
+    return torch.device("cuda") if allowed == "auto" and torch.cuda.is_available() else CPU
 
 
 @contextmanager

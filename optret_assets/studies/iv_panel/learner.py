@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 import numpy as np
 import pandas as pd
 
-from optret_assets.lake.code import load
+from optret_assets.lake.isolation import load_isolated
 from optret_assets.models.estimator import Parameters, Search
 from optret_assets.models.panel import Panel, Vector
 from optret_assets.models.products import CrossProducts
@@ -53,4 +53,4 @@ class Learner(Protocol):
 
 def learner(name: str) -> Learner:
     """The model of that name. Its library loads now."""
-    return cast(Learner, load(f"{__package__}.{MODELS[name].module}", "LEARNERS")[name])
+    return cast(Learner, load_isolated(f"{__package__}.{MODELS[name].module}", "LEARNERS", name))

@@ -1,25 +1,41 @@
-"""Building the tables of the networks, of every model's predictions, and of their speed."""
+"""Building the tables of the networks, of every model's predictions, and of their speed. PyTorch loads on use."""
 
+import operator
 import time
 import timeit
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
-import torch
 from duckdb import DuckDBPyRelation
 
+from optret_assets.lake.isolation import call_isolated
 from optret_assets.lake.notes import Curves
-from optret_assets.models.network.ffn import CPU, repeatable
+from optret_assets.models.devices import fit_where_room
 from optret_assets.plan.task import Task
-from optret_assets.settings.studies.premiums import Mode
+from optret_assets.settings.models import Device
+from optret_assets.settings.studies.premiums import Mode, Schedule
 from optret_assets.studies.premiums.formula import Array
-from optret_assets.studies.premiums.inputs import formulas, problem
-from optret_assets.studies.premiums.network import Network, tensor
+from optret_assets.studies.premiums.inputs import Problem, formulas, problem
 from optret_assets.studies.premiums.settings import modes, schedule, settings
-from optret_assets.studies.premiums.training import fit
+
+T = TypeVar("T")
 
 TIMED_ROWS, TIMED_SECONDS, REPEATS = 1024, 0.02, 3
+
+
+@dataclass(frozen=True)
+class _Pricing:
+    """Some pairs, with all that it takes to price them. `inputs` are those that the network's `weights` read."""
+
+    pairs: pd.DataFrame
+    mode: Mode
+    given: Problem
+    inputs: list[str]
+    weights: bytes
 
 
 def _pairs(task: Task, split: str) -> pd.DataFrame:
@@ -34,32 +50,64 @@ def fitted(mode: Mode, task: Task) -> DuckDBPyRelation:
         (problem(rows, mode, settings(project)), rows["future_bid"].to_numpy())
         for rows in (_pairs(task, "train"), _pairs(task, "validation"))
     )
-    device = torch.device("cuda") if models.device == "auto" and torch.cuda.is_available() else CPU
-    folder = task.checkpoints()
-    found = fit(train, validation, schedule(project), models.seed, device, folder and folder / "epoch.pt")
-    curve = pd.DataFrame(found.curve, range(1, len(found.curve) + 1), ["train_mae", "validation_mae"])
+    training, seed = schedule(project), models.seed
+    allowed, folder = models.device, task.checkpoints()
+    checkpoint = folder and folder / "epoch.pt"
+    epochs = fit_where_room(
+        task, allowed, lambda device: call_isolated(_train, train, validation, training, seed, device, checkpoint)
+    )
+    curve = pd.DataFrame(epochs).set_index("epoch").rename_axis(None)
     lines = {"training": curve["train_mae"], "validation": curve["validation_mae"]}
     task.notes["learning curve"] = Curves("Epoch", "MAE in dollars", lines, is_percent=False)
-    weights = [found.weights if epoch == found.best else None for epoch in curve.index]
-    rows = {"epoch": curve.index, **dict(curve.items()), "inputs": [found.inputs] * len(curve), "weights": weights}
-    return task.db.from_arrow(pa.table(rows))
+    return task.db.from_arrow(pa.Table.from_pylist(epochs))
 
 
-def _pricers(task: Task, mode: Mode, pairs: pd.DataFrame) -> dict[str, Callable[[], Array]]:
-    """Each model with its inputs at hand."""
+def _train(
+    train: tuple[Problem, Array],
+    validation: tuple[Problem, Array],
+    training: Schedule,
+    seed: int,
+    device: Device,
+    checkpoint: Path | None,
+) -> list[dict[str, Any]]:
+    from optret_assets.models.network.ffn import device_for
+    from optret_assets.studies.premiums.training import fit
+
+    found = fit(train, validation, training, seed, device_for(device), checkpoint)
+    return [
+        {
+            "epoch": epoch,
+            "train_mae": train_mae,
+            "validation_mae": validation_mae,
+            "inputs": found.inputs,
+            "weights": found.weights if epoch == found.best else None,
+        }
+        for epoch, (train_mae, validation_mae) in enumerate(found.curve, start=1)
+    ]
+
+
+def _pricing(task: Task, mode: Mode, pairs: pd.DataFrame) -> _Pricing:
     kept = task.db.view(f"premiums_network_{mode}").filter("weights is not null")
-    [(names, weights)] = kept.select("inputs, weights").fetchall()
-    network, given = Network.restored(weights), problem(pairs, mode, settings(task.project))
-    inputs = tensor(given.inputs[names])
-    return {"network": lambda: given.bids(network.predict(inputs)), **formulas(pairs, mode)}
+    [(inputs, weights)] = kept.select("inputs, weights").fetchall()
+    return _Pricing(pairs, mode, problem(pairs, mode, settings(task.project)), inputs, weights)
+
+
+def _with_each_model(pricing: _Pricing, measure: Callable[[Callable[[], Array]], T]) -> dict[str, T]:
+    """`measure` is given a call that prices the pairs, with the model's inputs at hand."""
+    from optret_assets.models.network.ffn import CPU, repeatable
+    from optret_assets.studies.premiums.network import Network, tensor
+
+    with repeatable(CPU):
+        network, inputs = Network.restored(pricing.weights), tensor(pricing.given.inputs[pricing.inputs])
+        pricers = {"network": lambda: pricing.given.bids(network.predict(inputs))}
+        return {model: measure(price) for model, price in (pricers | formulas(pricing.pairs, pricing.mode)).items()}
 
 
 def predictions(task: Task) -> DuckDBPyRelation:
     """For the test pairs."""
     pairs, parts = _pairs(task, "test"), []
     for mode in modes(task.project):
-        with repeatable(CPU):
-            found = {model: price() for model, price in _pricers(task, mode, pairs).items()}
+        found: dict[str, Array] = call_isolated(_with_each_model, _pricing(task, mode, pairs), operator.call)
         # The formula gives a mid. A network that beats it may only have learned the spread.
         less_spread = (found["bs_implied"] - (pairs["ask"] - pairs["bid"]) / 2).clip(lower=0)
         wide = pairs[["pair"]].assign(mode=mode, **found, bs_less_spread=less_spread, last_bid=pairs["bid"])
@@ -70,12 +118,11 @@ def predictions(task: Task) -> DuckDBPyRelation:
 def speeds(task: Task) -> DuckDBPyRelation:
     """Each model prices one pair at a time, and then many at once."""
     pairs, mode = _pairs(task, "test"), modes(task.project)[0]
-    with repeatable(CPU):
-        rows = [
-            {"model": model, "batch": size, "seconds": _seconds(price) / size}
-            for size in (1, min(TIMED_ROWS, len(pairs)))
-            for model, price in _pricers(task, mode, pairs[:size]).items()
-        ]
+    rows = [
+        {"model": model, "batch": size, "seconds": seconds / size}
+        for size in (1, min(TIMED_ROWS, len(pairs)))
+        for model, seconds in call_isolated(_with_each_model, _pricing(task, mode, pairs[:size]), _seconds).items()
+    ]
     return task.db.from_arrow(pa.Table.from_pylist(rows))
 
 

@@ -11,7 +11,7 @@ import torch
 
 from optret_assets.errors import OptretError
 from optret_assets.lake.checksums import read_sealed, write_sealed
-from optret_assets.models.network.ffn import repeatable
+from optret_assets.models.network.ffn import CPU, repeatable
 from optret_assets.settings.studies.premiums import Schedule
 from optret_assets.studies.premiums.formula import Array
 from optret_assets.studies.premiums.inputs import Problem, informative
@@ -49,7 +49,8 @@ def fit(
     inputs, wanted, units, unseen = (
         tensor(values).to(device) for values in (problem.inputs[names], target, problem.unit, held_out.inputs[names])
     )
-    with repeatable(device), torch.random.fork_rng():
+    # Unless it is told which, fork_rng starts every GPU of the machine.
+    with repeatable(device), torch.random.fork_rng(devices=[] if device == CPU else [device]):
         torch.manual_seed(seed)
         network = Network.scaled_to(problem.inputs[names], target, problem.is_bounded).to(device)
         optimizer = torch.optim.Adam(network.parameters(), fused=True)

@@ -2,7 +2,7 @@
 
 from typing import Protocol, cast
 
-from optret_assets.lake.code import load
+from optret_assets.lake.isolation import load_isolated
 from optret_assets.models.estimator import Trial
 from optret_assets.settings.studies.vix import NETWORKS
 from optret_assets.studies.vix.design import Array, Design
@@ -30,4 +30,4 @@ class Learner(Protocol):
 def learner(model: str) -> Learner:
     """The learner behind a model's name."""
     module = "networks" if model in NETWORKS else model if model == "linear" else "trees"
-    return cast(Learner, load(f"{__name__}.{module}", "LEARNERS")[model])
+    return cast(Learner, load_isolated(f"{__name__}.{module}", "LEARNERS", model))
