@@ -9,7 +9,9 @@ from optret_assets.errors import OptretError
 from optret_assets.lake.files import write_text
 from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
+from optret_assets.report.faults import NO_STOCK_PRICES
 from optret_assets.report.formats import listing, percent
+from optret_assets.sources.facts import has_stock_prices
 from optret_assets.sources.listing import MAX_FILES
 from optret_assets.sources.reading.files import matching
 from optret_assets.sources.scan import scan
@@ -58,7 +60,7 @@ def _recognise(arguments: Sequence[str], folder: Path) -> tuple[list[Kind], str]
     for argument in arguments:
         base = Path.cwd() if matching(Path.cwd(), argument) else folder
         if not (names := matching(base, argument)):
-            raise OptretError(f"No file matches {argument}.", "Name CSV, gzip, zip or Parquet files, or their folder.")
+            raise OptretError(f"No file matches {argument}.", "Name the files of your data, or their folder.")
         paths |= {(base / name).parent.resolve() / Path(name).name: name for name in sorted(names)}
     paths = {path: name for path, name in paths.items() if not path.is_relative_to(folder / "lake")}
     if len(paths) > MAX_FILES:
@@ -111,6 +113,9 @@ def _survey_again(folder: Path) -> None:
 
 def _preview(plan: Plan) -> None:
     """What stands in the way of any position is said last, where it is seen."""
+    if not has_stock_prices(plan):
+        say(f"\nMend this first. {NO_STOCK_PRICES}")
+        return
     found = preview(plan)
     if found.sheet:
         show(found.sheet)

@@ -1,7 +1,7 @@
 """The roster: which stocks each source has and for how long, and which spellings name the same stock."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,11 +15,13 @@ class Roster:
 
     `days` has, by source and ticker, the first and the last day with a row. `ended` are the tickers that a source
     delists or renames. `splits` has the ticker, day and ratio of each change in a stock file's cumulative factor.
+    `links` has each id, such as a secid, with each ticker that a file has beside it.
     """
 
     days: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     ended: dict[str, list[str]] = field(default_factory=dict)
     splits: list[tuple[str, str, float]] = field(default_factory=list)
+    links: list[tuple[str, str]] = field(default_factory=list)
 
     def spelling(self, source: str, ticker: str) -> str:
         """The name under which the source's rows are staged."""
@@ -61,13 +63,22 @@ class Roster:
         names = {stock(name): name for name in sorted(quoted, key=lambda name: (quoted[name][0], name), reverse=True)}
         has_capitals = all(name == name.upper() for name in quoted)
 
-        def spelling(ticker: str) -> str:
+        # The quoted stocks that a link leads to, from a ticker or from an id.
+        linked: dict[str, set[str]] = {}
+        for one, other in (pair for link in self.links for pair in (link, link[::-1])):
+            if stock(other) in names and stock(one) not in names:
+                linked.setdefault(stock(one), set()).add(names[stock(other)])
+
+        def spelling(ticker: str, beside: Collection[str]) -> str:
             if ticker in quoted and not CLASS_SHARE.fullmatch(ticker):
                 return ticker
+            # A link counts only if it leads to one stock, and the source does not have that stock already.
+            if len(found := linked.get(stock(ticker), ())) == 1 and min(found) not in beside:
+                return min(found)
             return names.get(stock(ticker), ticker.upper() if has_capitals else ticker)
 
         return {
-            source: {ticker: name for ticker in sorted(tickers) if (name := spelling(ticker)) != ticker}
+            source: {ticker: name for ticker in sorted(tickers) if (name := spelling(ticker, tickers)) != ticker}
             for source, tickers in self.days.items()
         }
 

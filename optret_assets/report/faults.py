@@ -9,11 +9,16 @@ from optret_assets.lake.code import read_sql
 from optret_assets.plan import Plan
 from optret_assets.report.formats import listing
 from optret_assets.sample.splits import DECLARE
+from optret_assets.sources.facts import has_stock_prices
 
 TABLES = ("stocks", "undeclared_splits", "option_returns")
 # The sources that name stocks as the quotes do. The accounts do so only without a table of links.
 ABOUT_STOCKS = ("dividends", "events", "surface", "news")
 ACCOUNTS = ("annual", "quarterly")
+NO_STOCK_PRICES = (
+    "No file has stock prices, so the quotes have no computed Greeks and give no positions. Add daily closes under "
+    "[sources.stocks]."
+)
 
 
 def about_faults(db: DuckDBPyConnection, built: Collection[str] = TABLES) -> list[str]:
@@ -25,7 +30,7 @@ def about_faults(db: DuckDBPyConnection, built: Collection[str] = TABLES) -> lis
 @fact("the sources' tickers")
 def about_tickers(plan: Plan) -> list[str]:
     """A notice for each source with tickers that match no stock."""
-    roster, found = plan.manifest.roster, []
+    roster, found = plan.manifest.roster, [] if has_stock_prices(plan) else [NO_STOCK_PRICES]
     if unpriced := roster.unmatched("quotes", [plan.stock_source]):
         unquoted = roster.unmatched("stocks", ["quotes"])
         hint = f" Its own tickers without quotes are {listing(unquoted)}." if unquoted else ""

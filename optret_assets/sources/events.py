@@ -95,7 +95,7 @@ def may_have_events(plan: Plan) -> bool:
 @fact("later events")
 def later_events(plan: Plan) -> int:
     """A hash of the events by which earlier rows may be named or divided."""
-    undoes_splits = any("is_split_adjusted" in entry.filled for entry in plan.manifest.of("stocks"))
+    undoes_splits = any("is_split_adjusted" in entry.filled for entry in plan.manifest.entries)
     entries = [e for e in plan.manifest.of("events") if "new_name" in e.filled or undoes_splits]
     return sum(rows.row_hashes for entry in entries for rows in entry.months.values())
 

@@ -53,6 +53,12 @@ def has_trade_prices(plan: Plan) -> bool:
     return plan.has_trade_prices
 
 
+@fact("the source of stock prices")
+def has_stock_prices(plan: Plan) -> bool:
+    """Whether there is a source of them. Without one the quotes are staged, but they give no positions."""
+    return plan.stock_source == "stocks" or any("spot" in entry.filled for entry in plan.manifest.of("quotes"))
+
+
 @fact("[sources.dividends]")
 def has_dividends(plan: Plan) -> bool:
     """Whether any source has them."""

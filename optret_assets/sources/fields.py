@@ -73,12 +73,15 @@ LAST_TRADE_NAMES = (
     *("last_trade_time", "last_trade_datetime", "last_trade_timestamp", "last_trade_day", "last_trade_at"),
     *("last_traded_date", "last_traded_time", "last_traded_at", "last_traded", "last_trade"),
 )
+# Where `underlying` is an id, this links it to the sources that have only tickers.
+LISTED_TICKER = Field("listed_ticker", "id")
 
 QUOTES = Source(
     "quotes",
     (
-        Field("date", "date", "value"),
+        Field("date", "date", "value", aliases=("session_date",)),
         Field("underlying", "id", "value"),
+        LISTED_TICKER,
         Field("contract_id", "id"),
         Field("root", "root", aliases=ROOT_NAMES),
         Field("expiry", "date", "value"),
@@ -117,6 +120,7 @@ STOCKS = Source(
     (
         Field("date", "date", "value"),
         Field("underlying", "id", "value"),
+        LISTED_TICKER,
         Field("close", "number", "column", PRICE),
         Field("high", "number", units=PRICE),
         Field("low", "number", units=PRICE),
@@ -140,6 +144,7 @@ DIVIDENDS = Source(
     "dividends",
     (
         Field("underlying", "id", "value"),
+        LISTED_TICKER,
         Field("ex_date", "date", "column"),
         Field("amount", "number", "column", PRICE),
         Field("declare_date", "date"),

@@ -106,7 +106,7 @@ def _inspect(files: list[SourceFile]) -> tuple[dict[Readable, str], list[SourceF
     useful = {(one.matcher.source.name, one.file.path) for one, reading in readings if not reading.missing}
     readable, others = {}, []
     for one, reading in readings:
-        if (one.matcher.source.name, one.file.path) in useful and one.matcher.is_other_table(reading):
+        if (one.matcher.source.name, one.file.path) in useful and one.matcher.is_other_table(reading, one.file):
             others.append(one)
         else:
             readable[Readable.of(one.file, one.matcher, reading)] = one.stamp

@@ -16,7 +16,7 @@ from optret_assets.sources.fields import SOURCES, Source
 SUMMARY_FILE = "tickers.parquet"
 SUMMARIZED = {
     **dict.fromkeys(("close", "split_factor", "delisting_value", "delisting_return"), "double"),
-    **dict.fromkeys(("new_name", "permno"), "varchar"),
+    **dict.fromkeys(("new_name", "permno", "listed_ticker"), "varchar"),
 }
 
 
@@ -51,4 +51,5 @@ def gather_roster(db: DuckDBPyConnection, lake: Path, entries: Sequence[Entry]) 
         days.setdefault(source, {})[ticker] = [first, last]
         if has_ended:
             ended.setdefault(source, []).append(ticker)
-    return Roster(days, ended, db.execute(read_sql("sources/reading/factor_changes")).fetchall())
+    splits, links = read_sql("sources/reading/factor_changes"), read_sql("sources/reading/ticker_links")
+    return Roster(days, ended, db.execute(splits).fetchall(), db.execute(links).fetchall())

@@ -10,7 +10,9 @@ from optret_assets.lake.database import connect
 from optret_assets.lake.expectations import Rule, Suite, Verdict, between
 from optret_assets.lake.task import BaseTask
 from optret_assets.plan import Plan
+from optret_assets.plan.task import Task
 from optret_assets.sources.corrections import CORRECTIONS_FILE
+from optret_assets.sources.facts import has_stock_prices
 from optret_assets.sources.fields import QUOTES
 from optret_assets.sources.raw import scanned_rows
 
@@ -129,10 +131,16 @@ def _remedy(fault: Fault, wrong: pd.DataFrame) -> str:
     )
 
 
+def _shares(task: Task) -> pd.DataFrame:
+    """A project with no stock prices at all has a notice of its own."""
+    shares: pd.DataFrame = task.sql("sources/quote_units").df()
+    return shares if task.ask(has_stock_prices) else shares.assign(unpriced=0.0)
+
+
 QUOTE_UNITS = UnitSuite(
     "units",
     "Strikes, prices, implied volatilities and Greeks are of plausible size, in each file and day and in the month.",
-    lambda task: task.sql("sources/quote_units").df(),
+    _shares,
     (
         Rule(
             "quotes have a stock price",

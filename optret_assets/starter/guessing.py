@@ -12,11 +12,16 @@ from optret_assets.sources.fields import DIVIDENDS, QUOTES, RATES, STOCKS, Sourc
 from optret_assets.sources.layouts.layout import key
 from optret_assets.sources.reading.files import DataFile
 from optret_assets.sources.reading.headers import Header, rows_below
-from optret_assets.sources.reading.symbols import symbol_columns
+from optret_assets.sources.reading.matching import FROM_FILE, nameable_fields
+from optret_assets.sources.reading.naming import shown_fields
+from optret_assets.sources.reading.symbols import TERMS, symbol_columns
 
 SAMPLE_ROWS = 2000
 LEAST_LIKENESS = 0.85
-DAY = "quote_date trade_date data_date snapshot_date as_of_date as_of obs_date session_date day dt timestamp datetime"
+DAY = (
+    "session_date quote_date trade_date trading_date data_date price_date snapshot_date as_of_date as_of obs_date "
+    "trading_day day dt timestamp datetime"
+)
 TICKER = "ticker underlying_symbol underlying_ticker act_symbol stock und sym tic symbol name"
 # By source, each field that is proposed and the names that files commonly give it, likeliest first.
 ALIASES: dict[str, dict[str, str]] = {
@@ -30,7 +35,7 @@ ALIASES: dict[str, dict[str, str]] = {
         "ask": "ask_price best_ask best_offer offer offer_price offer_px ask_px close_ask a",
         "price": "close close_price closing_price last last_price option_price",
         "spot": "underlying_price underlying_last underlying_close stock_price stock_close spot_price und_price "
-        "und_px underlying_px stock_px s",
+        "und_px underlying_px stock_px underlying_value current_price s",
         "volume": "trade_volume option_volume total_volume traded vol",
         "open_interest": "oi open_int",
         "last_trade_date": "last_trade_dt last_trade_ts last_sale_time last_sale_date",
@@ -40,24 +45,25 @@ ALIASES: dict[str, dict[str, str]] = {
         **dict.fromkeys(("delta", "gamma", "vega", "theta"), ""),
     },
     STOCKS.name: {
-        "date": DAY,
+        "date": f"{DAY} time",
         "underlying": TICKER,
-        "close": "close_price closing_price close_last px_last last price prc",
-        "high": "px_high",
-        "low": "px_low",
+        "close": "close_price closing_price close_last px_last px_close last last_price latest price prc",
+        "high": "px_high high_price",
+        "low": "px_low low_price",
         "volume": "vol px_volume",
         "shares": "shares_outstanding",
     },
     DIVIDENDS.name: {
         "underlying": TICKER,
-        "ex_date": "ex-date ex_dividend_date exdt date",
-        "amount": "dividend div cash_amount divamt",
+        "ex_date": "ex-date ex_dividend_date ex/eff_date exdt date",
+        "amount": "dividend div cash_amount dividend_amount divamt",
         "declare_date": "declaration_date declared announced",
     },
     RATES.name: {"date": DAY, "rate": "rf risk_free risk_free_rate yield tbill r"},
 }
 # For a needed field that no name gives away, what all of its cells look like.
 SHAPES = {"is_call": r"(?i)c|p|calls?|puts?|[cp][ae]", "underlying": r"\^?[A-Z]{1,5}([.-][A-Z])?"}
+NO_TICKERS = ("currency", "ccy", "exchange", "market", "series")  # columns whose cells look like tickers
 
 
 @dataclass(frozen=True)
@@ -80,9 +86,13 @@ def guess(file: DataFile, header: Header, source: Source) -> Guess:
     """By the columns' names, and then by their first cells."""
     positions = range(len(header.names))
     with closing(rows_below(file, header, positions)) as rows:
-        sample = [row for row in islice(rows, SAMPLE_ROWS) if len(row) >= len(positions)]
+        sample = [row for row in islice(rows, SAMPLE_ROWS) if len(row) >= len(positions) and "".join(row[1:]).strip()]
     cells = [[row[index].strip() for row in sample if row[index].strip()] for index in positions]
     found = _by_name(header, source)
+    if "underlying" in found and any(re.search(r"\w [a-zA-Z]{2}", cell) for cell in cells[found["underlying"]]):
+        del found["underlying"]  # a company's name
+    if "volume" in found and any(cell[-1] in "KMB" for cell in cells[found["volume"]]):
+        del found["volume"]  # rounded, like 1.2M
     has_only_prices = {"price", "volume", "strike"} <= found.keys() and not {"bid", "ask"} & found.keys()
     if not has_only_prices:
         found.pop("price", None)
@@ -91,22 +101,27 @@ def guess(file: DataFile, header: Header, source: Source) -> Guess:
         found["underlying"] = found.pop("root")
     for field, shape in SHAPES.items():
         fitting = [i for i in positions if cells[i] and all(re.fullmatch(shape, cell) for cell in cells[i])]
+        fitting = [i for i in fitting if header.keys[i] not in NO_TICKERS]
         if field in needed and field not in found and len(free := set(fitting) - {*found.values()}) == 1:
             found[field] = free.pop()
     if source is QUOTES and (symbols := symbol_columns(sample)):
         found.setdefault("underlying", symbols[0])  # the reader takes the ticker out of a symbol
         if symbols[0] not in found.values():
             found.setdefault("root", symbols[0])
+        found |= {term: symbols[0] for term in TERMS if term not in found}
     # `vol` is volume in some files, and volatility in others.
     if source is QUOTES and "volume" in found and any(n % 1 for n in _numbers(cells[found["volume"]])):
         found.setdefault("iv", found.pop("volume"))
+    columns = {field: header.names[index].strip() for field, index in found.items() if header.keys[index] != key(field)}
+    unmatched = [field for field in needed if field not in found]
+    shown = shown_fields(file, header) & nameable_fields(source)
+    if shown.issuperset(unmatched):
+        columns, unmatched = columns | dict.fromkeys(sorted(shown - found.keys()), FROM_FILE), []
     return Guess(
         source,
-        columns={
-            field: header.names[index].strip() for field, index in found.items() if header.keys[index] != key(field)
-        },
+        columns=columns,
         units=_units(lambda field: _numbers(cells[found[field]]) if field in found else []),
-        unmatched=[field for field in needed if field not in found],
+        unmatched=unmatched,
         unused=[header.names[index].strip() for index in positions if index not in found.values()],
     )
 
@@ -119,12 +134,12 @@ def _by_name(header: Header, source: Source) -> dict[str, int]:
     """The best pairs of a field and a column are settled first, and each is used once."""
     aliases, in_any_layout = ALIASES[source.name], {field.name: field.aliases for field in source.fields}
     pairs = sorted(
-        (-SequenceMatcher(None, key(alias), name).ratio(), rank, field, index)
+        (-SequenceMatcher(None, key(alias), name.strip("<>*")).ratio(), rank, field, index)
         for field, others in aliases.items()
         for rank, alias in enumerate([field, *in_any_layout[field], *others.split()])
         for index, name in enumerate(header.keys)
     )
-    found: dict[str, int] = {}
+    found = {"spot": header.keys.index("underlying")} if header.underlying_is_price else {}
     for unlikeness, _, field, index in pairs:
         if -unlikeness >= LEAST_LIKENESS and field not in found and index not in found.values():
             found[field] = index

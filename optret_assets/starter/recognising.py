@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path, PurePath
 
 from optret_assets.errors import OptretError
@@ -11,12 +12,14 @@ from optret_assets.market.built_in import DEFAULT_MARKET
 from optret_assets.settings.sources import FileSource, QuoteSource
 from optret_assets.sources.fields import SOURCES
 from optret_assets.sources.layouts import DESCRIBED
+from optret_assets.sources.layouts.unusable import why_unusable
 from optret_assets.sources.reading.files import DataFile, contents
 from optret_assets.sources.reading.headers import Header, possible_headers, rows_below
-from optret_assets.sources.reading.matching import Matcher, Reading
-from optret_assets.starter.guessing import ALIASES, Guess, guess
+from optret_assets.sources.reading.matching import FROM_FILE, Matcher, Reading
+from optret_assets.sources.reading.symbols import symbol_columns
+from optret_assets.starter.guessing import ALIASES, TICKER, Guess, guess
 
-# In the order in which they are tried. Nearly any file would pass for news or states.
+# In the order in which they are tried. Only the first two have strikes. Nearly any file would pass for news or states.
 ORDER = (
     *("quotes", "surface", "crsp_links", "compustat_links", "annual", "quarterly", "ownership", "analysts"),
     *("crsp", "vix", "stocks", "dividends", "events", "rates", "factors"),
@@ -42,6 +45,7 @@ class Sorter:
     kinds: list[Kind] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     market: str = DEFAULT_MARKET
+    _lacks_spot: bool = False
     _guesses: dict[Header, Kind | None] = field(default_factory=dict)
     _monthly_rates: set[DataFile] = field(default_factory=set)
     _with_splits: set[DataFile] = field(default_factory=set)
@@ -53,22 +57,27 @@ class Sorter:
     )
 
     def add(self, path: Path, name: str) -> None:
-        """A file or an archive. The members that are recognised make the others mere companions."""
+        """A file, a workbook or an archive. In an archive, the recognised members make the others mere companions."""
         try:
             files = contents(path, name)
-            sources = [self._recognise(file) for file in files]
-            kinds = [self._kind(source) if source else None for source in sources]
-            if not any(sources):
-                kinds = [self._guess(file) for file in files]
+            unusable = {file: reason for file in files if (reason := _why_unusable(file))}
+            sources = {file: self._recognise(file) for file in files if file not in unusable}
+            has_known = any(sources.values())
+            kinds = {
+                file: self._kind(source) if source else self._guess(file)
+                for file, source in sources.items()
+                if source or file.sheet or not has_known
+            }
         except OptretError as error:
             self.left_out[name] = str(error)
             return
-        for file, kind in zip(files, kinds, strict=True):
+        self.left_out |= {file.name: str(reason) for file, reason in unusable.items()}
+        for file, kind in kinds.items():
             if kind:
                 kind.files.append(file)
             if file in self._with_splits:
                 self._kind("events").files.append(file)
-        if not any(kinds):
+        if not any(kinds.values()) and not unusable:
             self.left_out[name] = "Its header is not that of any source."
 
     def settled(self) -> list[Kind]:
@@ -83,7 +92,22 @@ class Sorter:
             for kind in [kind for kind in self.kinds if kind.source == "crsp"]:
                 self.kinds.remove(kind)
                 self._kind("stocks").files += kind.files
+        self._leave_out_incomplete()
         return sorted(self.kinds, key=lambda kind: (list(SOURCES).index(kind.source), kind.guessed is not None))
+
+    def _leave_out_incomplete(self) -> None:
+        """Files that lack a column stay for the user to complete only if the project cannot do without them."""
+        incomplete = [(kind, kind.guessed.unmatched) for kind in self.kinds if kind.guessed and kind.guessed.unmatched]
+        supplied = {kind.source for kind in self.kinds if not (kind.guessed and kind.guessed.unmatched)}
+        wanted = {"quotes", *(["stocks"] if self._lacks_spot else [])} - supplied
+        for kind, unmatched in incomplete:
+            if not wanted & {"quotes", kind.source}:
+                self.kinds.remove(kind)
+                reason = (
+                    f"It is most like a file of {kind.source}, but no column was found for {', '.join(unmatched)}. "
+                    f"If it has them, add it under [sources.{kind.source}], and name them with `columns`."
+                )
+                self.left_out |= {file.name: reason for file in kind.files}
 
     def _kind(self, source: str) -> Kind:
         for kind in self.kinds:
@@ -96,14 +120,12 @@ class Sorter:
         for header in possible_headers(file, "utf-8"):
             if header in self._guesses:
                 break
-            for source in ORDER:
+            for source in ORDER[:2] if header.is_of_options else ORDER:
                 if self._holds(source, file, self._matchers[source].reading(header)):
                     return source
         return None
 
     def _holds(self, source: str, file: DataFile, reading: Reading) -> bool:
-        if reading.missing == ["split"] and reading.layout.incomplete:
-            raise OptretError("It has no column of splits.", reading.layout.incomplete)
         if reading.missing or not _has_wanted_rows(file, reading):
             return False
         self.market = reading.layout.market or self.market
@@ -111,6 +133,10 @@ class Sorter:
             self._with_splits.add(file)
         if reading.layout is DESCRIBED and source in ALIASES:  # it may still need units, or have further columns
             return False
+        if source == "quotes":
+            self._lacks_spot |= "spot" not in reading.fields
+        if source == "stocks":
+            return not _has_options(file, reading.header) and not _has_unread_tickers(file, reading)
         if source == "vix":
             has_tickers = {"ticker", "symbol", "underlying", "secid", "permno"} & set(reading.header.keys)
             return not has_tickers and bool(VIX.search(f"{PurePath(file.name).name} {reading.header.shown}"))
@@ -127,12 +153,32 @@ class Sorter:
         header = _likeliest_header(file)
         if header and header not in self._guesses:
             best = max((guess(file, header, SOURCES[source]) for source in ALIASES), key=lambda found: found.merit)
-            if best.unmatched and len(header.names) >= LEAST_QUOTE_COLUMNS:
+            is_chain = header.is_of_options or _has_options(file, header)
+            if is_chain or (best.unmatched and len(header.names) >= LEAST_QUOTE_COLUMNS):
                 best = guess(file, header, SOURCES["quotes"])
+                self._lacks_spot |= not best.unmatched and "spot" not in {*best.columns, *header.keys}
             is_plausible = best.merit > 0 or len(header.names) >= LEAST_QUOTE_COLUMNS
             self._guesses[header] = Kind(best.source.name, best) if is_plausible else None
             self.kinds += filter(None, [self._guesses[header]])
         return self._guesses[header] if header else None
+
+
+def _why_unusable(file: DataFile) -> OptretError | None:
+    header = _likeliest_header(file)
+    return why_unusable(header.keys, file.name) if header else None
+
+
+def _has_options(file: DataFile, header: Header) -> bool:
+    """Whether its first rows have options' symbols."""
+    with closing(rows_below(file, header, range(len(header.names)))) as rows:
+        return bool(symbol_columns(list(islice(rows, 5))))
+
+
+def _has_unread_tickers(file: DataFile, reading: Reading) -> bool:
+    """Whether a column that the layout does not know names the stocks, so that the file's name must not."""
+    if "underlying" not in reading.from_name or set(TICKER.split()).isdisjoint(reading.header.keys):
+        return False
+    return guess(file, reading.header, SOURCES["stocks"]).columns.get("underlying", FROM_FILE) != FROM_FILE
 
 
 def _has_wanted_rows(file: DataFile, reading: Reading) -> bool:

@@ -52,7 +52,8 @@ def survey(plan: Plan) -> Iterator[Sheet | str]:
         yield f"Other tables in the archives, which are passed over: {listing(others)}."
     first, last = min(plan.data_days), max(plan.data_days)
     missing = [day for day in plan.calendar.between(first, last) if day not in plan.data_days]
-    yield f"\nDates: {first} to {last}, with quotes and stock prices on {len(plan.data_days):,} of the trading days."
+    held = "quotes and stock prices" if facts.has_stock_prices(plan) else "quotes"
+    yield f"\nDates: {first} to {last}, with {held} on {len(plan.data_days):,} of the trading days."
     yield f"Missing trading days: {listing(missing) or 'none'}."
     quoted_days = plan.manifest.days("quotes").intersection(plan.calendar.days)
     if unpriced_days := sorted(quoted_days - plan.manifest.days(plan.stock_source)):

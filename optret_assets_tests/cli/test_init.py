@@ -63,7 +63,7 @@ def test_each_file_goes_to_its_source(tmp_path):
     assert {source: table["files"] for source, table in settings(folder)["sources"].items()} == {
         "quotes": ["data/a.zip", "data/acme_eod.txt"],
         "stocks": ["data/ACME.csv", "data/VIXY.csv", "data/a.zip"],
-        "dividends": ["data/B_actions.csv"],
+        "dividends": ["data/B_actions.csv", "data/C_dividends.csv"],
         "events": ["data/B_actions.csv", "data/events.csv"],
         "rates": ["data/fred.csv"],
         "factors": ["data/daily.csv"],
@@ -123,7 +123,7 @@ def test_the_funnel_is_that_of_the_real_filters_on_some_stocks(tmp_path, monkeyp
     ("changes", "message"),
     [
         ({"bid": 0, "ask": 0}, "`greeks` filter dropped 10 of the 10 contracts.*outside trading hours"),
-        ({"expiry": date(2021, 4, 9)}, "`expiry` filter dropped 10 of the 10 contracts.*third Friday"),
+        ({"expiry": date(2021, 4, 9)}, "`expiry` filter dropped 10 of the 10 contracts.*monthly series"),
         ({"strike": QUOTES.strike / 1000}, "strikes are far below the stock price"),
     ],
 )

@@ -10,7 +10,7 @@ KNOWN: dict[str, tuple[Layout, ...]] = {
     "quotes": (*nse.QUOTES, *chains.QUOTES),
     "surface": chains.SURFACE,
     "stocks": (*nse.PRICES, *stocks.PRICES),
-    "dividends": stocks.DIVIDENDS,
+    "dividends": (*nse.DIVIDENDS, *stocks.DIVIDENDS),
     "events": stocks.EVENTS,
     "rates": markets.RATES,
     "factors": markets.FACTORS,

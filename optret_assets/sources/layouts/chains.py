@@ -1,9 +1,11 @@
 """The layouts of option chains."""
 
-from optret_assets.sources.layouts.layout import Formula, Layout, Names
+from optret_assets.sources.fields import GREEKS
+from optret_assets.sources.layouts.layout import TICKER_NAMES, Formula, Layout, Names
 
 PER_POINT_AND_DAY = {"vega": "per_point", "theta": "per_day"}
 CALL, PUT = Formula("true"), Formula("false")
+NO_SPOT = ("spot",)
 
 
 def _root_of(*symbols: str) -> tuple[str, ...]:
@@ -15,6 +17,7 @@ OPTIONMETRICS = Layout(
     signature=("secid", "optionid", "exdate", "cp_flag", "strike_price", "best_bid", "best_offer"),
     columns={
         "underlying": "secid",
+        "listed_ticker": "ticker",
         "contract_id": "optionid",
         "root": (),
         "expiry": "exdate",
@@ -131,6 +134,7 @@ ALPHA_VANTAGE = Layout(
         "iv": "implied_volatility",
     },
     units=PER_POINT_AND_DAY,
+    excused=NO_SPOT,
 )
 
 DOLTHUB = Layout(
@@ -138,28 +142,88 @@ DOLTHUB = Layout(
     signature=("act_symbol",),
     columns={"underlying": "act_symbol", "expiry": "expiration", "is_call": "call_put", "iv": "vol"},
     units=PER_POINT_AND_DAY,
+    excused=NO_SPOT,
 )
 
-# The Greeks of a line are the call's.
-ORATS = Layout(
-    "ORATS",
-    signature=("expirdate", "cbidpx", "pbidpx"),
-    columns={"date": "trade_date", "underlying": "ticker", "expiry": "expirdate", "spot": "stkpx"},
+THETADATA = Layout(
+    "ThetaData",
+    signature=("right", "created"),
+    columns={"date": "created", "underlying": "symbol", "expiry": "expiration", "is_call": "right"},
+    excused=NO_SPOT,
+)
+
+# The download from Cboe's website has the calls to the left of the strike and the puts to the right.
+CBOE_IN_SESSION = "Cboe download, before the close"
+CBOE_DOWNLOAD = Layout(
+    "Cboe download",
+    signature=("calls", "puts", "last sale"),
+    columns={"expiry": "expiration date", "strike": "strike"},
     parts=tuple(
         {
             "is_call": is_call,
-            "root": _root_of(f"{side}opra"),
-            "bid": f"{side}bidpx",
-            "ask": f"{side}askpx",
-            "volume": f"{side}volu",
-            "open_interest": f"{side}oi",
-            "iv": f"{side}midiv",
+            "underlying": Formula(f"symbol_ticker({{{side}:symbol}})"),
+            "root": _root_of(side),
+            "volume": "vol",
+            "open_interest": "open int",
+            "iv": Formula("nullif({iv:number}, 0)"),
+        }
+        for side, is_call in (("calls", CALL), ("puts", PUT))
+    ),
+    divided_at="strike",
+    from_name=("date", "spot"),
+    before_the_close=CBOE_IN_SESSION,
+    date_order="mdy",
+    date_format="%a %b %d %Y",
+)
+
+# The Greeks of a line are the call's. Its files have the short names, and its API the long ones.
+ORATS = Layout(
+    "ORATS",
+    signature=("expirdate", ("cbidpx", "pbidpx", "callbidprice")),
+    columns={"date": "trade_date", "underlying": "ticker", "expiry": "expirdate", "spot": ("stkpx", "stockprice")},
+    parts=tuple(
+        {
+            "is_call": is_call,
+            "root": _root_of(f"{side[0]}opra"),
+            "bid": (f"{side[0]}bidpx", f"{side}bidprice"),
+            "ask": (f"{side[0]}askpx", f"{side}askprice"),
+            "volume": (f"{side[0]}volu", f"{side}volume"),
+            "open_interest": (f"{side[0]}oi", f"{side}openinterest"),
+            "iv": (f"{side[0]}midiv", f"{side}midiv"),
             "delta": delta,
         }
-        for side, is_call, delta in (("c", CALL, "delta"), ("p", PUT, Formula("{delta:number} - 1")))
+        for side, is_call, delta in (("call", CALL, "delta"), ("put", PUT, Formula("{delta:number} - 1")))
     ),
     units=PER_POINT_AND_DAY,
     date_order="mdy",
+)
+
+DAY = ("session_date", "quote_date", "snapshot_date", "date", "as_of_date", "as_of", "fetch_date", "download_date")
+EXPIRY = ("expiry", "expiration", "expiration_date", "expiry_date", "exp_date")
+SPOT = ("spot", "underlying_price", "spot_price", "stock_price", "underlying_last", "underlying_close")
+
+
+def _of_side(side: str, *names: str) -> tuple[str, ...]:
+    return tuple(spelled for name in names for spelled in (f"{side}_{name}", f"{name}_{side}", f"{side[0]}_{name}"))
+
+
+CALLS_BESIDE_PUTS = Layout(
+    "calls beside puts",
+    signature=tuple(_of_side(side, "bid", "bid_price") for side in ("call", "put")),
+    columns={"date": (*DAY, "trade_date"), "underlying": ("underlying", *TICKER_NAMES), "expiry": EXPIRY, "spot": SPOT}
+    | {"strike": "strike_price"},
+    parts=tuple(
+        {
+            "is_call": is_call,
+            "root": _root_of(*_of_side(side, "symbol")),
+            "bid": _of_side(side, "bid", "bid_price"),
+            "ask": _of_side(side, "ask", "ask_price"),
+            "volume": _of_side(side, "volume"),
+            "open_interest": _of_side(side, "open_interest", "oi"),
+            **{greek: _of_side(side, greek) for greek in GREEKS},
+        }
+        for side, is_call in (("call", CALL), ("put", PUT))
+    ),
 )
 
 # yfinance's own names, and those that its collectors commonly add or put in their place.
@@ -167,18 +231,16 @@ YAHOO = Layout(
     "Yahoo snapshot",
     signature=(("contractsymbol", "inthemoney", "lasttradedate", "iv_rank"),),
     columns={
-        "date": ("quote_date", "snapshot_date", "date", "as_of_date", "as_of", "fetch_date", "download_date"),
+        "date": DAY,
         "underlying": (
             *("ticker", "underlying_symbol", "underlying", "symbol"),
             Formula("symbol_ticker({contractsymbol:symbol})"),
         ),
         "root": _root_of("contractsymbol"),
-        "expiry": (
-            *("expiry", "expiration", "expiration_date", "expiry_date", "exp_date"),
-            Formula("symbol_expiry({contractsymbol:symbol})"),
-        ),
+        "expiry": (*EXPIRY, Formula("symbol_expiry({contractsymbol:symbol})")),
+        "strike": ("strike", "strike_price", Formula("symbol_strike({contractsymbol:symbol})")),
         "is_call": ("option_type", "call_put", Formula("symbol_is_call({contractsymbol:symbol})"), "type"),
-        "spot": ("spot", "underlying_price", "spot_price", "stock_price", "underlying_last", "underlying_close"),
+        "spot": (*SPOT, "current_price"),
         "iv": ("implied_volatility", "implied_vol"),
         "contract_size": Formula("contract_size({contractsize:text})"),
     },
@@ -187,10 +249,10 @@ YAHOO = Layout(
 
 QUOTES = (
     *(OPTIONMETRICS, OPTIONSDX, DATASHOP_CLOSE, DATASHOP_1545, IVOLATILITY, DISCOUNT_OPTION_DATA),
-    *(ALPHA_VANTAGE, DOLTHUB, ORATS, HISTORICAL_OPTION_DATA, YAHOO),
+    *(ALPHA_VANTAGE, DOLTHUB, THETADATA, CBOE_DOWNLOAD, ORATS, HISTORICAL_OPTION_DATA, CALLS_BESIDE_PUTS, YAHOO),
 )
 # Their quotes and their stock price are one snapshot, which need not be that of the close.
-BEFORE_THE_CLOSE = {DATASHOP_1545.name, ORATS.name}
+BEFORE_THE_CLOSE = {DATASHOP_1545.name, ORATS.name, CBOE_IN_SESSION}
 
 SURFACE = (
     Layout(

@@ -11,6 +11,7 @@ from optret_assets.settings.sources import Adjustment
 DateOrder = Literal["mdy", "dmy"]
 # A column's name, or several of which the first that the file has counts.
 Names = str | tuple[str, ...]
+TICKER_NAMES = ("ticker", "symbol", "act_symbol", "underlying_symbol")
 _IGNORED = str.maketrans("", "", " _./[]'\"\xa0\ufeff\u200b")
 
 
@@ -34,8 +35,10 @@ class Layout:
 
     - `columns` maps fields to the vendor's names. A field also goes by its own name, unless it maps to ().
     - `parts` are further mappings, each of which makes a row of its own from one line: a call and a put, say.
+    - `divided_at` is the column between two `parts` that use the same names. They share those in `columns`.
     - `also_needs` are fields without which the file would be misread, and `excused` those that it may lack.
-    - `from_name` are fields that the file's name supplies if no column does.
+    - `from_name` are fields that the file's name or title supplies if no column does.
+    - `before_the_close` is set where the title has the time of a download. It names the files saved in trading hours.
     - `date_order` holds for a file whose own dates do not show one.
     - `other_lines` matches the date's cell on lines that are no rows, such as a footer.
     - `only` is a column and the values that it has on the rows that are wanted, in a file that has other kinds too.
@@ -44,7 +47,7 @@ class Layout:
     - `is_binding` applies it even to a file that `columns` describes in full, which is otherwise the user's own.
     - `letter_codes` are columns of numbers in which a letter stands for a missing value.
     - `adjusted_for` says that the vendor rewrites history: prices for later events, and names after a change.
-    - `bad_date` is the remedy for a date that does not parse, and `incomplete` that for a missing column.
+    - `bad_date` is the remedy for a date that does not parse.
     """
 
     name: str
@@ -52,9 +55,11 @@ class Layout:
     columns: Mapping[str, Names] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     parts: tuple[Mapping[str, Names], ...] = ()
+    divided_at: str | None = None
     also_needs: tuple[str, ...] = ()
     excused: tuple[str, ...] = ()
     from_name: tuple[str, ...] = ()
+    before_the_close: str | None = None
     date_order: DateOrder | None = None
     other_lines: str | None = None
     only: tuple[str, tuple[str, ...]] | None = None
@@ -66,7 +71,6 @@ class Layout:
     adjusted_for: Adjustment = "nothing"
     trusted_greeks: bool = False
     bad_date: str | None = None
-    incomplete: str | None = None
 
     def fits(self, keys: Collection[str]) -> bool:
         """Whether a header with those keys is of this layout."""

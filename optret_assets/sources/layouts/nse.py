@@ -99,3 +99,18 @@ PRICES = (
         only=("series", ("EQ",)),
     ),
 )
+
+# The download of corporate actions. One line may have a regular and a special dividend, and many have neither.
+DIVIDENDS = (
+    _layout(
+        "NSE corporate actions",
+        signature=("purpose", "ex-date"),
+        columns={"underlying": "symbol", "ex_date": "ex-date"},
+        parts=tuple(
+            {"amount": Formula(f"nse_dividend({{purpose:payout}}, {kind == 'special'})"), "kind": Formula(f"'{kind}'")}
+            for kind in ("regular", "special")
+        ),
+        only=("series", ("EQ",)),
+        date_format="%d-%b-%Y",
+    ),
+)

@@ -1,8 +1,8 @@
 """The layouts of stock prices, dividends and corporate events."""
 
-from optret_assets.sources.layouts.layout import Formula, Layout, Names
+from optret_assets.sources.layouts.layout import TICKER_NAMES, Formula, Layout, Names
 
-TICKER = ("ticker", "symbol", "act_symbol")
+DAY = ("date", "datetime", "timestamp", "trade_date", "session_date", "time")
 
 # Its trading symbol tells share classes apart, and its ticker does not.
 CRSP_NAME: Names = (
@@ -16,7 +16,13 @@ CRSP_DISTRIBUTION = Formula("crsp_distribution({distcd:id})")
 SECPRD = Layout(
     "OptionMetrics secprd",
     signature=("secid",),
-    columns={"underlying": "secid", "total_return": "return", "split_factor": "cfadj", "shares": "shrout"},
+    columns={
+        "underlying": "secid",
+        "listed_ticker": "ticker",
+        "total_return": "return",
+        "split_factor": "cfadj",
+        "shares": "shrout",
+    },
     units={"shares": "thousands"},
     also_needs=("split_factor",),
     is_binding=True,
@@ -86,48 +92,71 @@ CRSP_DSF_V2 = Layout(
 YFINANCE = Layout(
     "yfinance",
     signature=(("adj close", "stock splits", "price"), "close"),
-    columns={"date": ("date", "price"), "underlying": TICKER, "dividend": "dividends", "split": "stock splits"},
+    columns={
+        "date": (*DAY, "price", ""),
+        "underlying": TICKER_NAMES,
+        "dividend": "dividends",
+        "split": "stock splits",
+    },
     from_name=("underlying",),
-    other_lines="Ticker|Date",
+    other_lines="(?i)ticker|date|datetime",
     adjusted_for="splits",
 )
 
 DAILY_PRICES = Layout(
     "daily prices",
-    signature=(("open", *TICKER), "close"),
+    signature=(("open", *TICKER_NAMES), "close"),
     columns={
-        "date": ("date", "timestamp"),
-        "underlying": ("underlying", *TICKER),
+        "date": (*DAY, "created"),
+        "underlying": ("underlying", *TICKER_NAMES),
         "dividend": ("dividends", "dividend_amount"),
         "split": ("splits", "split_ratio", "split_coefficient"),
     },
     from_name=("underlying",),
 )
 
+BARCHART = Layout(
+    "Barchart",
+    signature=("time", ("latest", "last"), ("%change", "%chg")),
+    columns={"date": "time", "underlying": TICKER_NAMES, "close": ("latest", "last")},
+    from_name=("underlying",),
+    date_order="mdy",
+    adjusted_for="splits",
+)
+
+NASDAQ = Layout(
+    "Nasdaq.com",
+    signature=("close/last",),
+    columns={"underlying": TICKER_NAMES, "close": "close/last"},
+    from_name=("underlying",),
+    date_order="mdy",
+    adjusted_for="splits",
+)
+
 # Its `close` is as traded, and its `splitFactor` is the day's ratio.
 TIINGO = Layout(
     "Tiingo",
     signature=("divcash", "splitfactor"),
-    columns={"underlying": TICKER, "dividend": "divcash", "split": "splitfactor", "split_factor": ()},
+    columns={"underlying": TICKER_NAMES, "dividend": "divcash", "split": "splitfactor", "split_factor": ()},
     from_name=("underlying",),
 )
 
 HISTORICAL_OPTION_DATA = Layout(
     "historicaloptiondata.com",
     signature=("quotedate", "close"),
-    columns={"date": "quotedate", "underlying": TICKER},
+    columns={"date": "quotedate", "underlying": TICKER_NAMES},
     from_name=("underlying",),
     date_order="mdy",
 )
 
-PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, TIINGO, YFINANCE, HISTORICAL_OPTION_DATA, DAILY_PRICES)
+PRICES = (SECPRD, CRSP_DSF_V2, CRSP_DSF, TIINGO, YFINANCE, HISTORICAL_OPTION_DATA, DAILY_PRICES, BARCHART, NASDAQ)
 NEVER_ADJUSTED = {layout.name for layout in (SECPRD, CRSP_DSF_V2, CRSP_DSF)}
 
 DIVIDENDS = (
     Layout(
         "OptionMetrics distrd",
         signature=("secid",),
-        columns={"underlying": "secid", "kind": "distr_type", "sequence": "seq_num"},
+        columns={"underlying": "secid", "listed_ticker": "ticker", "kind": "distr_type", "sequence": "seq_num"},
         also_needs=("kind",),
         is_binding=True,
     ),
@@ -142,27 +171,24 @@ DIVIDENDS = (
             "kind": CRSP_DISTRIBUTION,
         },
     ),
-    # Its amounts are adjusted for later splits, so those are needed too.
+    # Its amounts are adjusted for later splits. It leaves out the column of splits if there were none.
     Layout(
         "yfinance",
         signature=("date", "dividends"),
         columns={
-            "underlying": TICKER,
+            "underlying": TICKER_NAMES,
             "ex_date": "date",
             "amount": "dividends",
             "split": "stock splits",
         },
-        also_needs=("split",),
         from_name=("underlying",),
         adjusted_for="splits",
-        incomplete="Yahoo divides dividends by later splits, so save yfinance's `actions`, which has both. If the "
-        'amounts are as they were paid, set columns = { ex_date = "Date", amount = "Dividends" }.',
     ),
     Layout(
         "dividend list",
-        signature=(("ex_date", "ex-date", "ex_dividend_date"), TICKER),
+        signature=(("ex_date", "ex-date", "ex_dividend_date"), TICKER_NAMES),
         columns={
-            "underlying": TICKER,
+            "underlying": TICKER_NAMES,
             "ex_date": ("ex-date", "ex_dividend_date"),
             "amount": ("cash_amount", "dividend"),
             "declare_date": "declaration_date",
@@ -170,13 +196,25 @@ DIVIDENDS = (
     ),
 )
 
+# The columns that give a split as new shares and old shares. The first two are DoltHub's.
+SHARES = (("to_factor", "for_factor"), ("split_to", "split_from"), ("numerator", "denominator"))
+
 EVENTS = (
     Layout(
         "yfinance",
         signature=("stock splits",),
-        columns={"underlying": TICKER, "split": "stock splits"},
+        columns={"underlying": TICKER_NAMES, "split": "stock splits"},
         from_name=("underlying",),
         adjusted_for="splits",
     ),
-    Layout("event list", signature=(TICKER,), columns={"underlying": TICKER, "new_name": ("new_ticker", "new_symbol")}),
+    Layout(
+        "event list",
+        signature=(TICKER_NAMES,),
+        columns={
+            "date": ("date", "ex_date", "ex-date", "execution_date", "effective_date"),
+            "underlying": TICKER_NAMES,
+            "split": ("split", "split_ratio", *(Formula(f"{{{new}:ratio}} / {{{old}:ratio}}") for new, old in SHARES)),
+            "new_name": ("new_ticker", "new_symbol"),
+        },
+    ),
 )

@@ -55,7 +55,7 @@ class Cells:
         return f"vendor_rows.{quote(self.columns[position][0])}"
 
     def _is_row(self) -> str:
-        """Empty lines and repeats of the header are passed over. A line of the wrong length stops the query."""
+        """Empty lines, notes and repeats of the header are passed over. A line of the wrong length stops the query."""
         used = sorted(self.reading.positions())
         cells = ", ".join(f"{self._column(position)}::varchar" for position in used)
         is_filled = f"not is_blank(concat({cells}))"
@@ -67,6 +67,8 @@ class Cells:
         is_header = f"are_named([{cells}], list_select(getvariable('header'), {[position + 1 for position in used]}))"
         dated = self._column(min(self.reading.positions("date", "month"), default=0))
         is_other = f"regexp_full_match(trim({dated}), getvariable('other_lines'))"
+        rest = ", ".join(map(self._column, range(1, width + 1)))
+        is_note = f"is_note({self._column(0)}, concat({rest}), {last})"
         unnamed = range(len(self.reading.header.names), width)
         is_whole = " and ".join(
             [
@@ -78,7 +80,7 @@ class Cells:
         return f"""case
             when {is_other if layout.other_lines else "false"} then false
             when {is_whole} and ({self._has_figures()}) then true
-            when {is_header} then false
+            when {is_header} or {is_note} then false
             when {is_whole} then {is_filled}
             else blank_or_misshapen({line})
         end"""
@@ -105,7 +107,7 @@ class Cells:
         is_optional = field.need != "value" or len(origin.cells) > 1
         cells = [self._cell(position, kind, is_optional) for position, kind in origin.cells]
         value = f"{origin.formula.filled(cells)}::{TYPES[field.kind]}"
-        if field.name in TICKERS and self.columns[origin.positions[0]][1] == "VARCHAR":
+        if field.name in TICKERS and cells and self.columns[origin.positions[0]][1] == "VARCHAR":
             # macOS stores an accent as a character of its own. A vendor's tickers are in capitals.
             is_vendors = self.source is QUOTES and self.reading.layout is not DESCRIBED
             value = f"nfc_normalize({'upper' if is_vendors else ''}({value}))"

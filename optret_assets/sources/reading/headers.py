@@ -3,24 +3,28 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
 
-import pyarrow.parquet
+import pyarrow as pa
 
 from optret_assets.errors import OptretError
 from optret_assets.settings.sources import Encoding
-from optret_assets.sources.layouts.layout import key
-from optret_assets.sources.reading.files import PARQUET, DataFile
+from optret_assets.sources.layouts.layout import TICKER_NAMES, key
+from optret_assets.sources.reading import ticker_lines
+from optret_assets.sources.reading.files import DAMAGED, DataFile
+from optret_assets.sources.reading.formats import TYPED
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_NUMERIC_LINES = 4  # in a row; a title may have some
 NUMBER_CELL = re.compile(r'(?:^|[,;\t|])[ "]*-?\d[\d./-]*[ "]*(?=[,;\t|]|$)')
-PLAIN_TICKER = re.compile(r"\^?[A-Z][A-Z\d.-]*")
+PRICE = re.compile(r"[$\s]*\d[\d.,\s]*")
+SECURITY_ID = re.compile(r"([5-9]\d{3}|\d{5,})(\.0)?")  # a whole number from 5000 up, like a secid or a permno
+MAX_TICKERS = 600
 MAX_HEADER_CHARACTERS = 2**16
 MAX_SAMPLE_ROWS = 100_000
 OTHER_ENCODING = 'Save it as UTF-8, or set encoding = "latin-1" or "utf-16" beside `files`.'
@@ -28,13 +32,18 @@ OTHER_ENCODING = 'Save it as UTF-8, or set encoding = "latin-1" or "utf-16" besi
 
 @dataclass(frozen=True)
 class Header:
-    """A file's column names, and how to reach its rows. A Parquet file has no delimiter."""
+    """A file's column names, and how to reach its rows. A typed file has no delimiter.
+
+    `tickers` has the stock of each column, where several stand side by side.
+    """
 
     names: tuple[str, ...]
     delimiter: str | None = None
     lines_above: int = 0
     encoding: Encoding = "utf-8"
     has_ticker_line: bool = False
+    tickers: tuple[str, ...] = ()
+    underlying_is_price: bool = False
 
     @cached_property
     def keys(self) -> list[str]:
@@ -44,6 +53,11 @@ class Header:
     def signs(self) -> list[str]:
         """What a layout's signature is looked for in. Above a line of tickers, Price may have been left out."""
         return [*self.keys, *(["price"] if self.has_ticker_line else [])]
+
+    @property
+    def is_of_options(self) -> bool:
+        """Whether it has a column of strikes. Its `close` is then no stock's."""
+        return any("strike" in name and name != key("strike_cut") for name in self.keys)
 
     @property
     def shown(self) -> str:
@@ -59,12 +73,10 @@ class Header:
 
 def possible_headers(file: DataFile, encoding: Encoding) -> Iterator[Header]:
     """Each of the first lines, split at each delimiter, until the rows of numbers begin."""
-    if file.suffix in PARQUET:
-        with file.open() as content:
-            names = tuple(pyarrow.parquet.read_schema(content).names)
-        yield Header(names)
+    if file.format in TYPED:
+        yield _typed_header(file)
         return
-    numeric_lines = 0
+    numeric_lines, encoding = 0, "utf-8" if file.sheet else encoding
     with _text(file, encoding) as text:
         lines = (text.readline(MAX_HEADER_CHARACTERS) for _ in range(MAX_TITLE_LINES + 2))
         for number, (line, below) in enumerate(pairwise(lines)):
@@ -72,37 +84,74 @@ def possible_headers(file: DataFile, encoding: Encoding) -> Iterator[Header]:
                 if delimiter in line or delimiter == ",":
                     names = tuple(next(csv.reader([line], delimiter=delimiter)))
                     row = next(csv.reader([below], delimiter=delimiter, skipinitialspace=True))
-                    yield Header(names, delimiter, number, encoding, repeated_ticker(names, row) is not None)
+                    header = Header(names, delimiter, number, encoding)
+                    if download := ticker_lines.from_lines(names, row):
+                        yield _with_tickers(file, replace(header, lines_above=number + 1), download)
+                    else:
+                        yield _with_first_row(file, header)
             numeric_lines = numeric_lines + 1 if len(NUMBER_CELL.findall(line)) > 1 else 0
             if numeric_lines == MAX_NUMERIC_LINES:
                 return
 
 
-def repeated_ticker(names: Sequence[str], row: Sequence[str]) -> str | None:
-    """yfinance's `download` repeats the ticker under every name but that of the dates. The line begins with Ticker,
-    unless it was saved without the index; then only its shape tells it from a row that lacks its date."""
-    label = "".join(row[:1]).strip()
-    cells = {cell.strip() for name, cell in zip_longest(names[1:], row[1:], fillvalue="") if name.strip()}
-    if label == "Ticker":
-        cells.discard("")
-    elif label or not all(map(PLAIN_TICKER.fullmatch, cells)):
-        return None
-    return cells.pop() if len(cells) == 1 else None
+def top_lines(file: DataFile, header: Header) -> list[list[str]]:
+    """The cells of the lines above the header, and last those of its own. A typed file has none."""
+    if not header.delimiter:
+        return []
+    with _text(file, header.encoding) as text:
+        lines = list(islice(text, header.lines_above + 1))
+    return [[cell.strip() for cell in next(csv.reader([line], delimiter=header.delimiter))] for line in lines]
 
 
 def rows_below(file: DataFile, header: Header, wanted: Collection[int]) -> Generator[list[str], None, None]:
-    """The first rows that are not empty, as text. Of a Parquet file, only the `wanted` columns are filled."""
-    rows = _text_rows(file, header) if header.delimiter else _parquet_rows(file, header, wanted)
+    """The first rows that are not empty, as text. Of a typed file, only the `wanted` columns are filled."""
+    rows = _text_rows(file, header) if header.delimiter else _typed_rows(file, wanted)
     yield from islice((row for row in rows if "".join(row).strip()), MAX_SAMPLE_ROWS)
 
 
 def text_columns(file: DataFile, header: Header) -> set[int]:
-    """The columns whose cells must be parsed: all, unless the file is Parquet."""
+    """The columns whose cells must be parsed: all, unless the file is typed."""
     if header.delimiter:
         return set(range(len(header.names)))
-    with file.open() as content:
-        kinds = pyarrow.parquet.read_schema(content).types
-    return {index for index, kind in enumerate(kinds) if "string" in str(kind)}
+    return {index for index, kind in enumerate(_schema(file).types) if "string" in str(kind)}
+
+
+def _typed_header(file: DataFile) -> Header:
+    header = Header(tuple(_schema(file).names))
+    download = ticker_lines.from_names(header.names)
+    return _with_tickers(file, header, download) if download else _with_first_row(file, header)
+
+
+def _with_tickers(file: DataFile, header: Header, download: ticker_lines.Columns) -> Header:
+    """A lone ticker is left for `naming` to find, so that thousands of such files share one header."""
+    names, tickers = download
+    count = len(set(tickers) - {""})
+    if count > MAX_TICKERS:
+        raise OptretError(
+            f"{file.name} has {count:,} stocks side by side, and the limit is {MAX_TICKERS:,}.",
+            'Download fewer at a time, or give each stock rows of its own: .stack("Ticker") does so in pandas.',
+        )
+    return replace(
+        header, names=names, has_ticker_line=True, tickers=() if count == 1 and header.delimiter else tickers
+    )
+
+
+def _with_first_row(file: DataFile, header: Header) -> Header:
+    """Beside a column of tickers, one named underlying may hold the stock's price."""
+    if "underlying" not in header.keys or not any(key(name) in header.keys for name in TICKER_NAMES):
+        return header
+    position = header.keys.index("underlying")
+    with closing(rows_below(file, header, [position])) as rows:
+        cells = (row[position].strip() for row in islice(rows, 100) if position < len(row))
+        first = next(filter(None, cells), "")
+    return replace(header, underlying_is_price=bool(PRICE.fullmatch(first) and not SECURITY_ID.fullmatch(first)))
+
+
+def _schema(file: DataFile) -> pa.Schema:
+    with closing(file.tables(most_rows=1)) as tables:
+        for table in tables:
+            return table.schema
+    raise OptretError(f"{file.name} is empty.", DAMAGED)
 
 
 def _text_rows(file: DataFile, header: Header) -> Iterator[list[str]]:
@@ -114,12 +163,12 @@ def _text_rows(file: DataFile, header: Header) -> Iterator[list[str]]:
             return  # the reader says what is wrong with the line
 
 
-def _parquet_rows(file: DataFile, header: Header, wanted: Collection[int]) -> Iterator[list[str]]:
-    with file.open() as content:
-        names = [header.names[index] for index in wanted]
-        for batch in pyarrow.parquet.ParquetFile(content).iter_batches(1000, columns=names) if names else ():
-            for row in batch.to_pylist():
-                yield ["" if row.get(name) is None else str(row[name]) for name in header.names]
+def _typed_rows(file: DataFile, wanted: Collection[int]) -> Iterator[list[str]]:
+    for table in file.tables(MAX_SAMPLE_ROWS) if wanted else ():
+        for batch in table.to_batches(1000):
+            blank = [None] * len(batch)
+            columns = [column.to_pylist() if index in wanted else blank for index, column in enumerate(batch.columns)]
+            yield from (["" if cell is None else str(cell) for cell in row] for row in zip(*columns, strict=True))
 
 
 @contextmanager

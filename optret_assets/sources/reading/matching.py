@@ -1,7 +1,7 @@
 """Matching a header to a layout, and so to the fields of a source."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
@@ -10,11 +10,15 @@ from optret_assets.settings.market import US_MARKET, Market
 from optret_assets.settings.sources import FileSource, QuoteSource
 from optret_assets.sources.fields import GREEKS, QUOTES, Field, Source
 from optret_assets.sources.layouts import DESCRIBED, KNOWN, Formula, Layout
-from optret_assets.sources.layouts.layout import Names, each, key
+from optret_assets.sources.layouts.layout import TICKER_NAMES, Names, each
+from optret_assets.sources.layouts.unusable import why_unusable
 from optret_assets.sources.reading.files import DAMAGED, DataFile
 from optret_assets.sources.reading.headers import Header, possible_headers
+from optret_assets.sources.reading.sections import Section, columns_of, sections
 
 REMEMBERED = 1000
+# Under `columns`, this says that a file's name or title has the field.
+FROM_FILE = "<file>"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class Origin:
 class Reading:
     """How to read every file with one header. Each of `parts` makes one row of a line.
 
-    `from_name` are the fields that no column holds, and `missing` the needed ones that nothing supplies.
+    `from_name` are the fields that no column holds, and `missing` the needed ones that nothing supplies. `doubled`
+    are the names that two columns have, of those that are read.
     """
 
     header: Header
@@ -44,6 +49,7 @@ class Reading:
     vendor_greeks: bool
     from_name: list[str]
     missing: list[str]
+    doubled: list[str]
 
     @property
     def fields(self) -> set[str]:
@@ -85,6 +91,12 @@ class Matcher:
                 f"Unknown setting columns.{name} under {self.section}.",
                 f"Write optret's field on the left and your column on the right. The fields: {', '.join(fields)}.",
             )
+        nameable = sorted(nameable_fields(self.source))
+        for name in self._from_file.difference(nameable):
+            raise OptretError(
+                f'columns.{name} under {self.section} cannot be "{FROM_FILE}".',
+                f"Name its column. A file's name or title can only give {', '.join(nameable)}.",
+            )
         for name, unit in self.settings.units.items():
             if name not in fields or unit not in fields[name].units:
                 choices = [f"{f.name} ({', '.join(f.units)})" for f in fields.values() if f.units]
@@ -97,6 +109,10 @@ class Matcher:
     def section(self) -> str:
         return self.source.section or f"[sources.{self.source.name}]"
 
+    @property
+    def _from_file(self) -> set[str]:
+        return {name for name, column in self.settings.columns.items() if column == FROM_FILE}
+
     def closest(self, file: DataFile) -> Reading:
         """By the first line of the file that names the needed columns, or else by the one that lacks fewest."""
         readings = []
@@ -104,6 +120,8 @@ class Matcher:
             readings.append(self.reading(header))
             if not readings[-1].missing:
                 return readings[-1]
+        if not readings and file.sheet:
+            return self.reading(Header(("",), ","))
         if not readings:
             raise OptretError(f"{file.name} is empty.", DAMAGED)
         return min(readings, key=lambda reading: (len(reading.missing), -len(reading.header.names)))
@@ -116,8 +134,10 @@ class Matcher:
             self._readings[header] = self._best(header)
         return self._readings[header]
 
-    def is_other_table(self, reading: Reading) -> bool:
+    def is_other_table(self, reading: Reading, file: DataFile) -> bool:
         """Whether it lacks most of the needed columns, and has a header: a file without one has numbers there."""
+        if (file.member or file.sheet) and reading.header.is_of_options and "strike" not in self.source.columns:
+            return not self.settings.columns or bool(reading.missing)
         needed = sum(self._is_needed(field, reading.layout) for field in self.source.fields if field.name not in GREEKS)
         has_numbers = any(re.fullmatch(r"[-\d.,/ ]+", name) for name in reading.header.names)
         return 2 * len(reading.missing) > needed and not has_numbers
@@ -125,14 +145,14 @@ class Matcher:
     def require_complete(self, reading: Reading, file: DataFile) -> None:
         """Say what the file lacks, or has twice."""
         if reading.missing:
+            if unusable := why_unusable(reading.header.keys, file.name):
+                raise OptretError(f"{file.name} cannot be used. {unusable.cause}", unusable.remedy)
             raise self._missing_columns(reading, file.name)
-        for position in sorted(reading.positions()):
-            name = reading.header.names[position].strip()
-            if len(reading.header.positions(name)) > 1:
-                raise OptretError(
-                    f"{file.name} has two columns named {name.lower()}.",
-                    "Rename or remove one. If they are of different stocks, give each stock its own file or rows.",
-                )
+        if reading.doubled:
+            raise OptretError(
+                f"{file.name} has two columns named {reading.doubled[0].lower()}.",
+                "Rename or remove one. If they are of different stocks, give each stock its own file or rows.",
+            )
 
     def _best(self, header: Header) -> Reading:
         """Of the layouts that fit, the one that lacks least, and then the one that `columns` speaks of."""
@@ -149,7 +169,7 @@ class Matcher:
 
     def _is_users_own(self, header: Header) -> bool:
         """Whether `columns` describes it in full. Only quotes have names, like `is_call`, that no vendor uses."""
-        is_meant = (self.settings.columns or self.source is QUOTES) and not self.layouts
+        is_meant = (self.settings.columns or self.source is QUOTES) and not self.layouts and not self._from_file
         return bool(is_meant) and not self._read_as(header, DESCRIBED, self.settings.columns).missing
 
     def _read_as(self, header: Header, layout: Layout, chosen: Mapping[str, str]) -> Reading:
@@ -160,10 +180,12 @@ class Matcher:
         fields = [field for field in self.source.fields if self.source is not QUOTES or field.name not in unread]
         if has_only_prices:  # a price counts only on a day with trades
             fields = [replace(f, need="column") if f.name in ("price", "volume") else f for f in fields]
-        mappings = [part for part in layout.parts if _has_any(header, part.values())] or [{}]
-        parts = [_origins(header, fields, {**layout.columns, **part}, chosen) for part in mappings]
+        columns = _beside_a_price(layout.columns) if header.underlying_is_price else layout.columns
+        found = [(part, _origins(part, fields, columns, chosen)) for part in sections(header, layout)]
+        parts = [_placed(origins, part) for part, origins in found]
         lacking = [field for field in fields if any(field.name not in part for part in parts)]
         nameable = {*layout.from_name, *(["underlying"] if self.settings.underlying else [])} - set(chosen)
+        nameable |= self._from_file
         units = {**layout.units, **self.settings.units}
         return Reading(
             header,
@@ -173,6 +195,7 @@ class Matcher:
             vendor_greeks=vendor_greeks,
             from_name=[f.name for f in lacking if f.name in nameable],
             missing=[f.name for f in lacking if f.name not in nameable and self._is_needed(f, layout)],
+            doubled=[name for part, origins in found for name in _doubled(part.header, origins)],
         )
 
     def _is_needed(self, field: Field, layout: Layout) -> bool:
@@ -180,7 +203,7 @@ class Matcher:
             (field.need != "nothing" and field.name not in layout.excused)
             or field.name in {*layout.also_needs, *self.settings.columns}
             or (self.source is QUOTES and field.name in ("iv", "delta"))
-            or (self.source is QUOTES and field.name == "spot" and self.needs_spot)
+            or (self.source is QUOTES and field.name == "spot" and self.needs_spot and "spot" not in layout.excused)
         )
 
     def _missing_columns(self, reading: Reading, name: str) -> OptretError:
@@ -191,8 +214,6 @@ class Matcher:
         remedies = [
             f'Add it to the file, or name it under {self.section}: columns = {{ {reading.missing[0]} = "{guess}" }}.'
         ]
-        if reading.layout.incomplete:
-            remedies = [reading.layout.incomplete]
         if "underlying" in reading.missing:
             remedies.append('For a file of one stock, set underlying = "its ticker".')
         if self.source is QUOTES and "spot" in reading.missing:
@@ -207,6 +228,11 @@ class Matcher:
         return OptretError(cause, " ".join(remedies))
 
 
+def nameable_fields(source: Source) -> set[str]:
+    """Those that a file's name or title can give."""
+    return {"underlying", "date", "spot"} if source is QUOTES else {"underlying"}
+
+
 def _has_only_prices(header: Header, layout: Layout, chosen: Mapping[str, str]) -> bool:
     """Beside anything that may be a quote, a column named price is not read unless the user names it."""
     if {"bid", "ask"} & chosen.keys():
@@ -215,11 +241,17 @@ def _has_only_prices(header: Header, layout: Layout, chosen: Mapping[str, str]) 
     return "price" in {*chosen, *layout.columns} or ("price" in header.keys and not may_have_quotes)
 
 
+def _beside_a_price(columns: Mapping[str, Names]) -> dict[str, Names]:
+    """The mapping for a file whose column `underlying` holds the stock's price."""
+    spots = (*each(columns.get("spot", ())), "spot", "underlying")
+    return {**columns, "underlying": TICKER_NAMES, "spot": spots}
+
+
 def _origins(
-    header: Header, fields: list[Field], columns: Mapping[str, Names], chosen: Mapping[str, str]
+    section: Section, fields: list[Field], columns: Mapping[str, Names], chosen: Mapping[str, str]
 ) -> dict[str, Origin]:
-    """What the user chose is a column's name and never a formula."""
-    found = {}
+    """What the user chose is a column's name and never a formula. Positions count within the section."""
+    found, header, columns = {}, section.header, {**columns, **section.columns}
     for field_ in fields:
         offered = each(columns.get(field_.name, field_.name))
         usual = [*offered, field_.name, *field_.aliases] if offered else []
@@ -229,20 +261,25 @@ def _origins(
     return found
 
 
+def _placed(origins: dict[str, Origin], section: Section) -> dict[str, Origin]:
+    """With their positions in the whole line."""
+    return {
+        name: Origin(origin.formula, tuple(section.positions[position] for position in origin.positions))
+        for name, origin in origins.items()
+    }
+
+
+def _doubled(header: Header, origins: dict[str, Origin]) -> list[str]:
+    names = [header.names[position].strip() for origin in origins.values() for position in origin.positions]
+    return [name for name in names if len(header.positions(name)) > 1]
+
+
 def _locate(header: Header, name: str, field: Field) -> Origin | None:
-    positions = [header.positions(column) for column in _columns_of(name)]
+    positions = [header.positions(column) for column in columns_of(name)]
     formula = name if isinstance(name, Formula) else Formula(f"{{column:{field.kind}}}")
     return Origin(formula, tuple(first for first, *_ in positions)) if all(positions) else None
 
 
-def _columns_of(name: str) -> list[str]:
-    return [column for column, _ in name.columns] if isinstance(name, Formula) else [name]
-
-
-def _has_any(header: Header, mapped: Iterable[Names]) -> bool:
-    return any(key(column) in header.keys for names in mapped for name in each(names) for column in _columns_of(name))
-
-
 def _usual_name(layout: Layout, field: str) -> str:
     names = each({**(layout.parts[0] if layout.parts else {}), **layout.columns}.get(field, field))
-    return " and ".join(_columns_of(names[0])) or field if names else field
+    return " and ".join(columns_of(names[0])) or field if names else field

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -27,6 +27,7 @@ from optret_assets.sources.reading.parsers import load_parsers
 from optret_assets.sources.reading.redating import dated_a_day_earlier
 from optret_assets.sources.reading.spelling import Spelling, spelling_of
 from optret_assets.sources.reading.symbols import SYMBOL, with_roots
+from optret_assets.sources.reading.titles import Title
 
 # A batch bounds the reader's memory, and the work that is lost when one of its files is bad.
 BATCH_FILES = 200
@@ -47,15 +48,17 @@ class Readable:
     matcher: Matcher
     reading: Reading
     spelling: Spelling
-    named: dict[str, str]
+    named: dict[str, str | None]
 
     @classmethod
     def of(cls, file: DataFile, matcher: Matcher, reading: Reading) -> "Readable":
         matcher.require_complete(reading, file)
-        settings = matcher.settings
         if matcher.source is QUOTES:
             reading = with_roots(file, reading)
-        return cls(file, matcher, reading, spelling_of(file, reading, settings), named_values(file, reading, settings))
+        named, early = named_values(file, reading, matcher), reading.layout.before_the_close
+        if early and (session := Title.of(file, reading.header).session()) and session[1]:
+            reading = replace(reading, layout=replace(reading.layout, name=early))
+        return cls(file, matcher, reading, spelling_of(file, reading, matcher.settings), named)
 
     @property
     def adjusted_for(self) -> str:
@@ -84,8 +87,8 @@ def batches(files: Sequence[Readable]) -> Iterator[list[Readable]]:
     """Group the files that one query can read."""
     groups: dict[object, list[Readable]] = {}
     for one in files:
-        root = one.reading.parts[0].get("root")
-        groups.setdefault((id(one.matcher), one.reading.header, root, one.spelling, one.file.suffix), []).append(one)
+        reading = (one.reading.header, one.reading.layout.name, one.reading.parts[0].get("root"))
+        groups.setdefault((id(one.matcher), reading, one.spelling, one.file.suffix, one.file.format), []).append(one)
     for group in groups.values():
         batch: list[Readable] = []
         for one in group:
@@ -190,8 +193,8 @@ def _open(db: DuckDBPyConnection, first: Readable, paths: list[Path], is_strict:
         return db.sql(f"from read_parquet({shared}, union_by_name = true)")
     count = first.spelling.width + (not is_strict)
     columns = ", ".join(f"column{index}: 'varchar'" for index in range(count))
-    skipped = header.lines_above + 2 * header.has_ticker_line  # with the header above it
-    compression = "gzip" if first.file.suffix == ".gz" else "none"
+    skipped = header.lines_above + header.has_ticker_line
+    compression = "gzip" if first.file.suffix == ".gz" and not first.file.is_converted else "none"
     return db.sql(
         f"""select * exclude ({FILE_COLUMN}), {"null::varchar as spare, " if is_strict else ""}{FILE_COLUMN}
         from read_csv({shared}, auto_detect = false, header = false, skip = {skipped},

@@ -18,6 +18,11 @@ SAMPLE_ROWS = 5
 SYMBOL = re.compile(r"(?i)^\s*(?:[A-Z]+:|[.-])?(\^?\d*[A-Z][A-Z\d./-]*?)[ _]*(?:20)?\d{6}[CP]\d+\b")
 ROOT = Formula("root_in_symbol({symbol:text})")
 TICKER = Formula("coalesce(symbol_ticker({symbol:text}), {symbol:text})")
+TERMS = {
+    "expiry": Formula("symbol_expiry({symbol:symbol})"),
+    "is_call": Formula("symbol_is_call({symbol:symbol})"),
+    "strike": Formula("symbol_strike({symbol:symbol})"),
+}
 
 
 def symbol_columns(rows: Sequence[Sequence[str]]) -> list[int]:
@@ -29,7 +34,7 @@ def symbol_columns(rows: Sequence[Sequence[str]]) -> list[int]:
 def with_roots(file: DataFile, reading: Reading) -> Reading:
     """Take each contract's root from its symbol, whatever that column is named or was mapped to.
 
-    If that is the column of `underlying`, the ticker comes from the symbol too.
+    If that is the column of `underlying` or of one of the contract's terms, those come from the symbol too.
     """
     if "ss_flag" in reading.fields:  # OptionMetrics' own mark of an adjusted contract
         return reading
@@ -40,7 +45,8 @@ def with_roots(file: DataFile, reading: Reading) -> Reading:
     parts = []
     for part in reading.parts:
         found = {"root": Origin(ROOT, (positions[0],))} | part
-        if (name := part.get("underlying")) and len(name.positions) == 1 and name.positions[0] in positions:
-            found["underlying"] = Origin(TICKER, name.positions * 2)
+        for name, formula in {"underlying": TICKER, **TERMS}.items():
+            if (origin := part.get(name)) and len(origin.positions) == 1 and origin.positions[0] in positions:
+                found[name] = Origin(formula, origin.positions * len(formula.columns))
         parts.append(found)
     return replace(reading, parts=parts)

@@ -8,7 +8,7 @@ try_strptime(
     cell,
     [
         '%Y.%m.%d', '%d%b%Y', '%d-%b-%y', '%d-%b-%Y', '%d %b %Y', '%d %B %Y', '%d-%B-%Y',
-        '%b %d, %Y', '%B %d, %Y', '%b %d %Y', '%B %d %Y', '%A, %B %d, %Y', '%A, %d %B %Y'
+        '%b %d, %Y', '%B %d, %Y', '%b %d %Y', '%B %d %Y', '%A, %B %d, %Y', '%A, %d %B %Y', '%a %b %d %Y'
     ]
 );
 

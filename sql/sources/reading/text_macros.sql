@@ -12,6 +12,13 @@ create temp macro starts_with_digit(cell) as cell >= '0' and cell < ':';
 create temp macro are_named(cells, names) as
 list_transform(cells, lambda cell: lower(trim(cell, ' ' || chr(160) || chr(65279)))) = names;
 
+-- A footer such as "Downloaded from ... as of ...". Its first cell has three words or a label with a colon, and the
+-- others are empty. A comma in the sentence may also have made a line that is too short.
+create temp macro is_note(first_cell, other_cells, last_cell) as
+regexp_matches(first_cell, '^\s*(?:[#©]|\pL[\pL ]*: |\(\d+ rows)|(?:\b\pL{2,}\b.*){3}')
+and not regexp_matches(first_cell, '[,;|\t]\S')
+and (is_blank(other_cells) or (last_cell is null and starts_with(other_cells, ' ')));
+
 -- For a line with more or fewer fields than the header.
 create temp macro blank_or_misshapen(cells) as
 case

@@ -11,6 +11,8 @@ create temp macro symbol_expiry(symbol) as try_strptime(symbol[-15:-10], '%y%m%d
 
 create temp macro symbol_is_call(symbol) as symbol[-9] = 'C';
 
+create temp macro symbol_strike(symbol) as right(symbol, 8)::int / 1000;
+
 -- The usual spelling comes first, for speed. The variable `symbol` is a pattern for every spelling.
 create temp macro root_in_symbol(symbol) as
 case
@@ -33,6 +35,25 @@ case upper(word) when 'REGULAR' then 100 when 'MINI' then 10 else try_cast(word 
 
 create temp macro nse_name(symbol, expiry, strike, side) as
 upper(symbol || strftime(expiry, '%y%b') || rtrim(rtrim(printf('%.2f', strike), '0'), '.') || side);
+
+-- NSE describes a day's actions in words: "Interim Dividend - Rs 8 Per Share/Special Dividend - Re 0.50 Per Share".
+-- An old dividend may be a percentage of a face value, which may have changed since.
+create temp macro as_payout(cell, field) as
+if(regexp_matches(lower(cell), '\bdiv[^/&]*%|dividend[^/&]*%'), unreadable(field, cell), lower(cell));
+
+create temp macro nse_payments(purpose) as
+regexp_extract_all(
+    purpose,
+    '(?:(?:special|spl)[a-z. ]*?)?(?:dividend|\bdiv|special|spl|final|interim)(?:[\s.:(@₹-]|of|rs|re|inr)*\d[\d,]*(?:\.\d+)?'
+);
+
+create temp macro nse_dividend(purpose, is_special) as
+case
+    when regexp_matches(purpose, 'dividend|\bdiv\b') then round(list_sum([
+        replace(regexp_extract(payment, '\d.*'), ',', '')::double
+        for payment in nse_payments(purpose) if starts_with(payment, 'sp') = is_special
+    ]), 6)
+end;
 
 create temp macro midpoint(bid, ask) as case when bid > 0 and ask > 0 then round((bid + ask) / 2, 6) end;
 
