@@ -193,6 +193,11 @@ FACTORS = Source(
     ),
 )
 
+BORROW_FEES = Source(
+    "borrow_fees",
+    (Field("date", "date", "value"), Field("underlying", "id", "value"), Field("fee", "number", "column", FRACTION)),
+)
+
 CRSP = Source(
     "crsp",
     (
@@ -316,7 +321,7 @@ STATES = _whole(
 SOURCES = {
     source.name: source
     for source in (
-        *(QUOTES, STOCKS, DIVIDENDS, EVENTS, RATES, SURFACE, FACTORS, VIX),
+        *(QUOTES, STOCKS, DIVIDENDS, EVENTS, RATES, SURFACE, FACTORS, VIX, BORROW_FEES),
         *(CRSP, CRSP_LINKS, COMPUSTAT_LINKS, ANNUAL, QUARTERLY, OWNERSHIP, ANALYSTS, NEWS, STATES),
     )
 }

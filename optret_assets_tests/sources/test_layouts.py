@@ -26,6 +26,10 @@ CHAINS = {
     "alpha.csv": (vendors.ALPHA_VANTAGE, {"spot": False}),
     "dolt.csv": (vendors.DOLTHUB, {"volume": False, "open_interest": False, "spot": False}),
     "orats.csv": (vendors.ORATS, {}),
+    "orats_api.csv": (vendors.ORATS_API, {}),
+    "theta.csv": (vendors.THETADATA, {"open_interest": False, "spot": False}),
+    "acme_quotedata.csv": (vendors.CBOE_DOWNLOAD, {}),
+    "both.csv": (vendors.CALLS_BESIDE_PUTS, {}),
 }
 
 
@@ -60,7 +64,7 @@ def test_gzip_zip_and_parquet_give_the_same_rows(tmp_path, name):
         assert pair(read(tmp_path / packed_name, data)) == expected(**has)
 
 
-@pytest.mark.parametrize("name", ["acme_eod_202103.txt", "alpha.csv", "dolt.csv", "orats.csv"])
+@pytest.mark.parametrize("name", ["acme_eod_202103.txt", "alpha.csv", "dolt.csv", "orats.csv", "orats_api.csv"])
 def test_the_vendors_greeks_come_in_our_units(tmp_path, name):
     rows = read(tmp_path / name, CHAINS[name][0], greeks="vendor").order("is_call desc")
     call, put = rows.select("iv, delta, vega, theta").fetchall()

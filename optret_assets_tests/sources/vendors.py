@@ -120,3 +120,41 @@ extCTheo,extPTheo,spot_px,trade_date
 ACME,100.25,4/9/2021,0.1,102.5,10,1200,20,800,3.9,4,4.1,6.1,6.2,6.3,0,0.35,0,0,0,0.36,0,0,0,0,0.45,0.03,-0.06,0.12,\
 0,0,0,0,0,0,,3/5/2021
 """
+ORATS_API = """\
+ticker,tradeDate,expirDate,dte,strike,stockPrice,callVolume,callOpenInterest,putVolume,putOpenInterest,callBidPrice,\
+callValue,callAskPrice,putBidPrice,putValue,putAskPrice,callMidIv,smvVol,putMidIv,delta,gamma,theta,vega,spotPrice
+ACME,2021-03-05,2021-04-09,36,102.5,100.25,10,1200,20,800,3.9,4,4.1,6.1,6.2,6.3,0.35,0.3,0.36,0.45,0.03,-0.06,0.12,100
+"""
+THETADATA = """\
+symbol,expiration,strike,right,created,last_trade,open,high,low,close,volume,count,bid_size,bid_exchange,bid,\
+bid_condition,ask_size,ask_exchange,ask,ask_condition
+ACME,2021-04-09,102.500,CALL,2021-03-05T17:15:02.123,2021-03-05T15:59:00.000,4,4,4,4,10,3,5,1,3.9,50,5,1,4.1,50
+ACME,2021-04-09,102.500,PUT,2021-03-05T17:15:02.123,2021-03-05T11:02:00.000,6,6,6,6,20,3,5,1,6.1,50,5,1,6.3,50
+"""
+CBOE_DOWNLOAD = """\
+
+"Acme, Inc.",Last: 100.25,Change:  -0.75
+"Date: March 5, 2021 at 4:20 PM EST",Bid: 100.2,Ask: 100.3,Size: 3*2,"Volume: 81,500"
+Expiration Date,Calls,Last Sale,Net,Bid,Ask,Volume,IV,Delta,Gamma,Open Interest,Strike,Puts,Last Sale,Net,Bid,Ask,\
+Volume,IV,Delta,Gamma,Open Interest
+Fri Apr 09 2021,ACME210409C00102500,4,0,3.9,4.1,10,0.35,0.45,0.03,1200,102.50,ACME210409P00102500,6,0,6.1,6.3,20,0.36,\
+-0.55,0.03,800
+"""
+CALLS_BESIDE_PUTS = """\
+session_date,symbol,underlying,expiration,call_bid,call_ask,call_volume,call_oi,strike,put_bid,put_ask,put_volume,put_oi
+2021-03-05,ACME,100.25,2021-04-09,3.9,4.1,10,1200,102.5,6.1,6.3,20,800
+"""
+
+# Two closes of one stock, the newest first.
+CLOSES = [(date(2021, 3, 4), "ACME", 99.5, 7000), (DAY, "ACME", 100.25, 8000)]
+BARCHART = """\
+Time,Open,High,Low,Latest,Change,%Change,Volume
+2021-03-05,99,101,98,100.25,0.75,+0.75%,"8,000"
+2021-03-04,99,101,98,99.5,-0.5,-0.50%,"7,000"
+"Downloaded from Barchart.com as of 03-06-2021 09:12am CST"
+"""
+NASDAQ = """\
+Date,Close/Last,Volume,Open,High,Low
+03/05/2021,$100.25,8000,$99.00,$101.00,$98.00
+03/04/2021,$99.50,7000,$99.00,$101.00,$98.00
+"""

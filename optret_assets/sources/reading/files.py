@@ -94,7 +94,7 @@ def contents(path: Path, name: str) -> list[DataFile]:
         if file.format in MAX_MEGABYTES and file.size > MAX_MEGABYTES[file.format] * 10**6:
             raise OptretError(
                 f"{file.name} has {file.size / 10**6:,.1f} MB, and the limit for a file that ends in {file.format} is "
-                f"{MAX_MEGABYTES[file.format]} MB.",
+                f"{MAX_MEGABYTES[file.format]:,} MB.",
                 "Save its rows as CSV or Parquet, which may have any size.",
             )
     return [table for file in files for table in (_sheets(file) if file.format in WORKBOOKS else [file])]

@@ -15,9 +15,11 @@ PARQUET = (".parquet", ".pq")
 FEATHER = (".feather", ".arrow")
 TYPED = (*PARQUET, *FEATHER, ".dta", ".sas7bdat", ".xpt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-# These are read into memory whole.
-MAX_MEGABYTES = {".xpt": 250, **dict.fromkeys(WORKBOOKS, 50)}
+# A sheet is read into memory whole, and each part of a SAS file is sought from the file's beginning.
+MAX_MEGABYTES = {".sas7bdat": 2000, ".xpt": 2000, **dict.fromkeys(WORKBOOKS, 50)}
 CHUNK_ROWS = 10_000
+SAS_CELLS = 5_000_000  # in a part
+XPORT_RECORD = 80  # bytes
 
 
 def tables(content: IO[bytes], suffix: str, most_rows: int = 0) -> Iterator[pa.Table]:
@@ -34,14 +36,8 @@ def tables(content: IO[bytes], suffix: str, most_rows: int = 0) -> Iterator[pa.T
         elif suffix == ".dta":
             with pd.read_stata(content, chunksize=CHUNK_ROWS) as stata:
                 yield from map(_with_steady_types, stata)
-        elif suffix == ".sas7bdat":
-            with pd.read_sas(content, format="sas7bdat", encoding="infer", chunksize=CHUNK_ROWS) as sas:
-                yield from map(_with_steady_types, sas)
         else:
-            # pandas reads neither the dates of a transport file nor its version 8.
-            from pyreadstat import read_xport
-
-            yield _with_steady_types(read_xport(content, row_limit=most_rows)[0])
+            yield from _sas_tables(content, suffix, most_rows)
 
 
 def sheet_names(content: IO[bytes]) -> list[str]:
@@ -54,8 +50,27 @@ def sheet_as_csv(content: IO[bytes], sheet: str) -> bytes:
     """In UTF-8, with a line for each row and dates in ISO form."""
     text = io.StringIO()
     with _as_damage(), CalamineWorkbook.from_filelike(content) as book:
-        csv.writer(text).writerows(map(_as_text, row) for row in book.get_sheet_by_name(sheet).to_python())
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
+    csv.writer(text).writerows(map(_as_text, row) for row in cells)
     return text.getvalue().encode()
+
+
+def _sas_tables(content: IO[bytes], suffix: str, most_rows: int) -> Iterator[pa.Table]:
+    """pandas reads neither the dates of a transport file nor all the names in a file that R wrote."""
+    from pyreadstat import read_sas7bdat, read_xport
+
+    if suffix == ".xpt" and content.seek(0, io.SEEK_END) % XPORT_RECORD:
+        raise EOFError("it ends within a record")
+    read = read_xport if suffix == ".xpt" else read_sas7bdat
+    offset, limit = 0, 1000
+    while not most_rows or offset < most_rows:
+        content.seek(0)
+        table = pa.table(read(content, row_offset=offset, row_limit=limit, output_format="dict")[0])
+        # A column with no value yet becomes text, which later numbers and dates can be too.
+        yield table.cast(pa.schema(f.with_type(pa.string()) if pa.types.is_null(f.type) else f for f in table.schema))
+        if len(table) < limit:
+            return
+        offset, limit = offset + limit, min(SAS_CELLS // table.num_columns, most_rows or SAS_CELLS)
 
 
 def _as_text(cell: object) -> str:

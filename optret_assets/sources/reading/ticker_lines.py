@@ -23,7 +23,7 @@ def from_lines(upper: Sequence[str], lower: Sequence[str]) -> Columns | None:
         return None
     # In a workbook, one cell spans the columns that share it.
     spanned = accumulate(others, lambda left, pair: (pair[0] or (pair[1] and left[0]), pair[1]))
-    found = _columns([(upper_label, ""), *spanned])
+    found = _columns([("Price" if is_labelled else upper_label, ""), *spanned])
     # Saved without the index, the lines lack their labels. Then only its shape tells one from a row with no date.
     if (
         found
