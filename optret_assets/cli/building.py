@@ -15,16 +15,26 @@ from optret_assets.settings.simulation import Premium, Prices, Simulation, Size
 from optret_assets.steps import everything, pipeline
 
 
-def simulate(folder: Path, size: Size, seed: int, premium: Premium, noise: float, prices: Prices = "quotes") -> None:
+def simulate(
+    folder: Path, size: Size, seed: int, premium: Premium, noise: float, prices: Prices = "quotes", rate: float = 0.0
+) -> None:
     """Write a simulated market and its settings."""
     from optret_assets.sources import simulated
 
     with progress() as report:
         on_progress = partial(report, "simulating")
         simulated.simulate(
-            folder, size=size, seed=seed, premium=premium, noise=noise, prices=prices, on_progress=on_progress
+            folder,
+            size=size,
+            seed=seed,
+            premium=premium,
+            noise=noise,
+            prices=prices,
+            rate=rate,
+            on_progress=on_progress,
         )
-    say(f"Wrote a simulated market ({size}, seed {seed}, premium {premium}, noise {noise:g}) to {folder}.")
+    interest = f", rate {rate:g}" if rate else ""
+    say(f"Wrote a simulated market ({size}, seed {seed}, premium {premium}, noise {noise:g}{interest}) to {folder}.")
 
 
 def run(folder: Path, select: list[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 from optret_assets.settings.section import Section
 
 Size = Literal["tiny", "demo", "paper"]
-Premium = Literal["strong", "paper", "none"]
+Premium = Literal["strong", "paper", "between", "none"]
 Prices = Literal["quotes", "trades"]
 
 
@@ -17,3 +17,4 @@ class Simulation(Section):
     premium: Premium
     noise: float
     prices: Prices = "quotes"
+    rate: float = 0.0

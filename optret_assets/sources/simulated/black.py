@@ -1,7 +1,8 @@
-"""Black's formula at an interest rate of zero.
+"""Black's formula for European options.
 
 Volatility appears as `deviation`: the standard deviation of the log price at expiry, which is the
 yearly volatility times the root of the years left. `side` is 1 for a call and -1 for a put.
+Time values are in dollars at expiry, and `discount` is what such a dollar is worth today.
 """
 
 from typing import NamedTuple
@@ -41,9 +42,14 @@ def time_value(forward: Floats, strike: Floats, deviation: Floats) -> Floats:
     return np.asarray(low * ndtr(d1) - high * ndtr(d1 - deviation))
 
 
-def payoff(price: Floats, strike: Floats, side: Floats) -> Floats:
-    """What exercise pays with the stock at `price`."""
-    return np.maximum(side * (price - strike), 0.0)
+def payoff(spot: Floats, strike: Floats, side: Floats) -> Floats:
+    """What exercise pays with the stock at `spot`."""
+    return np.maximum(side * (spot - strike), 0.0)
+
+
+def price(forward: Floats, strike: Floats, side: Floats, deviation: Floats, discount: Floats) -> Floats:
+    """The discounted mean of the payoff."""
+    return discount * (payoff(forward, strike, side) + time_value(forward, strike, deviation))
 
 
 def implied_deviation(forward: Floats, strike: Floats, target: Floats, guess: Floats) -> Floats:
@@ -70,13 +76,16 @@ def implied_deviation(forward: Floats, strike: Floats, target: Floats, guess: Fl
     return solved.reshape(target.shape)
 
 
-def greeks(spot: Floats, forward: Floats, strike: Floats, side: Floats, deviation: Floats, years: Floats) -> Greeks:
-    """Sensitivities to the spot price, which the forward follows in proportion."""
-    d1 = _d1(forward, strike, deviation)
-    per_deviation = forward * _density(d1)
+def greeks(
+    spot: Floats, forward: Floats, strike: Floats, side: Floats, deviation: Floats, years: Floats, rate: float = 0.0
+) -> Greeks:
+    """Sensitivities to the spot price, which the forward follows in proportion. The forward includes the interest."""
+    d1, discount = _d1(forward, strike, deviation), np.exp(-rate * years)
+    per_deviation = discount * forward * _density(d1)
+    borrowed = side * discount * strike * ndtr(side * (d1 - deviation))
     return Greeks(
-        delta=side * ndtr(side * d1) * forward / spot,
+        delta=side * ndtr(side * d1) * discount * forward / spot,
         gamma=per_deviation / (spot * spot * deviation),
         vega=per_deviation * np.sqrt(years),
-        theta=-per_deviation * deviation / (2 * years),
+        theta=-per_deviation * deviation / (2 * years) - rate * borrowed,
     )

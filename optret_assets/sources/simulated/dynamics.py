@@ -2,7 +2,7 @@
 
 Volatility moves on a ladder of levels, at most one rung a day. With so few states, the law that draws the
 paths (`draw_day`) also has an exact transform (`transforms`), from which fair prices follow.
-The expected return is zero, the interest rate, so no hedge can earn a risk premium.
+These returns are in excess of the interest rate. Their mean is zero, so no hedge can earn a risk premium.
 """
 
 import numpy as np
@@ -31,6 +31,8 @@ BUYOUT_CHANCE = 0.0015
 RUNG = 0.06
 LOG_LEVELS = RUNG * np.arange(-18, 19)
 VOLATILITIES = CENTRAL_VOLATILITY * np.exp(LOG_LEVELS)
+VOLATILITY_SCORES = LOG_LEVELS * np.sqrt(2 * REVERSION_PER_YEAR) / VOLATILITY_OF_VOLATILITY
+"""Each rung's distance from the central one, in long-run standard deviations."""
 
 _DAILY_DEVIATION = VOLATILITIES / np.sqrt(DAYS_PER_YEAR)
 _JUMP_CHANCE = JUMPS_PER_YEAR / DAYS_PER_YEAR

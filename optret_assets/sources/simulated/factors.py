@@ -31,13 +31,14 @@ def _high_minus_low(stocks: StockMonth, score: Floats) -> Floats:
 
 def daily_factors(stocks: StockMonth) -> pa.Table:
     """Rows of `factors_daily`, sorted on what is known as the month opens. Dividend yield stands in for value."""
+    interest = np.expm1(stocks.rate * stocks.month.years_since_close)
     return pa.table(
         {
             "date": stocks.month.dates,
-            "mktrf": decimal_or_null(market_returns(stocks)),
+            "mktrf": decimal_or_null(market_returns(stocks) - interest),
             "smb": decimal_or_null(_high_minus_low(stocks, -np.log(stocks.opening_value))),
             "hml": decimal_or_null(_high_minus_low(stocks, stocks.quarterly_yield)),
             "umd": decimal_or_null(_high_minus_low(stocks, stocks.drivers.past_returns.sum(axis=0))),
-            "rf": np.zeros(len(stocks.close)),
+            "rf": decimal_or_null(interest),
         }
     )

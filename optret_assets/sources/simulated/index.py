@@ -1,7 +1,7 @@
 """The market index, its volatility index and its puts, under the secids of the S&P 500 and the VIX.
 
-The index is the value-weighted portfolio of the stocks. Its puts have Black's price at the volatility index,
-with no premium and no noise.
+The index is the value-weighted portfolio of the stocks. Its puts are European, and have Black's price at the
+volatility index, with no premium and no noise.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from optret_assets.pricing.arrays import Floats, Integers
 from optret_assets.sources.simulated import black, dynamics
 from optret_assets.sources.simulated.factors import market_returns, market_weights
 from optret_assets.sources.simulated.listing import nearest_strike_step
-from optret_assets.sources.simulated.months import Expiry, Month
+from optret_assets.sources.simulated.months import Expiry, Month, years_between
 from optret_assets.sources.simulated.quotes import bid_and_ask
 from optret_assets.sources.simulated.stocks import StockMonth
 
@@ -96,12 +96,12 @@ class Index:
         step = float(nearest_strike_step(np.array([STEP_PER_LEVEL * self._level]))[0])
         self._strikes = {each: self._strikes.get(each, _Strikes(step)) for each in (month, month + 1)}
         self._level, self._vix = level.close[-1], vix.close[-1]
-        puts = [self._quote(month, each.standard_expiry, level.close, vix.close / 100) for each in self._strikes]
+        puts = [self._quote(stocks, each.standard_expiry, level.close, vix.close / 100) for each in self._strikes]
         return IndexMonth(month, level, vix, puts)
 
-    def _quote(self, month: Month, expiry: Expiry, level: Floats, volatility: Floats) -> Puts:
+    def _quote(self, stocks: StockMonth, expiry: Expiry, level: Floats, volatility: Floats) -> Puts:
         # They settle at the opening of their last day, so that day has no closing quote.
-        years = (np.datetime64(expiry.last_day) - month.dates).astype(np.float64) / 365
+        years = years_between(stocks.month.dates, np.datetime64(expiry.last_day))
         years = years[years > 0]
         level, volatility = level[: len(years)], volatility[: len(years)]
         deviation = volatility * np.sqrt(years)
@@ -115,7 +115,9 @@ class Index:
         day, multiple = np.nonzero((lowest[:, None] <= multiples) & (multiples <= highest[:, None]))
 
         spot, strike, side = level[day], strikes.step * multiple.astype(np.float64), np.full(len(day), -1.0)
-        price = black.payoff(spot, strike, side) + black.time_value(spot, strike, deviation[day])
+        discount = np.exp(-stocks.rate * years[day])
+        forward = spot / discount
+        price = black.price(forward, strike, side, deviation[day], discount)
         bid, ask = bid_and_ask(price, SPREAD_PER_PRICE * price)
         return Puts(
             expiry=expiry,
@@ -125,7 +127,7 @@ class Index:
             bid=bid,
             ask=ask,
             volatility=volatility[day],
-            greeks=black.greeks(spot, spot, strike, side, deviation[day], years[day]),
+            greeks=black.greeks(spot, forward, strike, side, deviation[day], years[day], stocks.rate),
             volume=self._rng.poisson(DAILY_VOLUME, len(day)),
             open_interest=self._rng.poisson(OPEN_INTEREST, len(day)),
         )

@@ -159,10 +159,19 @@ def index_prices(index: IndexMonth) -> pa.Table:
     )
 
 
-def zero_curve(month: Month) -> pa.Table:
-    """Rows of `zerocd`: no interest at any maturity."""
+def zero_curve(month: Month, rate: float) -> pa.Table:
+    """Rows of `zerocd`: one rate at every maturity, in percent."""
     dates = month.dates.repeat(len(ZERO_CURVE_DAYS))
-    return pa.table({"date": dates, "days": np.tile(ZERO_CURVE_DAYS, len(month.days)), "rate": np.zeros(len(dates))})
+    percent = np.full(len(dates), 100.0 * rate).round(DECIMALS)
+    return pa.table({"date": dates, "days": np.tile(ZERO_CURVE_DAYS, len(month.days)), "rate": percent})
+
+
+def borrow_fees(stocks: StockMonth) -> pa.Table:
+    """Rows of `borrow_fees`: one per stock and day, with the fee as a yearly decimal."""
+    day, stock = np.nonzero(stocks.listed)
+    return pa.table(
+        {"date": stocks.month.dates[day], "underlying": stocks.secid[stock], "fee": stocks.borrow_fee[stock]}
+    )
 
 
 def distributions(stocks: StockMonth) -> pa.Table:

@@ -15,6 +15,7 @@ from optret_assets.sources.simulated import crsp, following, layout
 from optret_assets.sources.simulated.accounts import Accounts
 from optret_assets.sources.simulated.destination import SETTINGS_FILE, TRUTH_FILE, staged_project
 from optret_assets.sources.simulated.factors import daily_factors
+from optret_assets.sources.simulated.fees import draw_fees
 from optret_assets.sources.simulated.files import TableFiles
 from optret_assets.sources.simulated.index import Index
 from optret_assets.sources.simulated.listing import Exchange
@@ -35,6 +36,8 @@ CONTRACTS_PER_BATCH = 8192
 BYTES_PER_STOCK_MONTH, BYTES_PER_STRIKE_MONTH = 16_000, 16_000
 # The largest integer that TOML can hold.
 LARGEST_SEED = 2**63 - 1
+# The most that [sources.rates] accepts.
+HIGHEST_RATE = 0.25
 
 Progress = Callable[[int, int], None]
 """Called with the months done and the months in all."""
@@ -48,18 +51,19 @@ def simulate(
     premium: Premium,
     noise: float,
     prices: Prices = "quotes",
+    rate: float = 0.0,
     on_progress: Progress | None = None,
 ) -> None:
     """Write a market of a standard size into `folder`: `source/`, `truth.parquet` and `optret.toml`.
 
     `premium` sets how far priced volatility is from fair. `noise` scales quote errors and defects, with 0
     for none. Stock paths, contracts and volume depend on neither. With `prices="trades"`, the options have
-    closing prices in place of quotes.
+    closing prices in place of quotes. `rate` is the yearly interest rate, continuously compounded.
     """
     if size not in SHAPES:
         raise OptretError(f"There is no market size {size!r}.", f"Choose one of {', '.join(SHAPES)}.")
     simulate_market(
-        folder, SHAPES[size], seed=seed, premium=premium, noise=noise, prices=prices, on_progress=on_progress
+        folder, SHAPES[size], seed=seed, premium=premium, noise=noise, prices=prices, rate=rate, on_progress=on_progress
     )
 
 
@@ -71,13 +75,18 @@ def simulate_market(
     premium: Premium,
     noise: float,
     prices: Prices = "quotes",
+    rate: float = 0.0,
+    borrow_fees: bool = True,
     on_progress: Progress | None = None,
 ) -> None:
-    """Like `simulate`, for any shape. More months extend a market and leave its earlier rows unchanged."""
-    _check_arguments(seed, premium, noise, prices)
+    """Like `simulate`, for any shape. More months extend a market and leave its earlier rows unchanged.
+
+    With `borrow_fees=False`, no stock is costly to borrow.
+    """
+    _check_arguments(seed, premium, noise, prices, rate)
     needed_bytes = shape.stocks * shape.months * (BYTES_PER_STOCK_MONTH + BYTES_PER_STRIKE_MONTH * shape.strikes)
     with staged_project(folder, needed_bytes) as staging, closing(TableFiles(staging)) as files:
-        market = _Market(shape, seed, premium, noise, prices)
+        market = _Market(shape, seed, premium, noise, prices, rate, borrow_fees)
         for done, stocks in enumerate(market.stock_months, start=1):
             for file, table in market.month_tables(stocks):
                 files.append(file.format(year=stocks.month.start.year), table)
@@ -85,10 +94,11 @@ def simulate_market(
                 on_progress(done, shape.months)
         files.append(SOURCE_FILES["crsp_links"], market.links.to_optionmetrics())
         files.append(SOURCE_FILES["compustat_links"], market.links.to_compustat())
-        (staging / SETTINGS_FILE).write_text(settings_text(shape, seed, premium, noise, prices), encoding="utf-8")
+        settings = settings_text(shape, seed, premium, noise, prices, rate)
+        (staging / SETTINGS_FILE).write_text(settings, encoding="utf-8")
 
 
-def _check_arguments(seed: int, premium: Premium, noise: float, prices: Prices) -> None:
+def _check_arguments(seed: int, premium: Premium, noise: float, prices: Prices, rate: float) -> None:
     if prices not in get_args(Prices):
         raise OptretError(f"There are no prices named {prices!r}.", f"Choose one of {', '.join(get_args(Prices))}.")
     if not 0 <= seed <= LARGEST_SEED:
@@ -97,21 +107,26 @@ def _check_arguments(seed: int, premium: Premium, noise: float, prices: Prices) 
         raise OptretError(f"There is no premium {premium!r}.", f"Choose one of {', '.join(STRENGTHS)}.")
     if not math.isfinite(noise) or noise < 0:
         raise OptretError(f"The noise is {noise}.", "Use a finite number: 0 for none, or 1 for the usual amount.")
+    if not 0 <= rate <= HIGHEST_RATE:
+        raise OptretError(f"The rate is {rate}.", f"Use a yearly decimal from 0 to {HIGHEST_RATE}, so 0.04 for 4%.")
 
 
 class _Market:
     """What carries from month to month. Each part draws from its own generator, so that none disturbs another."""
 
-    def __init__(self, shape: MarketShape, seed: int, premium: Premium, noise: float, prices: Prices) -> None:
+    def __init__(
+        self, shape: MarketShape, seed: int, premium: Premium, noise: float, prices: Prices, rate: float, has_fees: bool
+    ) -> None:
         rng = np.random.default_rng(seed)
         stock_rng, listing_rng, self._trading_rng, self._noise_rng = rng.spawn(4)
         index_rng, accounts_rng, self._following_rng = rng.spawn(3)
-        [self._trade_rng] = rng.spawn(1)
+        self._trade_rng, fee_rng = rng.spawn(2)
         self._premium, self._noise, self._prices = premium, noise, prices
         self._exchange = Exchange(listing_rng, shape.strikes)
         self._index = Index(index_rng)
         self._accounts = Accounts(accounts_rng, shape.stocks)
-        self.stock_months = stock_months(stock_rng, shape.stocks, shape.calendar)
+        fees = draw_fees(fee_rng, shape.stocks) if has_fees else None
+        self.stock_months = stock_months(stock_rng, shape.stocks, shape.calendar, rate, fees)
         self.links = crsp.Links()
 
     def month_tables(self, stocks: StockMonth) -> Iterator[tuple[str, pa.Table]]:
@@ -121,7 +136,8 @@ class _Market:
         yield SOURCE_FILES["dividends"], layout.distributions(stocks)
         yield from self._option_tables(stocks)
         yield SOURCE_FILES["surface"], layout.volatility_surface(stocks, read_surface(stocks, self._premium))
-        yield ZERO_CURVE_FILE, layout.zero_curve(stocks.month)
+        yield ZERO_CURVE_FILE, layout.zero_curve(stocks.month, stocks.rate)
+        yield SOURCE_FILES["borrow_fees"], layout.borrow_fees(stocks)
 
         index = self._index.follow(stocks)
         yield SOURCE_FILES["stocks"], layout.index_prices(index)

@@ -8,7 +8,7 @@ import numpy as np
 
 from optret_assets.market.calendar import NYSE
 from optret_assets.market.expiries import third_friday
-from optret_assets.pricing.arrays import Dates, Integers
+from optret_assets.pricing.arrays import Dates, Floats, Integers
 
 FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
 """Before this, monthly contracts are listed as expiring on the Saturday after they last trade."""
@@ -17,6 +17,11 @@ FIRST_FRIDAY_EXPIRY = date(2015, 2, 1)
 def day_number(day: date) -> int:
     """A trading day's place in the calendar, so that differences count trading days."""
     return bisect_left(NYSE.days, day)
+
+
+def years_between(start: Dates, end: Dates | np.datetime64) -> Floats:
+    """Calendar days over 365, as vendors count and as interest and borrow fees accrue."""
+    return np.asarray((end - start).astype(np.float64) / 365)
 
 
 def month_ends(numbers: Integers) -> Dates:
@@ -63,6 +68,12 @@ class Month:
     def dates(self) -> Dates:
         """The same, as an array."""
         return np.array(self.days, dtype="datetime64[D]")
+
+    @property
+    def years_since_close(self) -> Floats:
+        """For each trading day, the time since the one before."""
+        closes = np.append((self + -1).dates[-1], self.dates)
+        return years_between(closes[:-1], closes[1:])
 
     @property
     def standard_expiry(self) -> Expiry:

@@ -15,6 +15,7 @@ from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated.traits import Normal, Traits
 
 STEP_SLOPE = 2.0
+RAMP_WIDTH = 5.0
 BELL_WIDTH = 0.8
 HUMP_MEAN = 2 * BELL_WIDTH / np.sqrt(BELL_WIDTH**2 + 1) - 1
 """The mean of `hump` over a standard normal."""
@@ -34,6 +35,7 @@ class Strength(NamedTuple):
 STRENGTHS: dict[Premium, Strength] = {
     "strong": Strength(average=0.02, scale=0.13),
     "paper": Strength(average=0.04, scale=0.035),
+    "between": Strength(average=0.02, scale=0.15),
     "none": Strength(average=0.0, scale=0.0),
 }
 
@@ -56,6 +58,11 @@ def step(x: Normal) -> Floats:
     return np.asarray(2 * ndtr(STEP_SLOPE * x.mean / np.sqrt(1 + STEP_SLOPE**2 * x.variance)) - 1)
 
 
+def ramp(x: Normal) -> Floats:
+    """The mean of a step that is so wide as to be almost straight within two standard deviations."""
+    return step(Normal(x.mean / RAMP_WIDTH, x.variance / RAMP_WIDTH**2))
+
+
 def bell(x: Normal) -> Floats:
     """The mean of a bell that is 1 at zero and 0 far from it."""
     spread = BELL_WIDTH**2 + x.variance
@@ -68,13 +75,25 @@ def hump(x: Normal) -> Floats:
 
 
 def tilts(traits: Traits, premium: Premium) -> Tilts:
-    """Each contract's tilts, or their means if its traits are uncertain.
+    """Each contract's tilts, or their means if its traits are uncertain."""
+    form = _tilts_between_stocks if premium == "between" else _tilts_within_stocks
+    return form(traits, *STRENGTHS[premium])
 
-    Most of the weight sets a stock's contracts against each other. Their returns share the stock's
-    volatility shocks, so such differences can be measured on few stocks, whereas those between stocks cannot.
-    The standing premium on puts leads greedy trees to split by type, below which put demand has an effect.
+
+def _tilts_between_stocks(traits: Traits, average: float, scale: float) -> Tilts:
+    """One level for all of a stock's contracts, to which four of its traits add with equal weights."""
+    dearness = ramp(traits.volatility) + ramp(traits.illiquidity) + ramp(traits.attention) - ramp(traits.momentum)
+    flat = np.zeros_like(dearness)
+    return Tilts(level=average + scale * dearness, puts=flat, skew=flat, peak=flat)
+
+
+def _tilts_within_stocks(traits: Traits, average: float, scale: float) -> Tilts:
+    """Tilts whose weight mostly sets a stock's contracts against each other.
+
+    Their returns share the stock's volatility shocks, so such differences can be measured on few stocks, whereas
+    those between stocks cannot. The standing premium on puts leads greedy trees to split by type, below which put
+    demand has an effect.
     """
-    average, scale = STRENGTHS[premium]
     illiquid = step(traits.illiquidity)
     unusual_spread = HUMP_MEAN - hump(traits.spread)
     unusual_momentum = HUMP_MEAN - hump(traits.momentum)

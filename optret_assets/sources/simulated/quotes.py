@@ -79,16 +79,16 @@ def quote_contracts(
     bid[empty] = ask[empty] = 0
 
     recorded = valuation.alive & ~absent
-    volatility, greeks = _vendor_greeks(valuation, (bid + ask) / 2, wanted=recorded & ~no_greeks)
+    volatility, greeks = _vendor_greeks(valuation, (bid + ask) / 2, stocks.rate, wanted=recorded & ~no_greeks)
     return Quotes(recorded, bid, ask, volatility, greeks)
 
 
-def _vendor_greeks(valuation: Valuation, mid: Floats, wanted: Flags) -> tuple[Floats, black.Greeks]:
-    spot, forward, strike, side = valuation.spot, valuation.forward, valuation.strike, valuation.side
+def _vendor_greeks(valuation: Valuation, mid: Floats, rate: float, wanted: Flags) -> tuple[Floats, black.Greeks]:
+    spot, forward, strike, side = valuation.spot, valuation.vendor_forward, valuation.strike, valuation.side
     # Half-cent mids that equal the exercise value must not pass for more through floating-point error.
     has_time_value = (mid - black.payoff(spot, strike, side)).round(6) > 0
     solvable = wanted & has_time_value & (valuation.days_left > 0)
-    target = np.where(solvable, mid - black.payoff(forward, strike, side), 0)
+    target = np.where(solvable, mid / valuation.discount - black.payoff(forward, strike, side), 0)
     deviation = black.implied_deviation(forward, strike, target, valuation.priced_deviation)
     years = np.where(solvable, valuation.years_left, np.nan)
-    return deviation / np.sqrt(years), black.greeks(spot, forward, strike, side, deviation, years)
+    return deviation / np.sqrt(years), black.greeks(spot, forward, strike, side, deviation, years, rate)

@@ -79,6 +79,10 @@ class StockMonth:
     previous_drivers: Drivers
     drivers: Drivers
     next_drivers: Drivers
+    rate: float
+    """The yearly interest rate, continuously compounded, which is every stock's expected return."""
+    borrow_fee: Floats
+    """The yearly fee for borrowing the stock. It moves the prices of its options, and not its own."""
 
     @property
     def opening_value(self) -> Floats:
@@ -89,8 +93,9 @@ class StockMonth:
 class _Companies:
     """The state that carries from one month to the next. A delisted company's place goes to a new one."""
 
-    def __init__(self, rng: np.random.Generator, count: int) -> None:
+    def __init__(self, rng: np.random.Generator, count: int, rate: float, borrow_fee: Floats) -> None:
         self.rng = rng
+        self.rate, self.borrow_fee = rate, borrow_fee
         (self.no_trade_rng,) = rng.spawn(1)
         self.count = count
         self.unused_secids = stock_secids()
@@ -117,7 +122,11 @@ class _Companies:
         self.quarterly_yield[places] = QUARTERLY_YIELD * (rng.random(count) < DIVIDEND_PAYER_SHARE)
         self.dividend_cycle[places] = rng.integers(3, size=count)
         self.rung[places] = dynamics.draw_rungs(rng, count)
-        self.next_drivers = replace(self.next_drivers, past_returns=~places * self.next_drivers.past_returns)
+        self.next_drivers = replace(
+            self.next_drivers,
+            past_returns=~places * self.next_drivers.past_returns,
+            volatility=dynamics.VOLATILITY_SCORES[self.rung],
+        )
 
     def live_through(self, month: Month) -> StockMonth:
         rng, days = self.rng, month.days
@@ -135,12 +144,13 @@ class _Companies:
         # A declared dividend is certain, so only the rest of the price is at risk.
         log_returns, rung = self._draw_days(len(days))
         owed = self.dividend * (day < EX_DIVIDEND_DAY)
-        price = ((self.price - self.dividend) * np.exp(log_returns.cumsum(axis=0)) + owed) / split_since_opening
+        growth = np.exp((log_returns + self.rate * month.years_since_close[:, None]).cumsum(axis=0))
+        price = ((self.price - self.dividend) * growth + owed) / split_since_opening
         close = price.round(2)
         bars = self._draw_bars(close, split_factor, rung, paid=self.dividend * (day == EX_DIVIDEND_DAY))
 
         self.price, self.rung, self.split_factor = price[-1].copy(), rung[-1].copy(), split_factor[-1].copy()
-        self.next_drivers = self.drivers.forecast(log_returns.sum(axis=0))
+        self.next_drivers = self.drivers.forecast(log_returns.sum(axis=0), dynamics.VOLATILITY_SCORES[self.rung])
         pays_next = ~delists & (self.dividend_cycle == (month + 1).number % 3)
         self.dividend = (pays_next * self.quarterly_yield * self.price).round(2)
 
@@ -170,6 +180,8 @@ class _Companies:
             previous_drivers=previous_drivers,
             drivers=self.drivers,
             next_drivers=self.next_drivers,
+            rate=self.rate,
+            borrow_fee=self.borrow_fee,
         )
 
     def _draw_days(self, days: int) -> tuple[Floats, Integers]:
@@ -199,9 +211,11 @@ class _Companies:
         )
 
 
-def stock_months(rng: np.random.Generator, stocks: int, calendar: list[Month]) -> Iterator[StockMonth]:
-    """The history of `stocks` stocks over consecutive months."""
-    companies = _Companies(rng, stocks)
+def stock_months(
+    rng: np.random.Generator, stocks: int, calendar: list[Month], rate: float = 0.0, borrow_fee: Floats | None = None
+) -> Iterator[StockMonth]:
+    """The history of `stocks` stocks over consecutive months. Without a `borrow_fee` for each, all are free."""
+    companies = _Companies(rng, stocks, rate, np.zeros(stocks) if borrow_fee is None else borrow_fee)
     for month in calendar:
         history = companies.live_through(month)
         yield history

@@ -1,6 +1,8 @@
 """The volatility surface: the priced smile behind the quotes, read at fixed maturities and deltas."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +11,12 @@ from scipy.special import ndtri
 from optret_assets.market.calendar import NYSE
 from optret_assets.pricing.arrays import Floats, Integers
 from optret_assets.settings.simulation import Premium
-from optret_assets.sources.simulated import dynamics, smile
+from optret_assets.sources.simulated import black, dynamics, smile
 from optret_assets.sources.simulated.months import Month, day_number
-from optret_assets.sources.simulated.premium import gap
+from optret_assets.sources.simulated.premium import Tilts, gap
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.traits import Normal
-from optret_assets.sources.simulated.valuation import forward_prices, gliding_tilts
+from optret_assets.sources.simulated.valuation import gliding_tilts, less_dividends
 
 MATURITIES = (30, 60, 91, 122, 152, 182, 273, 365)
 SMILE_MATURITIES = (30, 91, 182, 273, 365)
@@ -22,6 +24,8 @@ AT_THE_MONEY = (-50, 50)
 OUT_OF_THE_MONEY = (*range(-50, -5, 5), *range(10, 55, 5))
 # The strike at a delta depends on the volatility at that strike. Each round cuts the error about tenfold.
 ROUNDS = 4
+# A borrow fee makes those rounds converge too slowly, so costly stocks have a bisection between these deviations.
+LEAST_DEVIATION, LARGEST_DEVIATION, BISECTIONS = 1e-5, 4.0, 22
 
 
 class Surface(NamedTuple):
@@ -55,17 +59,47 @@ def _points(month: Month) -> Integers:
     return np.array(points)
 
 
+def _priced_deviation(rung: Integers, days_left: Integers, tilts: Tilts, side: Floats, log_strike: Floats) -> Floats:
+    fair = smile.fair_deviation(rung, days_left, log_strike)
+    return fair * (1 + gap(tilts, side, dynamics.VOLATILITIES[rung], Normal(log_strike / fair)))
+
+
+def _log_strike(deviation: Floats, d1: Floats) -> Floats:
+    return deviation * (deviation / 2 - d1)
+
+
+def _deviation_ignoring_fee(priced: Callable[[Floats], Floats], fee: Floats, side: Floats, d1: Floats) -> Floats:
+    """The deviation at which a vendor who ignores the fee finds both the market's price and the wanted delta.
+
+    `priced` gives the market's deviation at a log strike, and `fee` is the sum of the fees up to maturity.
+    """
+    low, high = np.full(d1.shape, LEAST_DEVIATION), np.full(d1.shape, LARGEST_DEVIATION)
+    one = np.ones(1)
+    for _ in range(BISECTIONS):
+        middle = np.sqrt(low * high)
+        log_strike = _log_strike(middle, d1)
+        strike = np.exp(log_strike)
+        market = black.price(np.exp(-fee), strike, side, priced(log_strike + fee), discount=one)
+        is_low = black.price(one, strike, side, middle, discount=one) < market
+        low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
+    return np.asarray(np.sqrt(low * high))
+
+
 def read_surface(stocks: StockMonth, premium: Premium) -> Surface:
     """The points that characteristics use: at the money daily, and the smile where a week or a month ends."""
     day, days, delta, days_left, expiry_month = _points(stocks.month).T[:, :, None]
-    stock, side = np.arange(len(stocks.secid)), np.sign(delta).astype(np.float64)
-    rung, forward = stocks.rung[day, stock], forward_prices(stocks, day, stock, expiry_month)
-    tilts, volatility = gliding_tilts(stocks, day, stock, expiry_month, side, premium), dynamics.VOLATILITIES[rung]
-    d1 = side * ndtri(np.abs(delta) / 100 * stocks.close[day, stock] / forward)
+    stock, side, years = np.arange(len(stocks.secid)), np.sign(delta).astype(np.float64), days / 365
+    rung, net_spot = stocks.rung[day, stock], less_dividends(stocks, day, stock, expiry_month)
+    tilts = gliding_tilts(stocks, day, stock, expiry_month, side, premium)
+    d1 = side * ndtri(np.abs(delta) / 100 * stocks.close[day, stock] / net_spot)
 
-    log_strike = np.zeros(forward.shape)
+    deviation = np.zeros(d1.shape)
     for _ in range(ROUNDS):
-        fair = smile.fair_deviation(rung, days_left, log_strike)
-        deviation = fair * (1 + gap(tilts, side, volatility, Normal(log_strike / fair)))
-        log_strike = deviation * (deviation / 2 - d1)
-    return Surface(day[:, 0], days[:, 0], delta[:, 0], deviation / np.sqrt(days / 365), forward * np.exp(log_strike))
+        deviation = _priced_deviation(rung, days_left, tilts, side, _log_strike(deviation, d1))
+
+    costly = stocks.borrow_fee > 0
+    priced = partial(_priced_deviation, rung[:, costly], days_left, Tilts(*(tilt[:, costly] for tilt in tilts)), side)
+    deviation[:, costly] = _deviation_ignoring_fee(priced, stocks.borrow_fee[costly] * years, side, d1[:, costly])
+
+    strike = net_spot * np.exp(stocks.rate * years + _log_strike(deviation, d1))
+    return Surface(day[:, 0], days[:, 0], delta[:, 0], deviation / np.sqrt(years), strike)

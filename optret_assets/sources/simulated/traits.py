@@ -46,6 +46,8 @@ class Traits(NamedTuple):
     """The stock's return over the five months before this one, which is `mom6m`."""
     spread: Normal
     """The width of the series' spreads, which shows in `optspread`."""
+    volatility: Normal
+    """The log of the stock's volatility as the month opens, which shows in implied and realized volatilities."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,17 @@ class Drivers:
     """The log returns of the months before, oldest first."""
     variance: float = 0.0
     """How uncertain each of the values is."""
+    volatility: Floats | float = 0.0
+    """The score of each stock's volatility as the month opens. Zero is typical."""
 
-    def forecast(self, log_return: Floats) -> "Drivers":
-        """Next month's drivers, as seen at the end of this month with its `log_return`."""
+    def forecast(self, log_return: Floats, volatility: Floats | float = 0.0) -> "Drivers":
+        """Next month's drivers, as seen at the end of this month with its `log_return` and last `volatility`."""
         past_returns = np.vstack([self.past_returns[1:], log_return])
-        return Drivers(PERSISTENCE * self.values, past_returns, 1 - PERSISTENCE**2)
+        return Drivers(PERSISTENCE * self.values, past_returns, 1 - PERSISTENCE**2, volatility)
 
     def realize(self, rng: np.random.Generator) -> "Drivers":
         """A draw of drivers that are uncertain."""
-        return Drivers(rng.normal(self.values, np.sqrt(self.variance)), self.past_returns)
+        return Drivers(rng.normal(self.values, np.sqrt(self.variance)), self.past_returns, volatility=self.volatility)
 
     def traits(self, stock: Integers, expiry_month: Integers, side: Floats) -> Traits:
         """The traits of contracts with these stock columns, expiry month numbers and sides."""
@@ -77,6 +81,7 @@ class Drivers:
             attention=Normal(attention, self.variance),
             momentum=Normal((self.past_returns.sum(axis=0)[stock] - MOMENTUM_MEAN) / MOMENTUM_DEVIATION),
             spread=Normal(STOCK_WEIGHT * illiquidity + SERIES_WEIGHT * series, self.variance),
+            volatility=Normal(np.broadcast_to(self.volatility, self.values.shape[1])[stock]),
         )
 
 

@@ -8,7 +8,7 @@ from optret_assets.pricing.arrays import Flags, Floats, Integers
 from optret_assets.settings.simulation import Premium
 from optret_assets.sources.simulated import black, dynamics, smile
 from optret_assets.sources.simulated.listing import Contracts
-from optret_assets.sources.simulated.months import day_number
+from optret_assets.sources.simulated.months import day_number, years_between
 from optret_assets.sources.simulated.premium import Tilts, gap, tilts
 from optret_assets.sources.simulated.stocks import StockMonth
 from optret_assets.sources.simulated.traits import Normal
@@ -26,6 +26,10 @@ class Valuation:
     strike: Floats
     spot: Floats
     forward: Floats
+    """What the market expects of the stock at expiry: it grows at the interest rate less the borrow fee."""
+    vendor_forward: Floats
+    """The same without the borrow fee, of which the vendor knows nothing."""
+    discount: Floats
     split_factor: Floats
     days_left: Integers
     """Trading days, on which the true dynamics run."""
@@ -39,21 +43,20 @@ class Valuation:
     """The log of strike over forward, in fair deviations."""
 
     def price(self, deviation: Floats, spot_error: Floats | float = 0.0) -> Floats:
-        """The price at a deviation, with the stock off by a share `spot_error` of its close."""
+        """Black's price, but at least what exercise pays, with the stock off by a share `spot_error` of its close."""
         shift = 1 + spot_error
-        return american_price(self.spot * shift, self.forward * shift, self.strike, self.side, deviation)
+        held = black.price(self.forward * shift, self.strike, self.side, deviation, self.discount)
+        return np.maximum(held, black.payoff(self.spot * shift, self.strike, self.side))
 
 
-def american_price(spot: Floats, forward: Floats, strike: Floats, side: Floats, deviation: Floats) -> Floats:
-    """Black's price, but at least what exercise pays.
-
-    Without interest, exercise beats holding only for a call deep in the money on a stock that pays dividends.
-    """
-    held = black.payoff(forward, strike, side) + black.time_value(forward, strike, deviation)
-    return np.maximum(held, black.payoff(spot, strike, side))
+def fair_smile(rung: Integers, days_left: Integers, strike: Floats, forward: Floats) -> tuple[Floats, Floats]:
+    """The fair deviation at each strike, and the strike's distance from the forward in such deviations."""
+    log_strike = np.log(strike / forward)
+    fair = smile.fair_deviation(rung, np.maximum(days_left, 1), log_strike)
+    return np.where(days_left > 0, fair, DEVIATION_AT_EXPIRY), log_strike / fair
 
 
-def forward_prices(stocks: StockMonth, day: Integers, stock: Integers, expiry_month: Integers) -> Floats:
+def less_dividends(stocks: StockMonth, day: Integers, stock: Integers, expiry_month: Integers) -> Floats:
     """The close less the dividends up to an expiry. `day` counts the month's trading days; the arrays broadcast."""
     cycle = stocks.dividend_cycle[stock]
     later_dividends = (expiry_month - cycle) // 3 - (stocks.month.number - cycle) // 3
@@ -76,15 +79,15 @@ def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) 
     day = np.arange(len(days))[:, None]
     spot, split_factor = stocks.close.take(stock, axis=1), stocks.split_factor.take(stock, axis=1)
     strike = contracts["strike"] / split_factor
-    forward = forward_prices(stocks, day, stock, expiry_month)
 
     days_left = contracts["last_day_number"] - day_number(days[0]) - day
-    calendar_days_left = contracts["last_day"] - stocks.month.dates[:, None]
-    log_strike = np.log(strike / forward)
+    years_left = years_between(stocks.month.dates[:, None], contracts["last_day"])
+    discount = np.exp(-stocks.rate * years_left)
+    vendor_forward = less_dividends(stocks, day, stock, expiry_month) / discount
+    forward = vendor_forward * np.exp(-stocks.borrow_fee[stock] * years_left)
+
     rung = stocks.rung.take(stock, axis=1)
-    fair = smile.fair_deviation(rung, np.maximum(days_left, 1), log_strike)
-    distance = log_strike / fair
-    fair[days_left <= 0] = DEVIATION_AT_EXPIRY
+    fair, distance = fair_smile(rung, days_left, strike, forward)
     side, volatility = contracts["side"].copy(), dynamics.VOLATILITIES[rung]
     daily_gap = gap(gliding_tilts(stocks, day, stock, expiry_month, side, premium), side, volatility, Normal(distance))
     return Valuation(
@@ -93,9 +96,11 @@ def value_contracts(stocks: StockMonth, contracts: Contracts, premium: Premium) 
         strike=strike,
         spot=spot,
         forward=forward,
+        vendor_forward=vendor_forward,
+        discount=discount,
         split_factor=split_factor,
         days_left=days_left,
-        years_left=calendar_days_left.astype(np.float64) / 365,
+        years_left=years_left,
         volatility=volatility,
         fair_deviation=fair,
         priced_deviation=fair * (1 + daily_gap),

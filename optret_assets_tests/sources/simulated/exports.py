@@ -21,9 +21,9 @@ SP500, VIX = 108105, 117801
 PLAIN = ("dsf_v2", "opcrsphist", "ccmxpf_lnkhist", "funda", "fundq", "factors_daily", "s34", "statsum_epsus", "zerocd")
 
 
-def write(folder, shape=SHAPE, seed=5, premium="strong", noise=0.0):
+def write(folder, shape=SHAPE, seed=5, premium="strong", noise=0.0, **options):
     """Simulate, and return a connection that reads the files. `quotes` and `stocks` leave out the indices."""
-    simulate_market(folder, shape, seed=seed, premium=premium, noise=noise)
+    simulate_market(folder, shape, seed=seed, premium=premium, noise=noise, **options)
     db = duckdb.connect(config={"threads": 1})
     db.sql(f"""
         create view opprcd as
@@ -38,7 +38,7 @@ def write(folder, shape=SHAPE, seed=5, premium="strong", noise=0.0):
         create view vsurfd as from '{folder}/source/vsurfd*.parquet';
         create view truth as from '{folder}/truth.parquet';
     """)
-    for name in PLAIN:
+    for name in (*PLAIN, "borrow_fees"):
         db.sql(f"create view {name} as from '{folder}/source/{name}.parquet'")
     return db
 

@@ -35,11 +35,12 @@ def test_an_impossible_time_value_implies_nothing():
     assert np.isnan(black.implied_deviation(forward, strike, np.array([-0.1, 0.0, 40.0]), guess)).all()
 
 
+@pytest.mark.parametrize("rate", [0.0, 0.08])
 @pytest.mark.parametrize("side", [1.0, -1.0])
-def test_greeks_are_the_derivatives_of_the_price(side):
+def test_greeks_are_the_derivatives_of_the_price(side, rate):
     def price(spot=50.0, volatility=0.4, years=0.3):
-        forward = 0.99 * spot
-        return black.payoff(forward, 47.0, side) + black.time_value(forward, 47.0, volatility * np.sqrt(years))
+        discount = np.exp(-rate * years)
+        return black.price(0.99 * spot / discount, 47.0, side, volatility * np.sqrt(years), discount)
 
     h = 1e-3
     differences = (
@@ -49,4 +50,5 @@ def test_greeks_are_the_derivatives_of_the_price(side):
         (price(years=0.3 - h) - price(years=0.3 + h)) / (2 * h),
     )
 
-    np.testing.assert_allclose(black.greeks(50.0, 49.5, 47.0, side, 0.4 * np.sqrt(0.3), 0.3), differences, 1e-4)
+    found = black.greeks(50.0, 49.5 * np.exp(rate * 0.3), 47.0, side, 0.4 * np.sqrt(0.3), 0.3, rate)
+    np.testing.assert_allclose(found, differences, 1e-4)

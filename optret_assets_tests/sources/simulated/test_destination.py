@@ -21,6 +21,7 @@ SHAPE = MarketShape(
     min_train_periods=1,
     validation_periods=1,
 )
+FEES_SECTION = '[sources.borrow_fees]\nfiles = ["source/borrow_fees.parquet"]\n'
 
 
 def write(folder, shape=SHAPE, **options):
@@ -61,6 +62,32 @@ def test_simulating_again_keeps_edits_and_moves_only_the_untouched_windows(tmp_p
     assert (found.study.first_test_month, found.study.validation_periods) == ("2016-02", 17)
     assert (found.models.names, found.models.effort, found.costs.borrow_fee) == (["pls"], "standard", 0.003)
     assert "# mine" in settings.read_text()
+
+
+def test_simulating_again_gives_the_settings_of_0_4_a_rate_and_borrow_fees(tmp_path):
+    settings = tmp_path / "optret.toml"
+    write(tmp_path)
+    edit(settings, 'prices = "quotes"\nrate = 0.0\n', "")
+    edit(settings, FEES_SECTION, "")
+    assert read_settings(settings).simulation.rate == 0
+
+    for rate in (0.04, 0):
+        write(tmp_path, rate=rate)
+        found = read_settings(settings)
+        assert found.simulation.rate == found.sources.rates.constant == rate
+        assert found.sources.borrow_fees.files == ["source/borrow_fees.parquet"]
+
+
+def test_simulating_again_keeps_rates_from_files_and_fees_that_are_switched_off(tmp_path):
+    settings = tmp_path / "optret.toml"
+    write(tmp_path)
+    edit(settings, FEES_SECTION, "[sources]\nborrow_fees = false\n")
+    edit(settings, "constant = 0.0", 'files = ["source/zerocd.parquet"]')
+
+    write(tmp_path, rate=0.04)
+
+    sources = read_settings(settings).sources
+    assert (sources.rates.constant, sources.borrow_fees) == (None, None)
 
 
 @pytest.mark.parametrize(

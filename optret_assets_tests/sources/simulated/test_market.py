@@ -237,7 +237,8 @@ def test_the_settings_are_valid_and_progress_counts_months(tmp_path):
 
     settings = read_settings(tmp_path / "optret.toml")
 
-    assert settings.simulation.model_dump() == {"size": "tiny", "seed": 3, "premium": "paper", "noise": 1e-7}
+    recorded = {"size": "tiny", "seed": 3, "premium": "paper", "noise": 1e-7, "prices": "quotes", "rate": 0.0}
+    assert settings.simulation.model_dump() == recorded
     assert (settings.study.first_test_month, settings.models.effort) == ("2015-01", "quick")
     assert seen == [(1, 3), (2, 3), (3, 3)]
 
@@ -265,6 +266,9 @@ def test_the_smile_reaches_the_farthest_expiry_of_any_month():
         ("noise", -0.1),
         ("noise", float("nan")),
         ("noise", float("inf")),
+        ("rate", -0.01),
+        ("rate", 4.0),
+        ("rate", float("nan")),
         ("seed", -1),
         ("seed", 2**63),
         ("premium", "huge"),
