@@ -55,6 +55,7 @@ def contents(folder):
             for path in (
                 *("issued/week/pls/2020-01-03.parquet", "lake/x/new.parquet", "closes.csv", "optret.toml"),
                 *("corrections.toml", "characteristics/x.sql", "code/mine.py", "wrds/x", ".dagster/history/runs.db"),
+                "thetadata/x",
                 *("chains/KO/new.csv", "chains/../closes.csv", "~/é [1]/closes.csv", "../shortcut/week/x.parquet"),
                 *("../vendor/late/new.csv", "../vendor/PEP/3.csv", "../vendor/PEP/new.csv", "panel/a/b/c.parquet"),
             )

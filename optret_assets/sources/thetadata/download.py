@@ -1,5 +1,6 @@
 """The pull: bring the project's `thetadata` folder up to date with the terminal."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -49,34 +50,47 @@ def pull(project: ProjectFolder, again: Collection[str], notify: Notify, on_prog
         for _, part in parts:
             if part.month in again:  # all at once, so that a plain pull finishes the job if this one is interrupted
                 part.mark_done([])
-        history, findings = History(terminal, newest), Findings()
         reached = min(filter(None, map(newest_day, sources.values())), default=None)
-        fetcher = Fetcher(history, db, findings, own.open_interest, today - PATIENCE, reached)
-        due = [(name, part) for name, part in parts if not part.done().issuperset(months[part.month])]
-        fetched: dict[str, dict[str, Outcome]] = {name: {} for name in sources}
+        fetcher = Fetcher(History(terminal, newest), db, Findings(), own.open_interest, today - PATIENCE, reached)
         try:
-            for number, (name, part) in enumerate(due):
-                on_progress("files", number, len(due))
-                if part.ticker not in findings.refused:
-                    try:
-                        fetched[name][part.name] = fetcher.update(ENDPOINTS[name], part, months[part.month])
-                    except RefusedError as error:
-                        findings.refused[part.ticker] = str(error)
-                _require_plan(history, name)
-                on_progress("files", number + 1, len(due))
+            fetched = _fetch_due(fetcher, parts, months, on_progress)
         except BaseException:
-            for notice in findings.about_days({}):
+            for notice in fetcher.findings.about_days({}):
                 notify(notice)
             raise
-        stored = {name: {part.ticker for part in stored_parts(files)} for name, files in sources.items()}
-        without_rows = {ENDPOINTS[name]: [t for t in own.tickers if t not in stored[name]] for name in sources}
-        for notice in findings.notices(history.limits, without_rows):
+        without_rows = {ENDPOINTS[name]: _without_rows(files, own.tickers) for name, files in sources.items()}
+        for notice in fetcher.findings.notices(fetcher.history.limits, without_rows):
             notify(notice)
         ends = [newest_day(files) for files in sources.values()]
-        if len(findings.refused) == len(own.tickers) or None in ends:
-            raise OptretError("No ticker could be pulled.", "Check `tickers` and `start` under [thetadata].")
-    first = max([own.start, *(limit.first for e, limit in history.limits.items() if e is QUOTES and limit.first)])
-    return Summary(f"{first} to {min(filter(None, ends))}", fetched)
+    if len(fetcher.findings.refused) == len(own.tickers) or None in ends:
+        raise OptretError("No ticker could be pulled.", "Check `tickers` and `start` under [thetadata].")
+    limit = fetcher.history.limits.get(QUOTES)
+    span = f"{limit.first if limit else own.start} to {min(filter(None, ends))}"
+    return Summary(span, {name: fetched.get(name, {}) for name in sources})
+
+
+def _fetch_due(
+    fetcher: Fetcher, parts: list[tuple[str, Part]], months: dict[str, list[date]], on_progress: Progress
+) -> dict[str, dict[str, Outcome]]:
+    """Each part comes with the name of its source. A ticker that the terminal refuses holds up no other."""
+    due = [(source, part) for source, part in parts if not part.done().issuperset(months[part.month])]
+    fetched: dict[str, dict[str, Outcome]] = defaultdict(dict)
+    refused = fetcher.findings.refused
+    for number, (source, part) in enumerate(due):
+        on_progress("files", number, len(due))
+        if part.ticker not in refused:
+            try:
+                fetched[source][part.name] = fetcher.update(ENDPOINTS[source], part, months[part.month])
+            except RefusedError as error:
+                refused[part.ticker] = str(error)
+        _require_plan(fetcher.history, source)
+        on_progress("files", number + 1, len(due))
+    return fetched
+
+
+def _without_rows(files: SourceFolder, tickers: list[str]) -> list[str]:
+    stored = {part.ticker for part in stored_parts(files)}
+    return [ticker for ticker in tickers if ticker not in stored]
 
 
 def _days_by_month(first: date, last: date, again: Collection[str]) -> dict[str, list[date]]:

@@ -1,6 +1,6 @@
 """ThetaData's three daily reports: how each is asked for, and its rows under optret's field names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -72,7 +72,7 @@ class Endpoint:
             table = table.filter(compute.equal(compute.replace_substring(table["symbol"], ".", ""), symbol))
         if "close" in types:  # a price of zero stands for none
             table = table.filter(compute.greater(table["close"], 0))
-        fields: Mapping[str, object] = {
+        fields = {
             "date": table[self.stamp].cast(pa.date32()),
             "underlying": pa.repeat(ticker, len(table)),
             **{field: table[column] for field, column in self.columns},
