@@ -32,7 +32,7 @@ def test_a_third_large_step_waits_for_one_of_two_to_end(tmp_path):
 
 def test_a_model_that_cannot_fit_in_memory_is_refused_before_it_starts(small_copy, monkeypatch):
     edit(small_copy / "optret.toml", "[models]", "[models]\nseed = 1")
-    monkeypatch.setattr("optret_assets.lake.machine._installed_memory", lambda: GB // 4)
+    monkeypatch.setattr("optret_assets.lake.machine.usable_memory", lambda: GB // 4)
     monkeypatch.setattr("optret_assets.models.registry.STAR_BYTES", 2**20)
     with pytest.raises(OptretError, match=r"model_gbr 2014 needs about .* GB of memory, and may use 0\.2 GB"):
         build(small_copy, "model_gbr")
