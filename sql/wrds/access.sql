@@ -2,4 +2,4 @@
 -- It must ask for a row, because the server skips a view's guard when it can tell that no row is wanted.
 select 1
 from $relation
-limit 1
+limit 1  -- noqa: AM09
