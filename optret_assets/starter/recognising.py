@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -152,6 +153,7 @@ class Sorter:
     def _guess(self, file: DataFile) -> Kind | None:
         header = _likeliest_header(file)
         if header and header not in self._guesses:
+            _refuse_unwanted_rows(matcher.reading(header) for matcher in self._matchers.values())
             best = max((guess(file, header, SOURCES[source]) for source in ALIASES), key=lambda found: found.merit)
             is_chain = header.is_of_options or _has_options(file, header)
             if is_chain or (best.unmatched and len(header.names) >= LEAST_QUOTE_COLUMNS):
@@ -188,6 +190,17 @@ def _has_wanted_rows(file: DataFile, reading: Reading) -> bool:
     position, values = reading.only
     with closing(rows_below(file, reading.header, [position])) as rows:
         return any(cell.strip().upper() in values for row in rows for cell in row[position : position + 1])
+
+
+def _refuse_unwanted_rows(readings: Iterable[Reading]) -> None:
+    """A guess would take an exchange's bonds or futures for stocks."""
+    for reading in readings:
+        if reading.only and not reading.missing:
+            position, values = reading.only
+            raise OptretError(
+                f"It has no row whose {reading.header.names[position].strip()} is {' or '.join(values)}.",
+                "Only stocks and options are read from the exchange's files.",
+            )
 
 
 def _with_usual_units(first: Guess, files: list[DataFile]) -> Guess:

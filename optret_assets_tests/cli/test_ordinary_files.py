@@ -61,6 +61,7 @@ def test_a_file_that_cannot_serve_is_left_out_with_its_reason(tmp_path):
         "a.csv": (PROJECTED, "projected distributions"),
         "b.csv": ("secid,date,rate\n5001,2021-03-05,1.4\n", "no risk-free rate"),
         "ACME.csv": ("Date,Adj Close\n2021-03-05,97\n", "only closes are adjusted"),
+        "c.csv": ("SYMBOL,SERIES,CLOSE,TOTTRDQTY,TIMESTAMP\nA,N1,990,5,05-MAR-2021\n", "no row whose SERIES is EQ"),
         "d.csv": ("symbol,expiration,strike,right,timestamp,open_interest\n", "no column was found for bid, ask"),
     }
     files = {"e.csv": vendors.THETADATA, "f.csv": "act_symbol,ex_date,to_factor,for_factor\nACME,2021-03-05,2,1\n"}

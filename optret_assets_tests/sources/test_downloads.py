@@ -114,6 +114,7 @@ def test_too_many_stocks_side_by_side_are_refused(tmp_path, monkeypatch):
 def test_a_price_named_underlying_is_the_spot_and_an_id_is_not(tmp_path):
     content = vendors.YAHOO.replace("ticker", "symbol").replace("underlying_price", "underlying")
     assert pair(read(tmp_path / "a.csv", content)) == expected()
+    assert pair(read(tmp_path / "a.csv", content.replace(",symbol", ",name"))) == expected()
     assert pair(read(tmp_path / "a.csv", content.replace("100.25", "101234")))[0][1] == "101234"
 
 
@@ -139,6 +140,15 @@ def test_a_ticker_beside_an_id_links_them_unless_that_is_in_doubt():
     assert respelled(["ACME"], ["5001"], ("5001", "ACME")) == {"5001": "ACME"}
     assert respelled(["5001", "5002"], ["ACME"], ("5001", "ACME"), ("5002", "ACME")) == {}
     assert respelled(["5001"], ["5001", "ACME"], ("5001", "ACME")) == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [('"S","A Ltd","EQ.","Bonus","1","-","-"', "exchange's codes"), ('"S","A Ltd","N1"', "only 3 of")],
+)
+def test_a_damaged_line_is_not_taken_for_another_series(tmp_path, line, message):
+    with pytest.raises(OptretError, match=message):
+        read(tmp_path / "a.csv", ACTIONS + line, "dividends")
 
 
 def test_nses_dividends_come_from_its_words(tmp_path):

@@ -11,7 +11,7 @@ _old_layout = partial(_layout, date_format="%d-%b-%Y", has_spare_delimiters=True
 def _name(kind: str, symbol: str, expiry: str, strike: str, side: str) -> Formula:
     """The exchange's ids are reused, so a stock's contract goes by its name, like ITC26FEB313.5CE."""
     terms = f"{{{symbol}:text}}, {{{expiry}:date}}, {{{strike}:number}}, {{{side}:text}}"
-    return Formula(f"if({{{kind}:text}} in ('STO', 'OPTSTK'), nse_name({terms}), null)")
+    return Formula(f"if({{{kind}:code}} in ('STO', 'OPTSTK'), nse_name({terms}), null)")
 
 
 # The settlement price is never used: it is often a model's value, and on the expiry day it is the stock's price.
@@ -32,7 +32,7 @@ OPTIONS = _layout(
         "open_shares": "opnintrst",
         "open_shares_change": "chnginopnintrst",
         "contract_size": "newbrdlotqty",
-        "index_flag": Formula("if({fininstrmtp:text} = 'IDO', '1', '0')"),
+        "index_flag": Formula("if({fininstrmtp:code} = 'IDO', '1', '0')"),
     },
     also_needs=("contract_size", "open_shares", "open_shares_change", "index_flag"),
     only=("fininstrmtp", ("STO", "IDO")),
@@ -56,7 +56,7 @@ OLD_OPTIONS = _old_layout(
         "open_shares": "open_int",
         "open_shares_change": "chg_in_oi",
         "notional_volume": Formula("100000 * {val_inlakh:number}"),
-        "index_flag": Formula("if({instrument:text} = 'OPTIDX', '1', '0')"),
+        "index_flag": Formula("if({instrument:code} = 'OPTIDX', '1', '0')"),
     },
     also_needs=("notional_volume", "open_shares", "open_shares_change", "index_flag"),
     only=("instrument", ("OPTSTK", "OPTIDX")),
@@ -104,7 +104,7 @@ PRICES = (
 DIVIDENDS = (
     _layout(
         "NSE corporate actions",
-        signature=("purpose", "ex-date"),
+        signature=("purpose", ("ex-date", "ex_date")),
         columns={"underlying": "symbol", "ex_date": "ex-date"},
         parts=tuple(
             {"amount": Formula(f"nse_dividend({{purpose:payout}}, {kind == 'special'})"), "kind": Formula(f"'{kind}'")}

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from optret_assets.errors import OptretError
 
-FORESEEN = re.compile(r"(?i)distrproj|projected|projection|forecast")
+FORESEEN = re.compile(r"(?i)distrproj|projected|projection")
 
 
 def why_unusable(keys: Collection[str], name: str) -> OptretError | None:

@@ -48,7 +48,7 @@ class Cells:
             select names.file, {selected}
             from vendor_rows
             inner join names on vendor_rows.{FILE_COLUMN} = names.path
-            where {self._is_row()} and {self._is_wanted()}
+            where {self._is_wanted(self._is_row())}
         """
 
     def _column(self, position: int) -> str:
@@ -85,11 +85,13 @@ class Cells:
             else blank_or_misshapen({line})
         end"""
 
-    def _is_wanted(self) -> str:
+    def _is_wanted(self, is_row: str) -> str:
+        """The other lines must be sound too, or a damaged one could pass for one of them."""
         if not (only := self.reading.only):
-            return "true"
+            return is_row
         position, values = only
-        return f"upper(as_text({self._column(position)}::varchar)) in ({', '.join(map(repr, values))})"
+        code = f"as_code({self._column(position)}::varchar, 'code {position}')"
+        return f"if({is_row}, {code} in ({', '.join(map(repr, values))}), false)"
 
     def _has_figures(self) -> str:
         """A quick proof, which most lines give, that a line is neither empty nor the header."""

@@ -22,6 +22,7 @@ EXPECTED = {
     "ratio": ("a split's ratio", "Write 2 or 2:1 for two new shares in place of one, and 0.1 or 1:10 for the reverse."),
     "side": ("call or put", "Write C, call or true for a call, and P, put or false for a put."),
     "symbol": ("an option's symbol", "Write it like AAPL240119C00190000."),
+    "code": ("one of the exchange's codes", "Mend the cell, or fetch the file again."),
     "payout": ("a dividend in rupees", 'Write the amount per share, like "Dividend - Rs 2.50", or remove the row.'),
     "distribution": ("a kind of distribution", "Write regular, special, spinoff, split or OptionMetrics' code."),
 }
@@ -63,7 +64,7 @@ def _cell(label: str, value: str, reading: Reading, name: str) -> OptretError:
             'Set decimal_mark = "." or "," beside `files`.',
         )
     expected, remedy = EXPECTED[kind]
-    if kind in ("date", "month") and re.fullmatch(r"\d+(\.0+)?", value.strip()):
+    if kind in ("date", "month") and re.fullmatch(r"\d+(\.\d+)?", value.strip()):
         remedy = reading.layout.bad_date or "Format the column as dates, and save the file again."
     return OptretError(f"{name} has {value!r} in column {column}, which is not {expected}.", remedy)
 

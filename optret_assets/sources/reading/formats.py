@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -61,7 +61,7 @@ def _sas_tables(content: IO[bytes], suffix: str, most_rows: int) -> Iterator[pa.
 
     if suffix == ".xpt" and content.seek(0, io.SEEK_END) % XPORT_RECORD:
         raise EOFError("it ends within a record")
-    read = read_xport if suffix == ".xpt" else read_sas7bdat
+    read: Callable[..., Any] = read_xport if suffix == ".xpt" else read_sas7bdat
     offset, limit = 0, 1000
     while not most_rows or offset < most_rows:
         content.seek(0)

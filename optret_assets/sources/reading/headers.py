@@ -22,7 +22,9 @@ DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_NUMERIC_LINES = 4  # in a row; a title may have some
 NUMBER_CELL = re.compile(r'(?:^|[,;\t|])[ "]*-?\d[\d./-]*[ "]*(?=[,;\t|]|$)')
-PRICE = re.compile(r"[$\s]*\d[\d.,\s]*")
+PRICE = re.compile(r"[$\s]*\d[\d.,\s]*([eE]\+?\d+)?")
+FRACTION = re.compile(r"[.,]0*[1-9]")
+PRICED_ROWS = 20
 SECURITY_ID = re.compile(r"([5-9]\d{3}|\d{5,})(\.0)?")  # a whole number from 5000 up, like a secid or a permno
 MAX_TICKERS = 600
 MAX_HEADER_CHARACTERS = 2**16
@@ -88,7 +90,7 @@ def possible_headers(file: DataFile, encoding: Encoding) -> Iterator[Header]:
                     if download := ticker_lines.from_lines(names, row):
                         yield _with_tickers(file, replace(header, lines_above=number + 1), download)
                     else:
-                        yield _with_first_row(file, header)
+                        yield _with_first_rows(file, header)
             numeric_lines = numeric_lines + 1 if len(NUMBER_CELL.findall(line)) > 1 else 0
             if numeric_lines == MAX_NUMERIC_LINES:
                 return
@@ -119,7 +121,7 @@ def text_columns(file: DataFile, header: Header) -> set[int]:
 def _typed_header(file: DataFile) -> Header:
     header = Header(tuple(_schema(file).names))
     download = ticker_lines.from_names(header.names)
-    return _with_tickers(file, header, download) if download else _with_first_row(file, header)
+    return _with_tickers(file, header, download) if download else _with_first_rows(file, header)
 
 
 def _with_tickers(file: DataFile, header: Header, download: ticker_lines.Columns) -> Header:
@@ -136,15 +138,16 @@ def _with_tickers(file: DataFile, header: Header, download: ticker_lines.Columns
     )
 
 
-def _with_first_row(file: DataFile, header: Header) -> Header:
-    """Beside a column of tickers, one named underlying may hold the stock's price."""
-    if "underlying" not in header.keys or not any(key(name) in header.keys for name in TICKER_NAMES):
+def _with_first_rows(file: DataFile, header: Header) -> Header:
+    """A chain's column underlying may hold the stock's price. Without a column of tickers, whole numbers are ids."""
+    if "underlying" not in header.keys or not (header.is_of_options or "bid" in header.keys):
         return header
     position = header.keys.index("underlying")
     with closing(rows_below(file, header, [position])) as rows:
-        cells = (row[position].strip() for row in islice(rows, 100) if position < len(row))
-        first = next(filter(None, cells), "")
-    return replace(header, underlying_is_price=bool(PRICE.fullmatch(first) and not SECURITY_ID.fullmatch(first)))
+        cells = {cell.strip() for row in islice(rows, PRICED_ROWS) for cell in row[position : position + 1]}
+    has_tickers = any(key(name) in header.keys for name in TICKER_NAMES)
+    prices = [cell for cell in cells if PRICE.fullmatch(cell) and not SECURITY_ID.fullmatch(cell)]
+    return replace(header, underlying_is_price=any(has_tickers or FRACTION.search(cell) for cell in prices))
 
 
 def _schema(file: DataFile) -> pa.Schema:

@@ -137,9 +137,9 @@ class Matcher:
     def is_other_table(self, reading: Reading, file: DataFile) -> bool:
         """Whether it lacks most of the needed columns, and has a header: a file without one has numbers there."""
         if (file.member or file.sheet) and reading.header.is_of_options and "strike" not in self.source.columns:
-            return not self.settings.columns or bool(reading.missing)
+            return "close" not in self.settings.columns or bool(reading.missing)
         needed = sum(self._is_needed(field, reading.layout) for field in self.source.fields if field.name not in GREEKS)
-        has_numbers = any(re.fullmatch(r"[-\d.,/ ]+", name) for name in reading.header.names)
+        has_numbers = sum(bool(re.fullmatch(r"\s*-?\d[-\d.,/ ]*", name)) for name in reading.header.names) > 1
         return 2 * len(reading.missing) > needed and not has_numbers
 
     def require_complete(self, reading: Reading, file: DataFile) -> None:
@@ -180,8 +180,7 @@ class Matcher:
         fields = [field for field in self.source.fields if self.source is not QUOTES or field.name not in unread]
         if has_only_prices:  # a price counts only on a day with trades
             fields = [replace(f, need="column") if f.name in ("price", "volume") else f for f in fields]
-        columns = _beside_a_price(layout.columns) if header.underlying_is_price else layout.columns
-        found = [(part, _origins(part, fields, columns, chosen)) for part in sections(header, layout)]
+        found = [(part, _origins(part, fields, layout.columns, chosen)) for part in sections(header, layout)]
         parts = [_placed(origins, part) for part, origins in found]
         lacking = [field for field in fields if any(field.name not in part for part in parts)]
         nameable = {*layout.from_name, *(["underlying"] if self.settings.underlying else [])} - set(chosen)
@@ -214,6 +213,8 @@ class Matcher:
         remedies = [
             f'Add it to the file, or name it under {self.section}: columns = {{ {reading.missing[0]} = "{guess}" }}.'
         ]
+        if "underlying" in reading.missing and reading.header.underlying_is_price:
+            remedies.insert(0, "Its column of that name holds the stock's price, so the ticker needs another.")
         if "underlying" in reading.missing:
             remedies.append('For a file of one stock, set underlying = "its ticker".')
         if self.source is QUOTES and "spot" in reading.missing:
@@ -241,12 +242,6 @@ def _has_only_prices(header: Header, layout: Layout, chosen: Mapping[str, str]) 
     return "price" in {*chosen, *layout.columns} or ("price" in header.keys and not may_have_quotes)
 
 
-def _beside_a_price(columns: Mapping[str, Names]) -> dict[str, Names]:
-    """The mapping for a file whose column `underlying` holds the stock's price."""
-    spots = (*each(columns.get("spot", ())), "spot", "underlying")
-    return {**columns, "underlying": TICKER_NAMES, "spot": spots}
-
-
 def _origins(
     section: Section, fields: list[Field], columns: Mapping[str, Names], chosen: Mapping[str, str]
 ) -> dict[str, Origin]:
@@ -255,6 +250,10 @@ def _origins(
     for field_ in fields:
         offered = each(columns.get(field_.name, field_.name))
         usual = [*offered, field_.name, *field_.aliases] if offered else []
+        if header.underlying_is_price and field_.name == "underlying":
+            usual = [name for name in (*usual, *TICKER_NAMES) if name != "underlying"]
+        if header.underlying_is_price and field_.name == "spot":
+            usual.append("underlying")
         names = [str(chosen[field_.name])] if field_.name in chosen else usual
         if origin := next(filter(None, (_locate(header, name, field_) for name in names)), None):
             found[field_.name] = origin

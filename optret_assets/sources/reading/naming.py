@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from pathlib import PurePath
@@ -32,7 +33,7 @@ DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 
 def named_values(file: DataFile, reading: Reading, matcher: Matcher) -> dict[str, str | None]:
     """A value for each of `reading.from_name`."""
-    finders = {
+    finders: dict[str, Callable[[], str | None]] = {
         "underlying": lambda: matcher.settings.underlying or _ticker(file, reading),
         "date": lambda: _date(file, reading, matcher.settings.columns.get("date") == FROM_FILE),
         "spot": lambda: _spot(file, reading, matcher.needs_spot),

@@ -36,16 +36,26 @@ case upper(word) when 'REGULAR' then 100 when 'MINI' then 10 else try_cast(word 
 create temp macro nse_name(symbol, expiry, strike, side) as
 upper(symbol || strftime(expiry, '%y%b') || rtrim(rtrim(printf('%.2f', strike), '0'), '.') || side);
 
--- NSE describes a day's actions in words: "Interim Dividend - Rs 8 Per Share/Special Dividend - Re 0.50 Per Share".
--- An old dividend may be a percentage of a face value, which may have changed since.
-create temp macro as_payout(cell, field) as
-if(regexp_matches(lower(cell), '\bdiv[^/&]*%|dividend[^/&]*%'), unreadable(field, cell), lower(cell));
+-- An exchange's code for a kind of instrument.
+create temp macro as_code(cell, field) as
+if(regexp_matches(trimmed(cell), '[^\w$#&-]'), unreadable(field, cell), upper(trimmed(cell)));
 
+-- NSE describes a day's actions in words: "Interim Dividend - Rs 8 Per Share/Special Dividend - Re 0.50 Per Share".
 create temp macro nse_payments(purpose) as
 regexp_extract_all(
     purpose,
-    '(?:(?:special|spl)[a-z. ]*?)?(?:dividend|\bdiv|special|spl|final|interim)(?:[\s.:(@₹-]|of|rs|re|inr)*\d[\d,]*(?:\.\d+)?'
+    '(?:(?:special|spl)[a-z. ]*?)?(?:dividend|\bdiv|special|spl|final|interim)'
+    || '(?:[\pZ\p{Pd}.:(@₹]|of|rs|re|inr|per|share)*\d[\d,]*(?:\.\d+)?'
 );
+
+-- An old dividend may be a percentage of a face value, which may have changed since.
+create temp macro as_payout(cell, field) as
+case
+    when regexp_matches(lower(cell), '(dividend|\bdiv\b)[^/&]*%') then unreadable(field, cell)
+    when regexp_matches(lower(cell), 'dividend[^/&]*\br[se][. ]*\d') and nse_payments(lower(cell)) = []
+        then unreadable(field, cell)
+    else lower(cell)
+end;
 
 create temp macro nse_dividend(purpose, is_special) as
 case
