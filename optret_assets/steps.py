@@ -79,6 +79,7 @@ def pipeline(project: ProjectFolder) -> Pipeline:
         *from_stocks.SUMMARIES,
         sample.LEDGER,
         sample.OPTION_RETURNS,
+        sample.BORROW_FEES,
     ]
     catalogue = Catalogue([*BUILT_IN.families, *custom_families(project, {step.name: step for step in prepared})])
     features, stock_features = characteristics.features(catalogue)

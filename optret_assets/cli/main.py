@@ -56,11 +56,12 @@ def simulate(
     premium: Annotated[Premium, typer.Option(help="How far options are mispriced.")] = "strong",
     noise: Annotated[float, typer.Option(help="Scales the quote noise; 0 for none.")] = 1.0,
     prices: Annotated[Prices, typer.Option(help="Bids and asks, or only the last trade of each day.")] = "quotes",
+    rate: Annotated[float, typer.Option(help="The yearly interest rate, like 0.04.")] = 0.0,
 ) -> None:
     """Write a simulated market's source files and an optret.toml."""
     from optret_assets.cli import building
 
-    building.simulate(project.expanduser(), size, seed, premium, noise, prices)
+    building.simulate(project.expanduser(), size, seed, premium, noise, prices, rate)
 
 
 @app.command()
@@ -123,7 +124,7 @@ def sql(query: Annotated[str, typer.Argument(help="DuckDB SQL.")], project: Fold
 def forecast(
     project: Folder = HERE,
     model: Annotated[
-        str | None, typer.Option(help="Default: n_en, or else the last built-in model of `names`.")
+        str | None, typer.Option(help="Default: tradable, or else the model that leads the report.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, max=100_000, help="Contracts in each list.")] = 10,
     net: Annotated[bool, typer.Option("--net", help="List by net forecast, and only where it is positive.")] = False,

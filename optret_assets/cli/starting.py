@@ -1,5 +1,6 @@
 """`optret init`: settings for the user's files, and what those files hold."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from optret_assets.plan import Plan
 from optret_assets.project import SETTINGS_FILE, ProjectFolder
 from optret_assets.report.faults import NO_STOCK_PRICES
 from optret_assets.report.formats import listing, percent
+from optret_assets.settings.model_names import BUILT_IN, QUICK_SET
 from optret_assets.sources.facts import has_stock_prices
 from optret_assets.sources.listing import MAX_FILES
 from optret_assets.sources.reading.files import matching
@@ -141,3 +143,7 @@ def _next_step(plan: Plan) -> None:
         f"\nPositions are held for a {study.horizon}. The first model learns from at least {study.min_train_periods} "
         f"+ {study.validation_periods} periods, and forecasts begin in {first}. Build them with `optret run`."
     )
+    if len(plan.settings.models.names) >= len(BUILT_IN):
+        say(
+            f"That fits every model. Unless you replicate the paper, set names = {json.dumps(QUICK_SET)} under [models]."
+        )

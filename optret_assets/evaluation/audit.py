@@ -12,7 +12,9 @@ from optret_assets.evaluation.columns import RESULTS, SCORES
 from optret_assets.evaluation.declaring import SCORED, Analysis, table
 from optret_assets.lake.table import Column
 from optret_assets.market.columns import FORMATION_DATE, MODEL
+from optret_assets.plan.dates import at_formation
 from optret_assets.plan.task import Task
+from optret_assets.sample.borrowing import COSTLY_FEE
 from optret_assets.settings.model_names import lead
 
 AUDIT = Analysis("audit")
@@ -29,11 +31,12 @@ AUDIT_SCORES = table("audit_scores", "The audit over all test periods.", (MODEL,
 
 def _periods(task: Task) -> DuckDBPyRelation:
     capped = sorting.with_cell(sorting.capped(task, sorting.scored(task)), "variant := 'capped_weights'")
-    return sorting.stacked(task, sorting.results(task, task.sql("audit_entries")), sorting.results(task, capped))
+    entries = task.sql("audit_entries", costly_fee=COSTLY_FEE)
+    return sorting.stacked(task, sorting.results(task, entries), sorting.results(task, capped))
 
 
 STEPS = (
-    AUDIT.when_ended(AUDIT_PERIODS, _periods, *SCORED),
+    AUDIT.when_ended(AUDIT_PERIODS, _periods, *SCORED, at_formation("borrow_fees")),
     AUDIT.summary(
         AUDIT_SCORES,
         AUDIT_PERIODS,

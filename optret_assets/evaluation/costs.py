@@ -10,8 +10,9 @@ from optret_assets.lake.table import Column
 from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
 from optret_assets.plan.dates import at_formation, while_held
 from optret_assets.plan.task import Task
+from optret_assets.sample.executions import ASSUMED, WAYS, executions
 from optret_assets.sample.margins import define_margins
-from optret_assets.sample.returns import define_held_days
+from optret_assets.sample.steps import EXECUTED
 from optret_assets.settings.file import Settings
 from optret_assets.settings.model_names import lead
 from optret_assets.settings.sample import SampleRules
@@ -59,8 +60,8 @@ COST_RETURNS = table(
 COST_SCORES = table("cost_scores", "Their performance, over the periods with ten positions to sort.", CASE, PERFORMANCE)
 
 
-def _assumed(settings: Settings) -> dict[str, object]:
-    return {name: getattr(settings.costs, name) for name in ("option_spread", "stock_spread", "borrow_fee")}
+def _assumed(settings: Settings) -> dict[str, float]:
+    return {name: getattr(settings.costs, name) for name in ASSUMED}
 
 
 def expected_costs(task: Task) -> DuckDBPyRelation:
@@ -80,9 +81,8 @@ def _executions(task: Task) -> DuckDBPyRelation:
 
 def executions_under(task: Task, rules: SampleRules) -> DuckDBPyRelation:
     """The rows of `executions` for the positions of `periods`."""
-    define_held_days(task, rules)
     task.define("stock_spreads")
-    return task.sql("executions", **_assumed(task.settings))
+    return executions(task, rules, WAYS, _assumed(task.settings))
 
 
 def _returns(task: Task) -> DuckDBPyRelation:
@@ -91,12 +91,13 @@ def _returns(task: Task) -> DuckDBPyRelation:
     return sorting.portfolios(task, legs).filter("portfolio = 'H-L'").select("* exclude (portfolio)")
 
 
-EXPECTED = COSTS.when_formed(EXPECTED_COSTS, expected_costs, *map(Input, ("positions", "stocks", "stock_history")))
+EXPECTED = COSTS.when_formed(
+    EXPECTED_COSTS, expected_costs, *map(Input, ("positions", "stocks", "stock_history", "borrow_fees"))
+)
 REALIZED = COSTS.when_ended(
     EXECUTIONS,
     _executions,
-    Input("ledger"),
-    at_formation("filter_verdicts"),
+    *EXECUTED,
     *map(while_held, ("stocks", "stock_history")),
 )
 STEPS = (

@@ -57,7 +57,9 @@ def _periods(task: Task) -> DuckDBPyRelation:
     for variant in Variant.each(task.settings)[1:]:
         task.db.view(variant.own("forecasts")).create_view("experiment_forecasts")
         task.db.sql(variant.chosen("positions")).create_view("chosen_positions")
-        entries = sorting.with_cell(task.sql("experiment_entries"), f"experiment := '{variant.name}'")
+        entries = sorting.with_cell(
+            task.sql("experiment_entries", is_late=variant.is_late), f"experiment := '{variant.name}'"
+        )
         parts.append(sorting.results(task, entries))
     return sorting.stacked(task, *parts)
 

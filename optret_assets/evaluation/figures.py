@@ -10,6 +10,7 @@ VARIANTS = {
     "late_entry": "Entered a day late",
     "lagged_hedge": "Previous day's delta",
     "no_filled_day": "No filled day",
+    "easy_to_borrow": "No costly borrowing",
     "capped_weights": "Capped per stock",
 }
 MOST_LINES = 6

@@ -19,7 +19,7 @@ from optret_assets.months import month_of
 from optret_assets.plan.periods import Period
 from optret_assets.project import ProjectFolder
 from optret_assets.report.notices import about_data
-from optret_assets.settings.model_names import lead, with_ensembles
+from optret_assets.settings.model_names import trading_lead, with_ensembles
 
 RECORD = ("audit_scores", "influence_scores")  # of a model's earlier forecasts
 
@@ -38,7 +38,7 @@ class Trades:
 def trades(
     project: ProjectFolder, as_of: str | date | None, model: str | None, limits: Limits, notify: Notify
 ) -> Iterator[Trades]:
-    """By default those of the lead model on the newest formation date."""
+    """By default those of `tradable`, or else of the lead model, on the newest formation date."""
     with main_tables(project, ["forecasts", *RECORD]) as catalog:
         catalog.require("forecasts", "positions")
         is_stale = warn_if_stale(catalog, ["forecasts"], notify)
@@ -67,7 +67,7 @@ def _chosen(catalog: Catalog, as_of: str | date | None, model: str | None) -> tu
         raise OptretError(f"Forecasts are made on formation dates, and {as_of} is none.", before)
     names = catalog.plan.settings.models.names
     if not model:
-        model = "n_en" if "n_en" in built else lead([name for name in names if name in built] or names)
+        model = trading_lead([name for name in names if name in built] or names)
     if model not in built:
         raise OptretError(
             f"There are no forecasts by a model named {model}.",

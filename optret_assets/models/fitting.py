@@ -11,6 +11,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
+from optret_assets.models import unranked
 from optret_assets.models.curves import validation_curves
 from optret_assets.models.devices import fit_where_room
 from optret_assets.models.estimator import AVERAGED, Search
@@ -31,20 +32,25 @@ VALIDATION_ROWS: dict[Effort, int] = {"quick": 100_000, "standard": 400_000}
 
 
 def fit_model(name: str, allowed: Sequence[str], variant: Variant, task: Task) -> DuckDBPyRelation:
-    """Search on the year's training and validation periods. The best trials are kept as fitted, with no refit."""
+    """Search on the year's training and validation periods. The best trials are kept as fitted."""
     year, seed = int(task.partition), variant.models.seed
     split = variant.split(task.ask(yearly_split, year), year)
     train_dates, validation_dates = ([p.formation_date for p in part] for part in (split.train, split.validation))
     features = [one for one in varying(task.db, variant.rows("cross_products"), train_dates) if one in allowed]
-    train = _sample(task, variant, "training", train_dates, features)
-    validation = _sample(task, variant, "validation", validation_dates, features)
+    star = Star(task.db, variant.rows("panel"), "stock_panel")
+    if entry(name).is_gls:
+        star = unranked.with_unranked(task, star, "unranked_panel")
+        features = unranked.extended(star, features)
+    train = _sample(task, variant, name, star, "training", train_dates, features)
+    validation = _sample(task, variant, name, star, "validation", validation_dates, features)
     if not features:
         raise OptretError(
             f"None of the characteristics that {variant.own(f'model_{name}')} may use varies in training for {year}.",
             "Choose others; the table `coverage` says which your data has.",
         )
     if entry(name).reads_rows and variant.effort in VALIDATION_ROWS:
-        validation = validation.draw(VALIDATION_ROWS[variant.effort], seed)
+        draw = validation.draw_stocks if entry(name).is_gls else validation.draw
+        validation = draw(VALIDATION_ROWS[variant.effort], seed)
 
     model, allowed_device = estimator(task.project, name), variant.models.device if entry(name).may_use_gpu else "cpu"
     search = Search(variant.effort, seed, task.threads, checkpoints=task.checkpoints())
@@ -88,7 +94,9 @@ def fit_model(name: str, allowed: Sequence[str], variant: Variant, task: Task) -
     return task.db.from_arrow(pa.Table.from_pylist(rows))
 
 
-def _sample(task: Task, variant: Variant, part: str, dates: list[date], features: list[str]) -> Sample:
+def _sample(
+    task: Task, variant: Variant, name: str, star: Star, part: str, dates: list[date], features: list[str]
+) -> Sample:
     products = window_products(task.db, variant.rows("cross_products"), dates)
     if not products or products.rows < MIN_ROWS:
         whose = f" of experiments.{variant.name}" if variant.name else ""
@@ -106,5 +114,6 @@ def _sample(task: Task, variant: Variant, part: str, dates: list[date], features
             '`optret sql "select dropped_by, count(*) from filter_verdicts group by all"`.',
         )
     task.notes[part] = f"{products.rows:,} positions, formed {dates[0]} to {dates[-1]}"
-    star = Star(task.db, variant.rows("panel"), "stock_panel")
+    if entry(name).is_gls:  # the cross-products lack its unranked features, and may be of another target
+        return Sample(partial(star.sample, dates, features, variant.targets(name)))
     return Sample(partial(star.sample, dates, features), products.select(features))

@@ -9,8 +9,8 @@ from duckdb import DuckDBPyRelation
 
 from optret_assets.models.panel import Vector
 from optret_assets.models.registry import estimator
-from optret_assets.models.star import Star
 from optret_assets.models.tables import FORECASTS
+from optret_assets.models.unranked import positions_star
 from optret_assets.models.variant import Variant
 from optret_assets.plan.dates import forecast_periods
 from optret_assets.plan.periods import Period
@@ -49,11 +49,11 @@ def ensemble_means(values: Mapping[str, Vector]) -> dict[str, Vector]:
 
 def _period(variant: Variant, task: Task, day: date, year: int) -> list[pa.Table]:
     forecasts: dict[str, Vector] = {}
-    panel = None
+    star, panel = positions_star(task, "forecast_features", variant.names), None
     for name in variant.names:
         features, fits = kept_fits(task, variant.own(f"model_{name}"), year)
         if panel is None or panel.names != features:
-            panel, contract_ids = Star(task.db, "forecast_features", "stock_features").positions(day, features)
+            panel, contract_ids = star.positions(day, features)
         model = estimator(task.project, name)
         forecasts[name] = np.mean([model.predict(fitted, panel, task.threads) for fitted in fits], axis=0)
     forecasts |= ensemble_means(forecasts)

@@ -1,5 +1,7 @@
 """The steps that gather features and returns by year: the panel and its cross-products."""
 
+from functools import partial
+
 from duckdb import DuckDBPyRelation
 
 from optret_assets.errors import OptretError
@@ -10,6 +12,7 @@ from optret_assets.lake.table import Table
 from optret_assets.models import tables
 from optret_assets.models.product_table import cross_products
 from optret_assets.models.star import Star
+from optret_assets.models.unranked import UNRANKED_PANEL
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
@@ -38,9 +41,24 @@ def _stock_panel(task: Task) -> DuckDBPyRelation:
     return task.sql("models/stock_panel")
 
 
-def _panel(variant: Variant, task: Task) -> DuckDBPyRelation:
+def _returns_of(variant: Variant) -> str:
+    return "late_returns" if variant.is_late else "option_returns"
+
+
+def _targets(returns: str, variant: Variant, task: Task) -> DuckDBPyRelation:
     task.provide_periods(task.ask(learned_periods, task.partition))
-    task.db.sql(variant.chosen("features")).create_view("chosen_positions")
+    task.db.sql(variant.chosen("option_returns")).create_view("chosen_positions")
+    task.db.view(returns).create_view("learned_returns")
+    return task.sql("models/targets")
+
+
+def _target_inputs(returns: str, variant: Variant) -> list[Input]:
+    ended = [Input(table, only=_months_ended) for table in dict.fromkeys(("option_returns", returns))]
+    return [_when_formed(variant.own("positions")), *ended] if variant.has_own_rows else ended
+
+
+def _panel(variant: Variant, task: Task) -> DuckDBPyRelation:
+    _targets(_returns_of(variant), variant, task).create_view("targets")
     return task.sql("models/panel")
 
 
@@ -73,12 +91,25 @@ def stock_panel_step(stock_features: Table) -> Step:
     return Step(table, "models", Axis.YEARS, _stock_panel, (_when_formed("stock_features"),))
 
 
+def _unranked_panel(task: Task) -> DuckDBPyRelation:
+    task.provide_periods(task.ask(learned_periods, task.partition))
+    return task.sql("models/unranked").join(task.db.table("periods"), "formation_date", "semi")
+
+
+UNRANKED = Step(UNRANKED_PANEL, "models", Axis.YEARS, _unranked_panel, (_when_formed("contract_characteristics"),))
+
+
 def panel_step(variant: Variant, features: Table) -> Step:
     """The contract rows of the main variant, or of an experiment that has rows of its own."""
-    formed = ["features", *([variant.own("positions")] if variant.has_own_rows else [])]
-    inputs = (*map(_when_formed, formed), Input("option_returns", only=_months_ended))
+    inputs = (_when_formed("features"), *_target_inputs(_returns_of(variant), variant))
     table = variant.copy(tables.panel_table(features))
     return Step(table, variant.group, Axis.YEARS, variant.bind(_panel), inputs)
+
+
+def late_targets_step(variant: Variant) -> Step:
+    """What `tradable` learns of that panel's rows. A table of its own, so that adding that model refits no other."""
+    build, inputs = variant.bind(partial(_targets, "late_returns")), _target_inputs("late_returns", variant)
+    return Step(variant.copy(tables.LATE_TARGETS), variant.group, Axis.YEARS, build, tuple(inputs))
 
 
 def cross_products_step(variant: Variant) -> Step:

@@ -30,11 +30,16 @@ class Entry:
     def reads_rows(self) -> bool:
         return self.module != LINEAR
 
+    @property
+    def is_gls(self) -> bool:
+        """Whether it needs whole stocks, and also sees the unranked characteristics."""
+        return self.module in (GLS_TREES, GLS_NETWORK)
+
     def bytes_per_row(self, effort: Effort, features: int) -> int:
         return STAR_BYTES + self.binned_copies.get(effort, 0) * features
 
 
-LINEAR = "linear.estimators"
+LINEAR, GLS_TREES, GLS_NETWORK = "linear.estimators", "gls.trees", "gls.network"
 ALWAYS_ONE = dict.fromkeys(get_args(Effort), 1)
 ENTRIES = {
     "ridge": Entry("Ridge regression", LINEAR, "alpha"),
@@ -47,6 +52,10 @@ ENTRIES = {
     "dart": Entry("Boosted trees with dropout (LightGBM)", "trees.light", "trees", ALWAYS_ONE),
     "ffn": Entry("A feed-forward network (PyTorch)", "network.ffn", "epochs", may_use_gpu=True),
     "xgb": Entry("Gradient-boosted trees (XGBoost)", "trees.xgb", "trees", {"paper": 2}, may_use_gpu=True),
+    "g_gbr": Entry("Boosted trees by generalized least squares (LightGBM)", GLS_TREES, "trees"),
+    "g_ffn": Entry("A network by generalized least squares (PyTorch)", GLS_NETWORK, "epochs"),
+    "t_gbr": Entry("The same as g_gbr, of the late return after borrow fees,", GLS_TREES, "trees"),
+    "t_ffn": Entry("The same as g_ffn, of the late return after borrow fees,", GLS_NETWORK, "epochs"),
 }
 OWN = Entry("The project's own estimator", "", "steps", may_use_gpu=True)
 

@@ -50,6 +50,24 @@ class Sample:
         rows = draw_rows(len(self), count, seed)
         return Sample.of(self.panel.take(rows), self.target[rows])
 
+    def draw_stocks(self, count: int, seed: int) -> "Sample":
+        """About that many contracts, as all those of some stocks and periods; or this sample if it has no more."""
+        if count >= len(self):
+            return self
+        stock_row = self.panel.stock_row
+        order = np.random.default_rng(seed).permutation(len(self.panel.stocks))
+        enough = np.searchsorted(np.cumsum(np.bincount(stock_row, minlength=len(order))[order]), count) + 1
+        rows = np.flatnonzero(np.isin(stock_row, order[:enough]))
+        return Sample.of(self.panel.take(rows), self.target[rows])
+
+    def __add__(self, other: "Sample") -> "Sample":
+        one, two = self.panel, other.panel
+        stock_row = np.concatenate([one.stock_row, two.stock_row + len(one.stocks)])
+        panel = Panel(
+            one.names, np.vstack([one.contracts, two.contracts]), np.vstack([one.stocks, two.stocks]), stock_row
+        )
+        return Sample.of(panel, np.concatenate([self.target, other.target]))
+
     def mse(self, forecasts: Vector) -> float:
         """The mean squared error of a forecast for each row."""
         return float(np.mean((self.target - forecasts) ** 2))

@@ -14,6 +14,7 @@ from optret_assets.lake.table import quote
 from optret_assets.models.panel import Matrix, Panel, Vector
 
 NOT_FEATURES = ("formation_date", "underlying", "contract_id", "target")
+ORDER = "formation_date, underlying, contract_id"
 DATES_AT_A_TIME = 12  # so that no sort holds more than a small part of the panel
 
 
@@ -29,9 +30,13 @@ class Star:
     def features(self) -> list[str]:
         return self._features(self.contracts) + self._features(self.stocks)
 
-    def sample(self, dates: Sequence[date], names: Sequence[str]) -> tuple[Panel, Vector]:
-        """The rows of those formation dates, and their targets."""
-        return self._load(dates, names, "target")
+    def sample(self, dates: Sequence[date], names: Sequence[str], targets: str | None = None) -> tuple[Panel, Vector]:
+        """The rows of those formation dates, and their targets. Those may be in another table with the same rows."""
+        panel, target = self._load(dates, names, "target")
+        if targets:
+            query = f"select target from {targets} where formation_date in $dates order by {ORDER}"
+            target = _copied(self.db.sql(query, params={"dates": dates}).to_arrow_table()["target"])
+        return panel, target
 
     def positions(self, day: date, names: Sequence[str]) -> tuple[Panel, NDArray[Any]]:
         """The rows of one formation date, and their contract ids."""
@@ -51,7 +56,7 @@ class Star:
         sizes, labels, row, stock_row = [], [], 0, 0
         for start in range(0, len(dates), DATES_AT_A_TIME):
             some = {"dates": dates[start : start + DATES_AT_A_TIME]}
-            query = f"select {_listed([label, *own])} {held} order by formation_date, underlying, contract_id"
+            query = f"select {_listed([label, *own])} {held} order by {ORDER}"
             found = self.db.sql(query, params=some).to_arrow_table()
             row = _fill(contracts, row, found.select(own))
             labels.append(_copied(found[label]))

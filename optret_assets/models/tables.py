@@ -1,7 +1,7 @@
 """The models' tables."""
 
 from optret_assets.lake.table import Column, Table
-from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL
+from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, MODEL, UNDERLYING
 from optret_assets.models.registry import entry
 
 FORECASTS = Table(
@@ -36,6 +36,15 @@ CHOSEN_POSITIONS = Table(
     ),
 )
 
+TARGET = Column("target", "double", "The return, cut at its period's 0.1% and 99.9% quantiles.")
+
+LATE_TARGETS = Table(
+    "late_targets",
+    "What `tradable` learns of each row of the panel, from `late_returns`.",
+    ("formation_date", "contract_id"),
+    (FORMATION_DATE, UNDERLYING, CONTRACT_ID, TARGET),
+)
+
 TRIALS = (
     Column("year", "integer", "The year whose returns it forecasts."),
     Column("rank", "integer", "1 has the lowest validation error among the trials that reached the last rung."),
@@ -68,7 +77,7 @@ def panel_table(features: Table) -> Table:
         "panel",
         "The contract rows that models learn from, in the year in which their holding periods ended.",
         features.key,
-        (*features.columns, Column("target", "double", "The return, cut at its period's 0.1% and 99.9% quantiles.")),
+        (*features.columns, TARGET),
     )
 
 

@@ -13,6 +13,7 @@ from optret_assets.plan import Split
 from optret_assets.plan.periods import Period
 from optret_assets.plan.task import Task
 from optret_assets.settings.file import Settings
+from optret_assets.settings.model_names import LATE
 from optret_assets.settings.models import Effort, Experiment, Models
 
 LEVELS = {
@@ -79,10 +80,19 @@ class Variant:
     @property
     def has_own_rows(self) -> bool:
         """Whether its contracts or its target differ from the main panel's."""
-        return any(self.selection.values())
+        return any(self.selection.values()) or self.is_late
+
+    @property
+    def is_late(self) -> bool:
+        """Whether all its models learn what `tradable` does."""
+        return self.experiment.target == "tradable"
+
+    def targets(self, name: str) -> str | None:
+        """The table of what that model learns, unless the panel has it."""
+        return self.rows("late_targets") if name in LATE and not self.is_late else None
 
     def rows(self, table: str) -> str:
-        """The name of its `positions`, `panel` or `cross_products`, which are the main ones where they can be."""
+        """The name of its `panel`, `late_targets` or `cross_products`, which are the main ones where they can be."""
         return self.own(table) if self.has_own_rows else table
 
     def chosen(self, everything: str) -> str:

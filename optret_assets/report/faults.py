@@ -13,7 +13,7 @@ from optret_assets.sources.facts import has_stock_prices
 
 TABLES = ("stocks", "undeclared_splits", "option_returns")
 # The sources that name stocks as the quotes do. The accounts do so only without a table of links.
-ABOUT_STOCKS = ("dividends", "events", "surface", "news")
+ABOUT_STOCKS = ("dividends", "events", "surface", "news", "borrow_fees")
 ACCOUNTS = ("annual", "quarterly")
 NO_STOCK_PRICES = (
     "No file has stock prices, so the quotes have no computed Greeks and give no positions. Add daily closes under "

@@ -6,9 +6,9 @@ from optret_assets.lake.partitions import Axis
 from optret_assets.lake.step import Input, Step
 from optret_assets.months import months_between, shift
 from optret_assets.plan import Plan, dates
-from optret_assets.sample import filters, returns, splits, tables
+from optret_assets.sample import borrowing, executions, filters, returns, splits, tables
 from optret_assets.sources.fields import NOTICE_MONTHS
-from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS
+from optret_assets.sources.steps import EVENTS, KNOWN_DIVIDENDS, SCANNED
 
 GROUP = "sample"
 
@@ -67,6 +67,18 @@ LEDGER = Step(
     ),
     dating=dates.BY_END,
 )
+
+BORROW_FEES = Step(
+    tables.BORROW_FEES,
+    GROUP,
+    Axis.MONTHS,
+    borrowing.borrow_fees,
+    inputs=(SCANNED, EVENTS, Input("stocks"), Input("option_activity", (-1, 0))),
+)
+
+EXECUTED = (Input("ledger"), dates.at_formation("filter_verdicts"), dates.while_held("borrow_fees"))
+
+LATE_RETURNS = Step(tables.LATE_RETURNS, GROUP, Axis.MONTHS, executions.late_returns, EXECUTED, dating=dates.BY_END)
 
 OPTION_RETURNS = Step(
     tables.OPTION_RETURNS,

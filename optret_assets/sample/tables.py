@@ -85,6 +85,30 @@ LEDGER = Table(
     ),
 )
 
+BORROW_FEES = Table(
+    "borrow_fees",
+    "What it costs to borrow each stock on each day. A stock with no row has no known fee.",
+    ("underlying", "date"),
+    (
+        DATE,
+        UNDERLYING,
+        Column("fee", "double", "A yearly decimal of the stock's value."),
+        Column("is_implied", "boolean", "It is not the source's, but the one that the last four weeks' options imply."),
+    ),
+)
+
+LATE_RETURNS = Table(
+    "late_returns",
+    "What `tradable` learns: each position's return when it is entered a day late, after borrow fees.",
+    POSITION_KEY,
+    (
+        FORMATION_DATE,
+        CONTRACT_ID,
+        Column("is_entered", "boolean", "False if it had no usable quote before its exit. It then earns nothing."),
+        Column("ret", "double", "Over the formation day's capital, less a buyer's fee and plus a seller's."),
+    ),
+)
+
 OPTION_RETURNS = Table(
     "option_returns",
     "Each position's daily delta-hedged excess return, in the month in which its holding period ends.",

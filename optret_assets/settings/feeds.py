@@ -11,7 +11,7 @@ from optret_assets.settings.section import LISTED, Section
 from optret_assets.settings.sources import Sources
 
 SUPPLIED = {
-    "wrds": [name for name in Sources.model_fields if name not in ("events", "vix", "news", "states")],
+    "wrds": [name for name in Sources.model_fields if name not in ("events", "vix", "borrow_fees", "news", "states")],
     "thetadata": ["quotes", "stocks"],
 }
 INDISPENSABLE = {"quotes", "rates"}

@@ -51,4 +51,4 @@ class Experiment(Section):
     without: Annotated[list[str], LISTED] = []
     contracts: Literal["all", "short_term_atm"] = "all"
     largest_stocks: int | None = Field(default=None, ge=1, le=100_000)
-    target: Literal["return", "margin"] = "return"
+    target: Literal["return", "margin", "tradable"] = "return"

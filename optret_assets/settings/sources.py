@@ -23,7 +23,9 @@ def _rate(value: float) -> float:
 
 # The keys that only some sources can use, and those sources.
 TABLES_WITH_KEY = {
-    "underlying": [f"sources.{name}" for name in ("quotes", "stocks", "dividends", "events", "surface", "news")],
+    "underlying": [
+        f"sources.{name}" for name in ("quotes", "stocks", "dividends", "events", "surface", "news", "borrow_fees")
+    ],
     "tickers": [f"sources.{name}" for name in ("stocks", "dividends", "events")],
 }
 
@@ -119,6 +121,7 @@ class Sources(Section):
     vix: FileSource | None = None
     ownership: FileSource | None = None
     analysts: FileSource | None = None
+    borrow_fees: FileSource | None = None
     news: FileSource | None = None
     states: FileSource | None = None
 

@@ -195,7 +195,11 @@ FACTORS = Source(
 
 BORROW_FEES = Source(
     "borrow_fees",
-    (Field("date", "date", "value"), Field("underlying", "id", "value"), Field("fee", "number", "column", FRACTION)),
+    (
+        Field("date", "date", "value"),
+        Field("underlying", "id", "value", aliases=("ticker", "symbol")),
+        Field("fee", "number", "column", FRACTION, aliases=("borrow_fee", "borrow_rate")),
+    ),
 )
 
 CRSP = Source(

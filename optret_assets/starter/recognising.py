@@ -23,7 +23,7 @@ from optret_assets.starter.guessing import ALIASES, TICKER, Guess, guess
 # In the order in which they are tried. Only the first two have strikes. Nearly any file would pass for news or states.
 ORDER = (
     *("quotes", "surface", "crsp_links", "compustat_links", "annual", "quarterly", "ownership", "analysts"),
-    *("crsp", "vix", "stocks", "dividends", "events", "rates", "factors"),
+    *("crsp", "vix", "borrow_fees", "stocks", "dividends", "events", "rates", "factors"),
 )
 LEAST_QUOTE_COLUMNS = 7
 SAMPLED_FILES = 5
@@ -138,6 +138,8 @@ class Sorter:
             self._lacks_spot |= "spot" not in reading.fields
         if source == "stocks":
             return not _has_options(file, reading.header) and not _has_unread_tickers(file, reading)
+        if source == "borrow_fees":
+            return "borrow" in f"{PurePath(file.name).name} {reading.header.shown}".lower()
         if source == "vix":
             has_tickers = {"ticker", "symbol", "underlying", "secid", "permno"} & set(reading.header.keys)
             return not has_tickers and bool(VIX.search(f"{PurePath(file.name).name} {reading.header.shown}"))

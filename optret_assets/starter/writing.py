@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from optret_assets.market.built_in import DEFAULT_MARKET, MARKETS
+from optret_assets.settings.model_names import QUICK_SET
 from optret_assets.settings.sample import Study
 from optret_assets.starter.patterns import patterns
 from optret_assets.starter.recognising import Kind
@@ -19,6 +20,7 @@ ABOUT = {
     "rates": "The risk-free rate.",
     "factors": "Daily factor returns.",
     "vix": "The VIX.",
+    "borrow_fees": "The yearly fee for borrowing each stock.",
 }
 # What a project without each lacks, and an example.
 WANTED = {
@@ -53,7 +55,11 @@ def settings_text(
     for source, (about, example) in WANTED.items():
         if source not in sources:
             parts.append(f'# {about}\n# [sources.{source}]\n# files = ["{example}"]')
-    parts.append('# How long to search for settings: "quick", "standard" or "paper".\n[models]\neffort = "quick"')
+    parts.append(
+        '# How long to search for settings: "quick", "standard" or "paper".\n[models]\neffort = "quick"\n'
+        "# Every model is fitted. If you do not need the paper's for a replication, these few are far quicker:\n"
+        f"# names = {json.dumps(QUICK_SET)}"
+    )
     return "\n\n".join(parts) + "\n"
 
 

@@ -141,7 +141,7 @@ def test_a_build_without_positions_names_the_filter(tmp_path):
     task = Task(plan, "2021", duckdb.connect(), 1)
     task.provide("cross_products", product_table.SCHEMA.empty_table())
     with pytest.raises(OptretError, match=r"Too few positions.*The `volume` filter dropped 10"):
-        fitting._sample(task, Variant.each(plan.settings)[0], "training", retail.DAYS[-1:], [])
+        fitting._sample(task, Variant.each(plan.settings)[0], "ridge", None, "training", retail.DAYS[-1:], [])
 
     build(retail.write(tmp_path, QUOTES[-30:]), "positions")
     assert no_positions(plan_of(tmp_path)) is None

@@ -68,8 +68,8 @@ def test_new_code_makes_stale_only_the_steps_that_use_it(desk, package):
     edit(package / "sql/evaluation/expected_costs.sql", "3 * coalesce", "4 * coalesce")
     edit(
         package / "optret_assets/evaluation/costs.py",
-        "    define_held_days(task, rules)\n",
-        "    define_held_days(task, rules or 0)\n",
+        "executions(task, rules, WAYS",
+        "executions(task, rules or 0, WAYS",
     )
     edit(package / "optret_assets/evaluation/ipca.py", "NEGLIGIBLE = 1e-10", "NEGLIGIBLE = 1e-9")
     edit(package / "optret_assets/models/trees/light.py", "import lightgbm", "import lightgbm\nprint()")
@@ -144,6 +144,18 @@ def test_a_setting_is_named_by_the_steps_that_read_it_and_by_no_other(desk, name
 # far as the table that is named, and the whole lake at the end.
 CHANGES = {
     "stocks": {"sources.quotes.check_stock_prices": False},
+    "quotes": {
+        "market.calendar": "XTSE",
+        "market.extra_sessions": True,
+        "market.time_zone": "America/Toronto",
+        "market.currency": "CAD",
+        "market.monthly_expiry": "last listed",
+        "market.exercise": "european",
+        "market.strike_tick": 0.05,
+        "market.indices": ["ZZZ"],
+        "market.american_indices": ["YYY"],
+        "sample.index_options": True,
+    },
     "rates": {"sources.rates.constant": 0.03},
     "filter_verdicts": {
         "study.complete_through": tomlkit.date("2021-04-21"),
@@ -178,6 +190,13 @@ CHANGES = {
         "experiments.x.target": "margin",
     },
     "cost_scores": {
+        "market.margin": "scenario",
+        "market.price_scan": 0.3,
+        "market.volatility_scan": 0.2,
+        "market.exposure_margin": 0.05,
+        "market.hedge_margin": 0.3,
+        "costs.implied_fees": False,
+        "costs.option_spread": 0.2,
         "costs.stock_spread": 0.002,
         "costs.borrow_fee": 0.02,
         "costs.deduct_proceeds": False,
@@ -187,6 +206,7 @@ CHANGES = {
 }
 # This market cannot be built with these; the tests of the look-ahead, of own estimators and of experiments change them.
 OTHERS = {"study.horizon", "models.estimators", "experiments.x.contracts", "experiments.x.largest_stocks"}
+OTHERS |= {"market.name", "market.contract_size"}  # test_markets.py has these
 COMPARES_EACH = bool(os.environ.get("OPTRET_COMPARE_EACH_SETTING"))
 
 

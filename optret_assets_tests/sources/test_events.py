@@ -274,7 +274,7 @@ def test_a_run_names_an_undeclared_split_and_a_ratio_of_one_overrules_it(tmp_pat
         (f"{EVE},ACME,2,", f"does not move as a declared split.*ACME on {EVE}"),
         (f"{EVENT},ACME,2,\n{EVENT},ACME,3,", "different rows for date 2021-03-10, underlying ACME, event split"),
         (f"{EVENT},ACME,,NEW\n{EVENT},OTHER,,NEW", "gives the name NEW to both ACME and OTHER"),
-        (f"{EVENT},ACME,,", "no row with a split, a new_name or a delisting_value"),
+        (f"{EVENT},ACME,,", "no row with a split, a strike_cut, a new_name or a delisting_value"),
         (f"{EVENT},ACME,02:01:00,", "not a split's ratio"),
     ],
 )

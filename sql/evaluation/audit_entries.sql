@@ -15,3 +15,10 @@ select
     struct_insert(cell, variant := 'no_filled_day') as cell,
 from scored
 where filled_days = 0
+union all by name
+select
+    scored.* exclude (cell),
+    struct_insert(cell, variant := 'easy_to_borrow') as cell,
+from scored
+anti join borrow_fees
+    on scored.underlying = borrow_fees.underlying and formation_date = borrow_fees.date and fee > $costly_fee

@@ -38,3 +38,5 @@ end;
 create macro bucket_name(number) as
 if(number <= 5, 'short_term_', 'long_term_')
 || ['atm', 'itm_call', 'itm_put', 'otm_call', 'otm_put'][(number - 1) % 5 + 1];
+
+create macro floored_log(x) as case when x > 1e-5 then ln(x) when x is not null then ln(1e-5) end;

@@ -16,6 +16,15 @@ arg_max(option_value, day) - arg_min(held_value, day) - coalesce(
     0
 );
 
+-- Option prices hold the fee for borrowing the stock. That shows as a gain to whoever must be short of it, and this
+-- takes it out: `long_fee` is paid if the option is bought, and `short_fee` if it is sold.
+create macro after_fees(ret, long_fee, short_fee) as ret - long_fee + short_fee;
+
+-- The fee that is still to come off a forecast. That of `tradable` is after fees. The side that borrows the stock has
+-- then paid already, and the other side earns less than the forecast says, since it is not paid for lending.
+create macro fee_to_pay(model, forecast, long_fee, short_fee) as
+if((forecast > 0) != (model in ('tradable', 't_gbr', 't_ffn')), long_fee, short_fee);
+
 -- The one cost function. `option_cost` and `hedge_cost` are what the full quoted spreads would take, `share` is the
 -- part of them that is paid, and `fee` is for borrowing the stock.
 create macro trading_cost(share, option_cost, hedge_cost, fee) as share * (option_cost + hedge_cost) + fee;

@@ -43,7 +43,7 @@ def _option_activity(task: Task) -> DuckDBPyRelation:
     task = task.within(SQL)
     _define_changes(task, "* exclude (open_interest, weight, contract_size)")
     # One at a time, so that their hash tables are not all in memory at once.
-    task.store("daily_totals", "daily_price_impact", "daily_skew", "daily_parity")
+    task.store("daily_totals", "daily_price_impact", "daily_skew", "daily_parity", "daily_borrow_fee")
     return task.sql("option_activity")
 
 

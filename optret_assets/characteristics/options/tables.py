@@ -26,6 +26,7 @@ OPTION_ACTIVITY = Table(
         Column("relative_impact", "double", "The day's value of pilliq."),
         Column("skew", "double", "The day's value of skewiv."),
         Column("parity_gap", "double", "The day's value of pcpv."),
+        Column("implied_fee", "double", "The yearly fee for borrowing the stock that the day's calls and puts imply."),
     ),
 )
 

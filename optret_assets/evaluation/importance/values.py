@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,9 @@ from duckdb import DuckDBPyRelation
 from optret_assets.evaluation.importance.explainers import Question, Values, explain
 from optret_assets.evaluation.importance.tables import SHAP_VALUES
 from optret_assets.models.forecasting import ensemble_means, kept_fits, periods_with_rows
-from optret_assets.models.star import Star
+from optret_assets.models.gls.member import Member
+from optret_assets.models.registry import entry, estimator
+from optret_assets.models.unranked import characteristic_of, positions_star
 from optret_assets.plan.periods import Period
 from optret_assets.plan.task import Task
 from optret_assets.settings.model_names import members, with_ensembles
@@ -34,18 +37,34 @@ def explain_period(
     """Those positions, or else a seeded sample of them. An ensemble's values are the mean of its members'."""
     settings = task.settings
     kept = {name: kept_fits(task, f"model_{name}", period.due_date.year) for name in members(models)}
-    (names, _), *_ = kept.values()
-    panel, every_id = Star(task.db, "features", "stock_features").positions(period.formation_date, names)
+    star, (features, _) = positions_star(task, "features", kept), next(iter(kept.values()))
+    ranked = [name for name in features if name == characteristic_of(name)]
+    panel, every_id = star.positions(period.formation_date, ranked)
     shuffled = np.random.default_rng([settings.models.seed, period.formation_date.toordinal()]).permutation(len(panel))
     if contract_ids is None:
         chosen = np.sort(shuffled[: settings.evidence.shap_rows])
     else:
         chosen = np.flatnonzero(np.isin(every_id, contract_ids))
-    background = panel.dense(shuffled[-BACKGROUND_ROWS[settings.models.effort] :])
-    question = Question(panel, panel.dense(chosen), background, task.threads)
-    values = {name: explain(task.project, name, fits, question) for name, (_, fits) in kept.items()}
+    background = shuffled[-BACKGROUND_ROWS[settings.models.effort] :]
+    question, values = Question(panel, panel.dense(chosen), panel.dense(background), task.threads), {}
+    for name, (features, fits) in kept.items():
+        if entry(name).is_gls:
+            member = cast("Member", estimator(task.project, name))
+            extended, _ = star.positions(period.formation_date, features)
+            found = member.explain(fits[0], extended, chosen, background, task.threads)
+            values[name] = _by_characteristic(found, extended.names, panel.names)
+        else:
+            values[name] = explain(task.project, name, fits, question)
     values |= ensemble_means(values)
     return Explained(every_id[chosen].tolist(), panel.names, values)
+
+
+def _by_characteristic(values: Values, features: list[str], characteristics: list[str]) -> Values:
+    """An unranked feature's value is added to that of its rank."""
+    columns = [*(characteristics.index(characteristic_of(name)) for name in features), len(characteristics)]
+    added = np.zeros((len(values), len(characteristics) + 1))
+    np.add.at(added.T, columns, values.T)
+    return added
 
 
 def shap_values(task: Task) -> DuckDBPyRelation:

@@ -45,7 +45,9 @@ class LightTrees:
         return panel.forecast_with(lambda rows: booster.predict(rows, num_threads=threads))
 
 
-class _PanelRows(lightgbm.Sequence):
+class PanelRows(lightgbm.Sequence):
+    """A panel as LightGBM bins it, a batch at a time."""
+
     batch_size = BATCH_ROWS
 
     def __init__(self, panel: Panel) -> None:
@@ -73,9 +75,9 @@ class _Grower:
     @cached_property
     def _binned(self) -> tuple[lightgbm.Dataset, lightgbm.Dataset]:
         panel = self._train.panel
-        train = lightgbm.Dataset(_PanelRows(panel), self._train.target, feature_name=panel.names, params=self._binning)
+        train = lightgbm.Dataset(PanelRows(panel), self._train.target, feature_name=panel.names, params=self._binning)
         validation = train.create_valid(
-            _PanelRows(self._validation.panel), self._validation.target, params=self._binning
+            PanelRows(self._validation.panel), self._validation.target, params=self._binning
         )
         with threadpool_limits(self._search.threads, "openmp"):  # binning from batches ignores `num_threads`
             return train.construct(), validation.construct()

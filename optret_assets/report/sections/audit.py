@@ -7,6 +7,7 @@ from optret_assets.report.evidence import Evidence, named
 from optret_assets.report.exhibits import Absent, Exhibit, Section
 from optret_assets.report.formats import share
 from optret_assets.report.sections import concentration
+from optret_assets.sample.borrowing import COSTLY_FEE
 
 COLUMNS = ["contracts", "r2_os", "r2_os_xs", "high_low", "t", "p", "sharpe", "net", "net_t", "net_p"]
 
@@ -40,7 +41,8 @@ def section(evidence: Evidence) -> Section:
             ],
             "A late entry is at the next trading day's mid, or the first usable one after it. The previous day's delta "
             "removes a bias from noise in the stock price. A filled day is one that Black-Scholes had to value; which "
-            "positions have none is known only afterwards, and they are sorted anew. Capped weights give no stock "
+            "positions have none is known only afterwards, and they are sorted anew. So are the stocks that cost at "
+            f"most {share(COSTLY_FEE)} a year to borrow on the formation date. Capped weights give no stock "
             f"more than {share(STOCK_CAP)} of a leg. Net is after each check's own realized costs.",
         ),
         *concentration.influence_sheets(evidence),

@@ -13,10 +13,22 @@ KINDS = {"options": "Options", "hedged": "Options and hedges", "margined": "Both
 COLUMNS = ["costs", "share", "periods", "mean", "late", "net", "published_net", "net_t", "net_p", "net_sharpe"]
 
 
+def _fees(evidence: Evidence) -> str:
+    costs = evidence.settings.costs
+    origins = [
+        *(["the fee in [sources.borrow_fees]"] if evidence.settings.sources.borrow_fees else []),
+        *(["the fee that its options imply"] if costs.implied_fees else []),
+    ]
+    least = f"at least {percent(costs.borrow_fee)} a year" if costs.borrow_fee else ""
+    if not origins:
+        return f"Borrowing a stock costs {percent(costs.borrow_fee)} a year." if least else "Borrowing is free."
+    return f"A stock that is sold short pays {', or else '.join(origins)}{least and f', and {least}'}."
+
+
 def _assumptions(evidence: Evidence) -> list[Exhibit]:
     costs = evidence.settings.costs
     [(assumed,)] = evidence.db.sql("select avg((not has_stock_spread)::int) from expected_costs").fetchall()
-    fee = f"Borrowing a stock costs {percent(costs.borrow_fee)} a year." if costs.borrow_fee else "Borrowing is free."
+    fee = _fees(evidence)
     quoted = Absent(
         "Quoted spreads of the stocks",
         f"closing bids and asks in [sources.crsp]. For {share(assumed)} of the positions, a spread of "

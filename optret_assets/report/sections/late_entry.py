@@ -51,5 +51,5 @@ def _costs(evidence: Evidence) -> str:
     costs = evidence.settings.costs
     return (
         f"assumed costs ({share(costs.effective_spread)} of a spread of {share(costs.option_spread)} on each option, "
-        "and the hedge's spreads)"
+        "the hedge's spreads and borrow fees)"
     )

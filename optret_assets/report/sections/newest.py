@@ -5,6 +5,7 @@ import pandas as pd
 from optret_assets.evaluation.trades import DRIVERS, Limits, trade_list
 from optret_assets.report.evidence import Evidence
 from optret_assets.report.exhibits import Exhibit, Section, Sheet
+from optret_assets.settings.model_names import trading_lead
 
 EACH_SIDE = 5
 FORECASTS = ["forecast", "expected_cost", "net_forecast"]
@@ -28,13 +29,14 @@ def in_words(row: "pd.Series[float]") -> str:
 
 
 def section(evidence: Evidence) -> Section:
-    """The lead model's."""
+    """Those of the model that leads the trade lists."""
+    model = trading_lead(evidence.settings.models.names)
     [(day,)] = evidence.db.sql("select max(formation_date) from forecasts").fetchall()
     exhibits: list[Exhibit] = []
     if day:
-        rows = trade_list(evidence.task, day, evidence.lead, Limits(top=EACH_SIDE)).df()
+        rows = trade_list(evidence.task, day, model, Limits(top=EACH_SIDE)).df()
         exhibits = [
-            f"By {evidence.lead}, for positions formed on {day}. Net is what the trade is expected to earn after its "
+            f"By {model}, for positions formed on {day}. Net is what the trade is expected to earn after its "
             f"costs. The hedge is in shares and the margin in {evidence.settings.market.currency}, for one contract. "
             "optret forecast lists more, with their drivers.",
             *(
@@ -43,5 +45,5 @@ def section(evidence: Evidence) -> Section:
             ),
         ]
         if rows["decile"].isna().all():
-            exhibits = [f"The forecasts of {evidence.lead} on {day} are all equal, so there is nothing to list."]
+            exhibits = [f"The forecasts of {model} on {day} are all equal, so there is nothing to list."]
     return Section("Newest forecasts", exhibits)

@@ -9,6 +9,7 @@ from optret_assets.report.evidence import Evidence, in_order, matrix
 from optret_assets.report.exhibits import Absent, Exhibit, Section, Sheet
 from optret_assets.report.formats import blank_if_missing, number, p_value, percent
 from optret_assets.report.labels import BUCKETS
+from optret_assets.report.sections import rivals
 from optret_assets.settings.model_names import by_prominence
 
 ACCURACY = [
@@ -67,10 +68,13 @@ def section(evidence: Evidence) -> Section:
         Sheet(
             "Accuracy",
             scores.assign(published=published.beside(scores["model"], published.R2))[ACCURACY],
-            "n_en is the mean of gbr, rf, dart and ffn, and l_en that of the five linear models. The cross-sectional "
+            "g_en is the mean of g_gbr and g_ffn, and tradable that of t_gbr and t_ffn, which learn the late return "
+            "after borrow fees. Of the paper's models, n_en is the mean of gbr, rf, dart and ffn, and l_en that of the "
+            "five linear ones. Every model is scored here on the paper's return. The cross-sectional "
             "forms first remove each period's mean. CW is the paper's Clark-West test against a forecast of zero, and "
             "the adjusted one is Clark and West's own. The p-values of both are one-sided.",
         ),
+        *rivals.sheet(evidence),
         evidence.picture("R² by month", Curves("Month in which the period ends", "Out-of-sample R²", lines)),
         *_by_part(evidence),
         *comparisons(evidence.rows("forecast_comparisons"), "", is_folded=False),

@@ -1,4 +1,4 @@
-"""The summary: five questions, the headline, and the published figures beside ours."""
+"""The summary: the main questions, the headline, and the published figures beside ours."""
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from optret_assets.report import faults, notices, published
 from optret_assets.report.evidence import Evidence, prominent_first
 from optret_assets.report.exhibits import Exhibit, Finding, Section, Sheet
 from optret_assets.report.formats import count, number, percent, share, with_p
-from optret_assets.report.sections import concentration, late_entry
+from optret_assets.report.sections import concentration, late_entry, rivals
 
 
 def headline(evidence: Evidence) -> Sheet:
@@ -22,9 +22,9 @@ def headline(evidence: Evidence) -> Sheet:
         "R² is against a forecast of zero. H-L buys the tenth of contracts with the highest forecasts and sells the "
         f"lowest, {evidence.weighting}; returns and Sharpe ratios are per {evidence.horizon}. Late enters "
         f"the same positions a day later, which removes the profit from quote noise. Net is H-L after {paid} of the "
-        "options' and stocks' quoted spreads, and break-even the share at which it is zero. Capped is H-L with at most "
-        f"{share(STOCK_CAP)} of a leg in one stock, and the peak weight the most that one stock had "
-        "without that cap."
+        "options' and stocks' quoted spreads and after borrow fees, and break-even the share at which it is zero. "
+        f"Capped is H-L with at most {share(STOCK_CAP)} of a leg in one stock, and the peak weight the most that one "
+        "stock had without that cap."
     )
     rows = prominent_first(evidence.db.sql(read_sql("report/headline")).df())
     peaks = evidence.rows("concentration_scores").groupby("model")["peak_weight"].max()
@@ -151,6 +151,7 @@ def section(evidence: Evidence) -> Section:
     running = Curves("Formation date", "Sum of H-L returns", {name: line.cumsum() for name, line in lines.items()})
     exhibits: list[Exhibit] = [
         *_findings(evidence),
+        *rivals.finding(evidence),
         headline(evidence),
         evidence.picture(f"H-L of {evidence.lead} over time", running, "The running sum, not compounded."),
         _beside_published(evidence),

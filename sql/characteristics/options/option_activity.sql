@@ -4,3 +4,4 @@ from daily_totals
 left join daily_price_impact using (date, underlying)
 left join daily_skew using (date, underlying)
 left join daily_parity using (date, underlying)
+left join daily_borrow_fee using (date, underlying)

@@ -1,4 +1,4 @@
--- Grain: one row per held position and way of trading it. Reads nothing after the period's end. All three ways are
+-- Grain: one row per held position and row of `ways`. Reads nothing after the period's end. All the ways are
 -- measured on the formation day's capital, so that they hold the same number of contracts.
 with terms as (
     select
@@ -17,6 +17,7 @@ days as materialized (
     select
         held_days.* exclude (formation_date, underlying, contract_id, half_spread, exit_mid, is_filled),
         coalesce(stock_spreads.stock_spread, $stock_spread) / 2 * held_days.spot as stock_half_spread,
+        greatest(borrow_fees.fee, $borrow_fee) as fee,
         -- A price without quotes has the assumed spread.
         last_value(
             coalesce(held_days.half_spread, if(is_usable, $option_spread / 2 * held_value, null)) ignore nulls
@@ -26,6 +27,7 @@ days as materialized (
     from held_days
     inner join terms using (position)
     left join stock_spreads using (underlying, date)
+    left join borrow_fees using (underlying, date)
     window holding as (partition by position order by date)
 ),
 
@@ -39,7 +41,7 @@ hedged as (
             else delta
         end as hedge,
     from days
-    cross join (values ('plain'), ('late_entry'), ('lagged_hedge')) as ways (execution)
+    cross join ways
     where execution != 'late_entry' or has_entered_late
 ),
 
@@ -61,8 +63,8 @@ totals as (
         arg_min(half_spread, date)
         + arg_max(if(exit_reason in ('expiry', 'delisted'), 0, half_spread), date) as option_spreads,
         exact_sum(shares_traded * stock_half_spread) as stock_spreads,
-        exact_sum(years * greatest(hedge, 0) * spot) as borrowed_if_long,
-        exact_sum(years * greatest(-hedge, 0) * spot) as borrowed_if_short,
+        exact_sum(fee * years * greatest(hedge, 0) * spot) as long_fee,
+        exact_sum(fee * years * greatest(-hedge, 0) * spot) as short_fee,
     from traded
     group by position, execution
 )
@@ -76,8 +78,8 @@ select
     coalesce(totals.gain, 0) / capital as ret,
     coalesce(totals.option_spreads, 0) / capital as option_cost,
     coalesce(totals.stock_spreads, 0) / capital as hedge_cost,
-    $borrow_fee * coalesce(totals.borrowed_if_long, 0) / capital as long_fee,
-    $borrow_fee * coalesce(totals.borrowed_if_short, 0) / capital as short_fee,
+    coalesce(totals.long_fee, 0) / capital as long_fee,
+    coalesce(totals.short_fee, 0) / capital as short_fee,
 from terms
-cross join (values ('plain'), ('late_entry'), ('lagged_hedge')) as ways (execution)
+cross join ways
 left join totals using (position, execution)
