@@ -144,6 +144,4 @@ def _next_step(plan: Plan) -> None:
         f"+ {study.validation_periods} periods, and forecasts begin in {first}. Build them with `optret run`."
     )
     if len(plan.settings.models.names) >= len(BUILT_IN):
-        say(
-            f"That fits every model. Unless you replicate the paper, set names = {json.dumps(QUICK_SET)} under [models]."
-        )
+        say(f"That fits every model. Without the paper's, names = {json.dumps(QUICK_SET)} under [models] is quicker.")

@@ -77,4 +77,5 @@ class Inputs:
 def _standardized(values: Matrix, centres: list[float], deviations: list[float]) -> Matrix:
     """A missing value gets the centre."""
     scores = np.clip((values - np.array(centres, np.float32)) / np.array(deviations, np.float32), -WIDEST, WIDEST)
-    return np.nan_to_num(scores * np.float32(SPREAD), copy=False)
+    standardized: Matrix = np.nan_to_num(scores * np.float32(SPREAD), copy=False)
+    return standardized

@@ -32,11 +32,10 @@ class Network(Member):
 
     def first_fit(self, train: Problem, validation: Problem, setting: Parameters, search: Search) -> Learned:
         network, generator = _layers(len(train.panel.names)), torch.Generator().manual_seed(search.seed)
-        first, _, second, _, last = network
-        for layer in (first, second, last):
+        for layer in (layer for layer in network if isinstance(layer, nn.Linear)):
             for values in layer.parameters():
                 nn.init.uniform_(values, -(layer.in_features**-0.5), layer.in_features**-0.5, generator)
-        nn.init.zeros_(first.weight[:, train.panel.contracts.shape[1] :])
+        nn.init.zeros_(network.get_parameter("0.weight")[:, train.panel.contracts.shape[1] :])
         return _trained(network, train, setting, search, stage=0)
 
     def refit(self, first: Learned, both: Problem, search: Search) -> Learned:
@@ -69,7 +68,7 @@ def _restored(model: bytes) -> nn.Sequential:
 
 def _trained(network: nn.Sequential, problem: Problem, setting: Parameters, search: Search, stage: int) -> Learned:
     rng, rows, epochs = np.random.default_rng([search.seed, stage]), len(problem.target), EPOCHS[search.effort]
-    batches = min(max(BATCHES, rows // BATCH_ROWS), np.count_nonzero(np.bincount(problem.panel.stock_row)))
+    batches = min(max(BATCHES, rows // BATCH_ROWS), len(np.unique(problem.panel.stock_row)))
     penalty = PENALTY / math.sqrt(rows)
     weights = torch.ones(len(problem.panel.names))
     weights[problem.panel.contracts.shape[1] :] = setting["stock_penalty"]
@@ -78,9 +77,10 @@ def _trained(network: nn.Sequential, problem: Problem, setting: Parameters, sear
     with repeatable(CPU):
         for _ in range(epochs):
             for clusters, members, owner in _epoch(problem.panel.stock_row, batches, rng):
-                sizes = network[0].weight.square().sum(dim=0).add(1e-12).sqrt()
+                sizes = network.get_parameter("0.weight").square().sum(dim=0).add(1e-12).sqrt()
                 optimizer.zero_grad()
-                (_loss(network, problem, clusters, members, owner, rng) + penalty * (weights * sizes).sum()).backward()
+                loss = _loss(network, problem, clusters, members, owner, rng) + penalty * (weights * sizes).sum()
+                loss.backward()  # type: ignore[no-untyped-call]
                 optimizer.step()
                 schedule.step()
     return Learned(safetensors.torch.save(network.state_dict()), 0.0, {"epochs": epochs, "penalty": penalty})
