@@ -13,6 +13,7 @@ from scipy.special import ndtr
 
 from optret_assets.models.panel import Matrix, Panel, Vector
 from optret_assets.models.sample import Sample
+from optret_assets.models.unranked import IN_LOGS, PLAIN
 
 OWN, SHARED = 37, 236
 INDICATORS, INDUSTRIES = 3, 90  # the last of the contract's features, and of the stock's
@@ -20,7 +21,8 @@ CONTRACTS_PER_STOCK = 26
 STOCK_FACTORS, CONTRACT_FACTORS = 24, 6
 MISSING_SHARE = 0.1
 SIGNAL, NOISE = 0.0125, 0.047
-NAMES = [f"c{index}" for index in range(OWN)] + [f"s{index}" for index in range(SHARED)]
+UNRANKED = [*PLAIN, *IN_LOGS]  # under their real names, so that g_en sees as many features as it would
+NAMES = [*UNRANKED, *(f"c{index}" for index in range(len(UNRANKED), OWN)), *(f"s{index}" for index in range(SHARED))]
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,12 @@ from optret_assets.lake.files import write_text
 from optret_assets.lake.pipeline import Node
 from optret_assets.months import months_between
 from optret_assets.plan import Plan
-from optret_assets.settings.model_names import BUILT_IN
+from optret_assets.settings.model_names import BUILT_IN, LATE, members
 
 STOCKS = {"tenth": 155, "full": 1545}
 LAST_YEAR, TEST_YEARS = "2020", 18
 TEST_MONTHS = months_between("2019-12", "2020-11")
-PARTS = ("cross_products", *(f"model_{name}" for name in BUILT_IN), "forecasts")
+MODELS = [name for name in BUILT_IN if name not in LATE]  # those of `tradable` take as long as those of `g_en`
 
 
 def main() -> None:
@@ -34,19 +34,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.paper", description=__doc__)
     parser.add_argument("folder", type=Path, help="for the generated lakes, about 3 GB")
     parser.add_argument("--size", choices=STOCKS, action="append", help="by default both")
+    parser.add_argument("--model", action="append", help="a model or an ensemble; by default all but tradable")
     arguments = parser.parse_args()
+    names = members(arguments.model or MODELS)
     for size in arguments.size or STOCKS:
         folder, generator = arguments.folder.resolve() / size, Generator(STOCKS[size], seed=1)
         report_progress(f"Generating the {size} panel in {folder}")
-        in_fresh_process(_generate, folder, generator)
+        in_fresh_process(_generate, folder, generator, names)
         results = []
-        for part in PARTS:
-            results.append(in_fresh_process(_part, folder, generator, part))
+        for part in ("cross_products", *(f"model_{name}" for name in names), "forecasts"):
+            results.append(in_fresh_process(_part, folder, generator, names, part))
             print(json.dumps({"name": f"{size} {part}", **results[-1]}), flush=True)
         shared, *yearly = (result["seconds"] for result in results)
         total = {
             "name": size,
-            "rows": len(cast(Plan, paper_lake.builder(folder, generator).plan).periods)
+            "rows": len(cast(Plan, paper_lake.builder(folder, generator, names).plan).periods)
             * generator.stocks
             * CONTRACTS_PER_STOCK,
             "seconds": round(shared + sum(yearly)),
@@ -61,19 +63,20 @@ def _nodes(builder: Builder, table: str) -> list[Node]:
     if table.startswith("model_"):
         return [Node(table, LAST_YEAR)]
     axis = builder.pipeline[table].axis
-    return [Node(table, key) for key in (TEST_MONTHS if axis.is_monthly else builder.plan.partitions(axis))]
+    is_only_tested = axis.is_monthly and table != "contract_characteristics"
+    return [Node(table, key) for key in (TEST_MONTHS if is_only_tested else builder.plan.partitions(axis))]
 
 
-def _generate(folder: Path, generator: Generator) -> None:
-    builder = paper_lake.builder(folder, generator)
-    for table in ("panel", "stock_panel", "features", "stock_features"):
+def _generate(folder: Path, generator: Generator, names: list[str]) -> None:
+    builder = paper_lake.builder(folder, generator, names)
+    for table in ("panel", "stock_panel", "features", "stock_features", "contract_characteristics", "unranked_panel"):
         for node in _nodes(builder, table):
             if not builder.is_fresh(node):
                 builder.build(node)
 
 
-def _part(folder: Path, generator: Generator, table: str) -> Result:
-    builder, file = paper_lake.builder(folder, generator), folder / f"{table}.json"
+def _part(folder: Path, generator: Generator, names: list[str], table: str) -> Result:
+    builder, file = paper_lake.builder(folder, generator, names), folder / f"{table}.json"
     nodes = _nodes(builder, table)
     if not file.is_file() or not all(map(builder.is_fresh, nodes)):
         file.unlink(missing_ok=True)

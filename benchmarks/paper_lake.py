@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from benchmarks.panels import NAMES, OWN, Generator
+from benchmarks.panels import NAMES, OWN, UNRANKED, Generator
 from optret_assets.lake.basis import digest, fact
 from optret_assets.lake.builder import Builder
 from optret_assets.lake.partitions import Axis
@@ -17,8 +17,9 @@ from optret_assets.lake.step import Step
 from optret_assets.lake.table import Column, Table
 from optret_assets.market.calendar import NYSE
 from optret_assets.market.columns import CONTRACT_ID, FORMATION_DATE, UNDERLYING
-from optret_assets.models.panel_steps import cross_products_step
+from optret_assets.models import panel_steps
 from optret_assets.models.steps import forecasts_step, model_step
+from optret_assets.models.unranked import IN_LOGS
 from optret_assets.models.variant import Variant
 from optret_assets.months import month_of
 from optret_assets.plan import Plan
@@ -27,6 +28,7 @@ from optret_assets.plan.periods import Period
 from optret_assets.plan.task import Task
 from optret_assets.project import ProjectFolder
 from optret_assets.settings.file import NO_PROJECT
+from optret_assets.settings.models import Models
 from optret_assets.settings.operations import Compute
 from optret_assets.settings.sample import Study
 
@@ -37,12 +39,16 @@ CONTRACTS = (FORMATION_DATE, UNDERLYING, CONTRACT_ID, *RANKS[:OWN])
 STOCKS = (FORMATION_DATE, UNDERLYING, *RANKS[OWN:])
 
 
-def builder(folder: Path, generator: Generator) -> Builder:
-    """With the default models and effort, one worker, and the memory of a small laptop."""
+def builder(folder: Path, generator: Generator, names: list[str]) -> Builder:
+    """With those models at the default effort, one worker, and the memory of a small laptop."""
     months: dict[str, Slice] = {}
     for day in NYSE.between(FIRST_DAY, LAST_DAY):
         months.setdefault(month_of(day), Slice(0, {})).rows_by_day[day.isoformat()] = 1
-    changed = {"study": Study(min_train_periods=59), "compute": Compute(workers=1, memory_gb=MEMORY_GB)}
+    changed = {
+        "models": Models(names=names),
+        "study": Study(min_train_periods=59),
+        "compute": Compute(workers=1, memory_gb=MEMORY_GB),
+    }
     settings = NO_PROJECT.model_copy(update=changed)
     plan = Plan(ProjectFolder(folder, settings), Manifest([Entry("quotes", "generated", "", "", "", months)]))
     [main] = Variant.each(settings)
@@ -51,9 +57,13 @@ def builder(folder: Path, generator: Generator) -> Builder:
         _step(generator, "stock_panel", Axis.YEARS, STOCKS),
         _step(generator, "features", Axis.MONTHS, CONTRACTS),
         _step(generator, "stock_features", Axis.MONTHS, STOCKS),
+        _step(generator, "contract_characteristics", Axis.MONTHS, CONTRACTS[: 3 + len(UNRANKED)]),
+        panel_steps.UNRANKED,
     ]
     models = [model_step(main, name, NAMES) for name in main.names]
-    return Builder(plan, Pipeline([*generated, cross_products_step(main), *models, forecasts_step(main)], Task))
+    return Builder(
+        plan, Pipeline([*generated, panel_steps.cross_products_step(main), *models, forecasts_step(main)], Task)
+    )
 
 
 def _step(generator: Generator, name: str, axis: Axis, columns: tuple[Column, ...]) -> Step:
@@ -79,6 +89,8 @@ def _rows(generator: Generator, table: Table, code: str, task: Task) -> DuckDBPy
             columns = dict(zip(NAMES[:OWN], panel.contracts.T, strict=True)) | {"contract_id": _ids(len(panel))}
             columns["underlying"] = _ids(len(panel.stocks)).take(panel.stock_row)
             columns["target"] = np.clip(returns, *np.quantile(returns, [0.001, 0.999]))
+        if table.name == "contract_characteristics":
+            columns |= {name: np.exp(columns[name]) for name in IN_LOGS}
         columns["formation_date"] = pa.repeat(period.formation_date, len(columns["underlying"]))
         parts.append(pa.table(columns).select(table.names))
     return task.db.from_arrow(pa.concat_tables(parts))
