@@ -26,6 +26,10 @@ contracts = "short_term_atm"
 largest_stocks = 5
 target = "margin"
 
+[experiments.late]
+names = "ridge"
+target = "tradable"
+
 [experiments.options]
 names = "ridge"
 characteristics = "O"

@@ -9,7 +9,22 @@ from optret_assets.sources.fields import SOURCES as KINDS
 QUOTES = '[sources.quotes]\nfiles = "a.csv"\n'
 RATES = "[sources.rates]\nconstant = 0\n"
 SOURCES = QUOTES + RATES
-EVERY_MODEL = ["ridge", "lasso", "enet", "pcr", "pls", "gbr", "rf", "dart", "ffn", "xgb"]
+EVERY_MODEL = [
+    "ridge",
+    "lasso",
+    "enet",
+    "pcr",
+    "pls",
+    "gbr",
+    "rf",
+    "dart",
+    "ffn",
+    "xgb",
+    "g_gbr",
+    "g_ffn",
+    "t_gbr",
+    "t_ffn",
+]
 
 
 def read(tmp_path, text):

@@ -27,8 +27,8 @@ def test_the_table_starts_with_the_best_position(small):
     assert first[1:3] == [best.contract_id, f"{best.forecast:.2%}"]
 
 
-def test_the_default_is_the_nonlinear_ensemble_or_else_the_last_model(small, varied):
-    assert "Forecasts by n_en " in in_process(varied, "forecast", "--top", 1)
+def test_the_default_is_tradable_or_else_the_last_model(small, varied):
+    assert "Forecasts by tradable " in in_process(varied, "forecast", "--top", 1)
     assert "Forecasts by gbr " in in_process(small, "forecast")
 
 

@@ -146,7 +146,12 @@ def priced(wide, scored):
         from positions p join stocks s on (p.underlying, formation_date) = (s.underlying, s.date)
         join stock_history h using (security, date)""",
     )
-    rows = scored.merge(terms)
+    fees = query(
+        wide,
+        f"select date as formation_date, underlying::varchar as underlying, fee from '{wide}/source/borrow_fees.parquet'",
+    )
+    rows = scored.merge(terms).merge(fees)
+    assert rows.fee.max() > 0.05
     due = rows.formation_date.map(
         {pd.Timestamp(p.formation_date): pd.Timestamp(p.due_date) for p in plan_of(wide).periods}
     )
@@ -160,7 +165,7 @@ def priced(wide, scored):
         per_short=capital / (short + hedge / 2),
         expected_option=2 * rows.half / capital,
         expected_hedge=3 * rows.stock_half * rows.delta.abs() / capital,
-        expected_fee=borrows * 0.05 * (due - rows.formation_date).dt.days / 365 * hedge / capital,
+        expected_fee=borrows * rows.fee.clip(lower=0.05) * (due - rows.formation_date).dt.days / 365 * hedge / capital,
     )
 
 
@@ -206,7 +211,8 @@ def test_the_three_panels_of_costs(wide, priced, costs, share):
 
 
 def test_hedges_pay_the_stocks_quoted_spreads(wide, priced, ends):
-    rows = priced[priced.filled_days == 0].sample(20, random_state=0)
+    whole = query(wide, "select formation_date, contract_id from option_returns where exit_reason = 'period_end'")
+    rows = priced[priced.filled_days == 0].merge(whole).sample(20, random_state=0)
     days = query(
         wide,
         f"""select contract_id, date, delta, (h.ask - h.bid) / (h.ask + h.bid) * s.close as half
@@ -219,6 +225,13 @@ def test_hedges_pay_the_stocks_quoted_spreads(wide, priced, ends):
         ]
         shares = np.abs(np.diff([0, *held.delta[:-1], 0]))
         assert row.hedge_cost == pytest.approx(shares @ held.half / abs(row.delta * row.spot - row.mid))
+
+
+def test_the_audit_sorts_anew_without_the_stocks_that_are_costly_to_borrow(wide, priced):
+    found = query(wide, "from audit_scores where model = 'gbr' and variant = 'easy_to_borrow'").iloc[0]
+    easy = priced[priced.fee <= 0.01]
+    assert found.contracts == len(easy) < len(priced)
+    assert found.high_low == pytest.approx(performance(high_low(easy))["mean"])
 
 
 def test_the_audit_keeps_forecasts_and_weights(wide, scored):

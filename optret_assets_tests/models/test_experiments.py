@@ -126,6 +126,13 @@ def test_changing_an_experiment_refits_only_that_experiment(varied, tmp_path):
     assert tables == {"model_ridge__options", "forecasts__options", "report"} | compared
 
 
+def test_an_experiment_learns_and_is_scored_on_the_tradable_return(varied):
+    assert query(varied, "from panel__late").target.equals(query(varied, "from late_targets").target)
+    rows = query(varied, "from forecasts__late join late_returns using (formation_date, contract_id)")
+    r2 = query(varied, "from experiment_scores where experiment = 'late'").r2_os.item()
+    assert r2 == pytest.approx(1 - ((rows.ret - rows.forecast) ** 2).sum() / (rows.ret**2).sum())
+
+
 def test_refits_on_all_positions_are_compared_with_each_other(varied):
     found = query(varied, "from experiment_comparisons where model = 'ridge__options'").set_index("other")
     rows = query(
@@ -135,7 +142,7 @@ def test_refits_on_all_positions_are_compared_with_each_other(varied):
         semi join option_returns using (formation_date, contract_id)
         where main.model = 'n_en'""",
     )
-    assert set(found.index) == {"n_en", "l_en", "xgb", "huber"}
+    assert set(found.index) == {"g_en", "tradable", "n_en", "l_en", "xgb", "huber"}
     assert found.correlation["n_en"] == pytest.approx(rows.own.corr(rows.main))
 
 

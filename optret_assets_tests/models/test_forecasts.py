@@ -103,10 +103,26 @@ def test_stored_fits_open_in_their_own_library_and_give_the_forecast(varied, nam
 
 def test_ensembles_are_the_means_of_the_papers_members_and_need_them_all(varied, small):
     wide = query(varied, "from forecasts").pivot(index=["formation_date", "contract_id"], columns="model").forecast
-    assert set(wide) == {*BUILT_IN, "huber", "l_en", "n_en"}
+    assert set(wide) == {*BUILT_IN, "huber", "l_en", "n_en", "g_en", "tradable"}
     assert list(wide.l_en) == pytest.approx(list(wide[["ridge", "lasso", "enet", "pcr", "pls"]].mean(axis=1)))
     assert list(wide.n_en) == pytest.approx(list(wide[["gbr", "rf", "dart", "ffn"]].mean(axis=1)))
+    assert list(wide.g_en) == pytest.approx(list((wide.g_gbr + wide.g_ffn) / 2))
+    assert list(wide.tradable) == pytest.approx(list((wide.t_gbr + wide.t_ffn) / 2))
     assert set(query(small, "from forecasts").model) == {"ridge", "gbr"}
+
+
+def test_tradable_learns_the_late_return_after_fees(varied):
+    rows = query(
+        varied,
+        """select formation_date, target, ret - long_fee + short_fee as ret
+        from late_targets join executions using (formation_date, contract_id) where execution = 'late_entry'""",
+    )
+    limits = (rows.groupby("formation_date").ret.transform("quantile", share) for share in (0.001, 0.999))
+    assert len(rows) > 100
+    assert list(rows.target) == pytest.approx(list(rows.ret.clip(*limits)))
+    assert query(varied, "from late_targets").contract_id.equals(query(varied, "from panel").contract_id)
+    [plain, late] = (query(varied, f"select fitted from model_{name} where rank = 1") for name in ("g_gbr", "t_gbr"))
+    assert (plain != late).all(axis=None)
 
 
 def test_a_model_records_its_window_scores_and_inputs_and_reads_no_other_model(small):

@@ -56,13 +56,21 @@ def test_the_page_opens_offline_with_every_chart_drawn_and_every_table_downloada
             saved[download.value.suggested_filename] = download.value.path().read_text()
         shown = page.locator("#headline tbody tr").first.inner_text().split()
     assert problems == []
-    audit = query(varied, "from audit_scores where model = 'n_en'").set_index("variant")
+    audit = query(varied, "from audit_scores where model = 'g_en'").set_index("variant")
     expected = [audit.high_low["plain"], audit.high_low["late_entry"], audit.net["plain"]]
     first = pd.read_csv(io.StringIO(saved["simulated-headline.csv"])).iloc[0]
     assert [first.high_low, first.late, first.net] == pytest.approx(expected, abs=1e-15)
-    assert (first.model, first.is_simulated) == ("n_en", True)
+    assert (first.model, first.is_simulated) == ("g_en", True)
     assert shown[4:7] == [f"{value:.2%}" for value in expected]
     assert r"\caption{Headline (simulated data)}" in saved["simulated-headline.tex"]
+
+
+def test_g_en_is_set_beside_the_papers_ensembles(varied, small):
+    page = (varied / "report.html").read_text()
+    r2 = query(varied, "from forecast_scores").set_index("model").r2_os
+    assert f"its R² is {r2.g_en:.2%}, against {r2.n_en:.2%} for n_en and {r2.l_en:.2%} for l_en." in page
+    assert "By tradable, for positions formed" in page
+    assert "better than the paper" not in (small / "report.html").read_text()
 
 
 def test_an_analysis_without_its_input_names_the_source(small):

@@ -54,7 +54,7 @@ def test_us15_by_week(us15):
 def test_us15_reaches_forecasts_and_a_report(us15):
     dates = query(us15, "select distinct formation_date::varchar as day from forecasts order by day")["day"]
     assert list(dates) == ["2026-07-31", "2026-08-07", "2026-08-14", "2026-08-21"]
-    assert len(query(us15, "from portfolio_returns where ret is not null")) == 3 * 12 * 11
+    assert len(query(us15, "from portfolio_returns where ret is not null")) == 3 * 18 * 11
     page = (us15 / "report.html").read_text(encoding="utf-8")
     assert "three periods support no inference" in page
     assert "no dividend source" in page

@@ -175,7 +175,7 @@ def test_unusable_quotes_and_poor_expiries_change_nothing():
         other.assign(is_standard=False),
         other.assign(delta=np.nan),
         other.assign(iv=1e-5),
-        other.assign(underlying="SPX"),
+        other.assign(underlying="SPX", is_index=True, is_standard=False),
         other[~other.delta.abs().between(0.1, 0.9)],
         chain(listed=(0, 4)).assign(iv=0.9),
     )

@@ -19,6 +19,7 @@ from optret_assets.settings.models import Effort
 # A forecast is the learner's output times the scale to this power. At 1, all contracts with the same features have the
 # same Sharpe ratio, and at 0 the same return.
 SCALE_POWER = 0.5
+LEAST_SHRINKAGE = 0.25  # a few validation periods cannot show that there is nothing to rank
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Problem:
         fitted = self.loading * output
         size = self.clusters.product(fitted, fitted)
         return self.clusters.product(fitted, self.target) / size if size > 0 else 0.0
+
+    def mean(self, output: Vector) -> float:
+        """The constant that is nearest to that output."""
+        weighted = self.loading * self.clusters.weighted(self.loading)
+        return float((weighted * output).sum() / weighted.sum())
 
     def mse(self, output: Vector) -> float:
         """The plain mean squared error of the forecasts."""
@@ -107,7 +113,10 @@ class Member(ABC):
         return [final, *(replace(trial, fitted=None) for trial in others)]
 
     def _first_trials(self, train: Sample, validation: Sample, search: Search) -> Iterator[Trial]:
-        """Each one's forecasts are shrunk by as much as they overstate the validation returns."""
+        """Each one's forecasts are shrunk by as much as they overstate the differences in the validation returns.
+
+        The mean is left out of that, since it is mostly the luck of a few periods.
+        """
         inputs, checkpoints = Inputs.estimated(train, search.seed), Checkpoints(search.checkpoints)
         problems = Problem.of(train, inputs), Problem.of(validation, inputs)
         estimate = shared_variance(problems[0].panel.stock_row, problems[0].target)
@@ -116,7 +125,8 @@ class Member(ABC):
                 problem, held_out = (each.clustered(setting["clustering"] * estimate) for each in problems)
                 learned = self.first_fit(problem, held_out, setting, search)
                 output = self.output(learned.model, held_out.panel, search.threads) + learned.level
-                shrinkage = float(np.clip(held_out.best_multiple(output), 0, 1))
+                spread = output - held_out.mean(output)
+                shrinkage = float(np.clip(held_out.best_multiple(spread), LEAST_SHRINKAGE, 1))
                 found = {
                     "shared_variance": problem.clusters.shared,
                     "shrinkage": shrinkage,

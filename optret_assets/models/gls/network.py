@@ -19,7 +19,7 @@ from optret_assets.models.panel import Matrix, Panel, Rows, Vector
 WIDTHS = (64, 32)
 EPOCHS = {"quick": 8, "standard": 10, "paper": 20}
 RATE, WEIGHT_DECAY, STOCK_DROPOUT = 0.008, 0.01, 0.2
-PENALTY = 0.2  # over the root of the rows, as a lasso's should be
+PENALTY = 0.04  # over the root of the number of independent observations, the clusters, as a lasso's should be
 BATCHES, BATCH_ROWS = 40, 1500  # in an epoch, unless a batch would then have more rows
 
 
@@ -68,8 +68,8 @@ def _restored(model: bytes) -> nn.Sequential:
 
 def _trained(network: nn.Sequential, problem: Problem, setting: Parameters, search: Search, stage: int) -> Learned:
     rng, rows, epochs = np.random.default_rng([search.seed, stage]), len(problem.target), EPOCHS[search.effort]
-    batches = min(max(BATCHES, rows // BATCH_ROWS), len(np.unique(problem.panel.stock_row)))
-    penalty = PENALTY / math.sqrt(rows)
+    stocks = len(np.unique(problem.panel.stock_row))
+    batches, penalty = min(max(BATCHES, rows // BATCH_ROWS), stocks), PENALTY / math.sqrt(stocks)
     weights = torch.ones(len(problem.panel.names))
     weights[problem.panel.contracts.shape[1] :] = setting["stock_penalty"]
     optimizer = torch.optim.AdamW(network.parameters(), RATE, weight_decay=WEIGHT_DECAY, fused=True)
