@@ -104,7 +104,13 @@ def test_a_key_is_allowed_under_exactly_the_sources_whose_reader_uses_it():
 
 @pytest.mark.parametrize(
     ("names", "expected"),
-    [(["pls", "rf"], "rf"), (EVERY_MODEL[:5], "l_en"), (EVERY_MODEL, "n_en"), (["first"], "first")],
+    [
+        (["pls", "rf"], "rf"),
+        (EVERY_MODEL[:5], "l_en"),
+        (EVERY_MODEL[:10], "n_en"),
+        (EVERY_MODEL, "g_en"),
+        (["first"], "first"),
+    ],
 )
 def test_adding_an_estimator_keeps_the_lead(names, expected):
     assert (lead(names), lead([*names, "mine"])) == (expected, expected)

@@ -146,11 +146,8 @@ def priced(wide, scored):
         from positions p join stocks s on (p.underlying, formation_date) = (s.underlying, s.date)
         join stock_history h using (security, date)""",
     )
-    fees = query(
-        wide,
-        f"select date as formation_date, underlying::varchar as underlying, fee from '{wide}/source/borrow_fees.parquet'",
-    )
-    rows = scored.merge(terms).merge(fees)
+    fees = pd.read_parquet(wide / "source/borrow_fees.parquet").astype({"date": "datetime64[us]", "underlying": str})
+    rows = scored.merge(terms).merge(fees.rename(columns={"date": "formation_date"}))
     assert rows.fee.max() > 0.05
     due = rows.formation_date.map(
         {pd.Timestamp(p.formation_date): pd.Timestamp(p.due_date) for p in plan_of(wide).periods}

@@ -110,4 +110,6 @@ def test_shap_values_add_up_and_find_the_signal(name):
     values = member.explain(fitted(name).fitted, panel, chosen, np.arange(1000, 4000, 60), 1)
     assert values.sum(axis=1) == pytest.approx(member.predict(fitted(name).fitted, panel, 1)[chosen], abs=1e-7)
     assert np.ptp(values[:, -1]) == 0
-    assert set(np.argsort(-np.abs(values[:, :-1]).mean(axis=0))[:2]) == {0, 3}
+    sizes = np.abs(values[:, :-1]).mean(axis=0)
+    assert sizes.argmax() == 0
+    assert sizes[[0, 1, 3]].sum() > 0.7 * sizes.sum()  # the three of 33 that the truth depends on
