@@ -36,6 +36,7 @@ EXPECTED_COSTS = table(
         double("leverage", "abs(delta) * spot / mid."),
         *AMOUNTS,
         Column("has_stock_spread", "boolean", "A source has the stock's bid and ask; else `stock_spread` serves."),
+        double("known_fee", "A buyer's fee less a seller's, at the rate in `borrow_fees`, over the capital."),
     ),
 )
 EXECUTIONS = table(

@@ -72,6 +72,12 @@ def exchange_calendar(plan: Plan, month: str) -> list[date]:
     return so_far + plan.calendar.scheduled.between(first_day(shift(month, 1)), last_day(shift(month, 2)))
 
 
+@fact("the exchange calendar")
+def unscheduled_days(plan: Plan) -> list[date]:
+    """The sessions and the holidays that only the data shows."""
+    return sorted(plan.calendar.opened | plan.calendar.closed)
+
+
 def _days(plan: Plan, month: str) -> list[date]:
     return [first_day(month) + timedelta(days=number) for number in range(last_day(month).day)]
 

@@ -39,8 +39,10 @@ class Task(BaseTask):
 
     @property
     def calendar(self) -> Calendar:
-        """A month also depends on the trading days around it, which `begin` asks for."""
+        """A month depends on the trading days around it, which `begin` asks for, and any other partition on all."""
         self.ask(setting, "market", "calendar")
+        if "-" not in self.partition:
+            self.ask(dates.unscheduled_days)
         calendar: Calendar = self._plan.calendar
         return calendar
 

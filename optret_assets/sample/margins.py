@@ -5,7 +5,7 @@ from optret_assets.plan.task import Task
 SCENARIO_KEYS = ("price_scan", "volatility_scan", "exposure_margin", "hedge_margin")
 IN_WORDS = {
     "cboe": "Margins are Cboe's minimum for customers.",
-    "scenario": "Margins approximate the exchange's scenario margin, as docs/markets.md describes.",
+    "scenario": "Margins approximate the exchange's scenario margin, as docs/trading.md describes.",
 }
 
 

@@ -37,7 +37,8 @@ def stage_stocks(task: Task) -> DuckDBPyRelation:
     else:
         completed = _linked_to_crsp(task)
     completed.create_view("completed_stocks")
-    return task.sql("sources/stocks_with_events")
+    shows_cuts = task.ask(facts.has_values, "quotes", task.partition, ["open_shares_change"])
+    return task.sql("sources/stocks_with_events", shows_cuts=shows_cuts)
 
 
 def _with_month_before(month: str) -> list[str]:

@@ -88,7 +88,7 @@ STOCKS = Table(
             "Where the source's close and the options disagree, what was not used: close, quotes or both.",
         ),
         Column("rejected_price", "double", "That close; if only the quotes were rejected, the price that they imply."),
-        Column("strike_cut", "double", "By how much the exchange lowered the strikes on that day, for a dividend."),
+        Column("strike_cut", "double", "By how much the exchange lowered the strikes for a dividend; null if unknown."),
     ),
 )
 

@@ -67,7 +67,7 @@ def test_the_late_return_is_after_each_days_fee(tmp_path):
 
 
 def test_a_forecast_after_fees_does_not_pay_them_twice(tmp_path):
-    """For a call, the buyer borrows the stock."""
+    """For a call, the buyer borrows the stock. Of the fee of 3, the forecast of `tradable` knows 2."""
     build(Market([{}], closes(100)).write(tmp_path), "rates")
-    paid = [f"fee_to_pay('{model}', {forecast}, 3, 0)" for model in ("g_en", "tradable") for forecast in (1, -1)]
-    assert query(tmp_path, f"select {', '.join(paid)}").iloc[0].tolist() == [3, 0, 0, 3]
+    paid = [f"fee_to_pay('{model}', {forecast}, 3, 0, 2)" for model in ("g_en", "tradable") for forecast in (1, -1)]
+    assert query(tmp_path, f"select {', '.join(paid)}").iloc[0].tolist() == [3, 0, 1, 2]

@@ -3,10 +3,13 @@
 import tomllib
 from datetime import date
 
+import duckdb
 import pandas as pd
 import pytest
 
+from optret_assets.characteristics.stocks.calendar import provide_calendar
 from optret_assets.errors import OptretError
+from optret_assets.plan.task import Task
 from optret_assets_tests.harness import SHARED, build, edit, in_process, needs_shared, plan_of, query
 from optret_assets_tests.sample.bhavcopies import DAYS, EVENT, RATE, invented_rows, traded_returns, write_new, write_old
 
@@ -109,7 +112,32 @@ def test_a_dividend_that_a_source_lists_too_is_paid_once(tmp_path, rows):
     rows = rows[rows.TckrSymb == "M&M"]
     (tmp_path / "paid.csv").write_text(f"underlying,ex_date,amount\nM&M,{EVENT},20\n")
     build(project(tmp_path, rows, more='[sources.dividends]\nfiles = "paid.csv"\n'), "option_returns")
-    assert len(compared(tmp_path, rows, FRIDAYS[:2])) >= 10
+    assert len(compared(tmp_path, rows, FRIDAYS)) >= 20
+    assert query(tmp_path, "from dividends").kind.item() == "special"
+
+
+def test_a_special_dividend_that_cuts_no_strike_ends_no_position(tmp_path, rows):
+    (tmp_path / "paid.csv").write_text(f"underlying,ex_date,amount,kind\nCRASH,{EVENT},0.5,special\n")
+    more = '[sources.dividends]\nfiles = "paid.csv"\n'
+    build(project(tmp_path, rows[rows.TckrSymb == "CRASH"], more=more), "option_returns")
+    assert set(query(tmp_path, "from option_returns").exit_reason) == {"period_end"}
+
+
+def test_an_expiry_without_trades_has_the_stocks_lot(tmp_path, rows):
+    rows = rows[rows.TckrSymb == "CRASH"].copy()
+    rows.loc[rows.XpryDt == rows.XpryDt.max(), ["TtlTradgVol", "TtlTrfVal"]] = 0
+    build(project(tmp_path, rows, "old"), "quotes")
+    assert query(tmp_path, "select distinct contract_size from quotes").contract_size.item() == 500
+
+
+def test_a_sunday_session_counts_in_the_next_week(tmp_path, rows):
+    sunday = rows[rows.TradDt == FRIDAYS[0]].assign(TradDt=date(2025, 11, 2), UndrlygPric=1010.0)
+    build(project(tmp_path, pd.concat([rows, sunday]).query("TckrSymb == 'CRASH'")), "ledger", "market_returns")
+    assert "2025-11-02" in set(query(tmp_path, "select date::varchar as day from ledger").day)
+    assert [period.formation_date for period in plan_of(tmp_path).periods] == FRIDAYS
+    task = Task(plan_of(tmp_path), "2025-11", duckdb.connect(), 1)
+    provide_calendar(task, FRIDAYS[0], date(2025, 11, 3))
+    assert task.db.sql("select friday from calendar").fetchall() == [(FRIDAYS[0],), (FRIDAYS[1],), (FRIDAYS[1],)]
 
 
 def test_index_options_are_admitted_by_a_setting(tmp_path, rows):

@@ -26,7 +26,8 @@ priced as (
             grid.share,
             expected.option_cost,
             pays_hedge * expected.hedge_cost,
-            pays_hedge * fee_to_pay(featured.model, featured.forecast, expected.long_fee, expected.short_fee)
+            pays_hedge
+            * fee_to_pay(featured.model, featured.forecast, expected.long_fee, expected.short_fee, expected.known_fee)
         ) as edge,
     from featured
     inner join expected_costs as expected using (formation_date, contract_id)

@@ -5,6 +5,7 @@ with terms as (
         positions.*,
         periods.due_date,
         stock_spreads.stock_spread,
+        coalesce(borrow_fees.fee, 0) as stock_fee,
         greatest(borrow_fees.fee, $borrow_fee) as fee,
         hedged_capital(delta, spot, mid) as capital,
         (least(expiry, periods.due_date) - formation_date) / 365 as years,
@@ -27,5 +28,6 @@ select
     fee * years * greatest(delta, 0) * spot / capital as long_fee,
     fee * years * greatest(-delta, 0) * spot / capital as short_fee,
     stock_spread is not null as has_stock_spread,
+    stock_fee * years * delta * spot / capital as known_fee,
 from terms
 inner join margins using (formation_date, contract_id)

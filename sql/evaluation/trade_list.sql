@@ -18,8 +18,9 @@ with ranked as (
         positions.delta,
         model_forecasts.forecast,
         if(forecast > 0, 1, -1) as side,
-        trading_cost($effective_spread, option_cost, hedge_cost, fee_to_pay(model, forecast, long_fee, short_fee))
-            as expected_cost,
+        trading_cost(
+            $effective_spread, option_cost, hedge_cost, fee_to_pay(model, forecast, long_fee, short_fee, known_fee)
+        ) as expected_cost,
         abs(forecast) - expected_cost as net_forecast,
         -positions.contract_size * side * positions.delta as hedge_shares,
         positions.contract_size * if(side = 1, long_margin, short_margin) as margin,

@@ -5,5 +5,5 @@ select
     value,
 from events
 semi join held_days using (underlying, date)
-where event in ('split', 'strike_cut') and date > (select min(held_days.date) from held_days)
+where event in ('split', 'strike_cut') and date > (select min(first_days.date) from held_days as first_days)
 order by date, event

@@ -20,10 +20,11 @@ arg_max(option_value, day) - arg_min(held_value, day) - coalesce(
 -- takes it out: `long_fee` is paid if the option is bought, and `short_fee` if it is sold.
 create macro after_fees(ret, long_fee, short_fee) as ret - long_fee + short_fee;
 
--- The fee that is still to come off a forecast. That of `tradable` is after fees. The side that borrows the stock has
--- then paid already, and the other side earns less than the forecast says, since it is not paid for lending.
-create macro fee_to_pay(model, forecast, long_fee, short_fee) as
-if((forecast > 0) != (model in ('tradable', 't_gbr', 't_ffn')), long_fee, short_fee);
+-- The fee that is still to come off a forecast. Those of `tradable` have had `known_fee` taken out. The side that
+-- borrows the stock has then paid that much, and the other side earns that much less, since it is not paid for lending.
+create macro fee_to_pay(model, forecast, long_fee, short_fee, known_fee) as
+if(forecast > 0, long_fee, short_fee)
+- if(model in ('tradable', 't_gbr', 't_ffn'), if(forecast > 0, known_fee, -known_fee), 0);
 
 -- The one cost function. `option_cost` and `hedge_cost` are what the full quoted spreads would take, `share` is the
 -- part of them that is paid, and `fee` is for borrowing the stock.

@@ -26,10 +26,11 @@ per_first_share as (
         split_factor / first_factor as shares,
         price * (split_factor / first_factor) as spot,
         dividend * (split_factor / first_factor) as dividend,
+        stock_days.strike_cut * (split_factor / first_factor) as day_cut,
         -- In decimals, so that the sum is exact.
-        sum(if(date > formation_date, coalesce(exact(stock_days.strike_cut * (split_factor / first_factor)), 0), 0))
-            over (partition by formation_date, underlying order by date)::double as strike_cut,
+        (coalesce(sum(if(date > formation_date, exact(day_cut), null)) over stock_in_period, 0))::double as strike_cut,
     from stock_days
+    window stock_in_period as (partition by formation_date, underlying order by date)
 ),
 
 -- A close that triples or falls by two thirds, and is back the next day, is a slip that no options were there to show.

@@ -15,7 +15,7 @@ paid as (
         priced.date,
         sum(dividends.amount order by dividends.amount) filter (where dividends.kind != 'spinoff') as cash,
         -- What shareholders get in kind on the day of a delisting is part of its value.
-        -- A special dividend's new terms are known where the strikes were cut for it.
+        -- A special dividend's new terms are known where a source says by how much the strikes were cut, if at all.
         bool_or(
             (dividends.kind = 'special' and priced.strike_cut is null)
             or (dividends.kind = 'spinoff' and priced.delisting_value is null)

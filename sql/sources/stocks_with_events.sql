@@ -45,7 +45,7 @@ select
     all_rows.*,
     coalesce(so_far.event_factor, 1) as event_factor,
     coalesce(so_far.ticker, all_rows.underlying) as ticker,
-    cuts.value as strike_cut,
+    coalesce(cuts.value, if($shows_cuts, 0, null)) as strike_cut,
 from all_rows
 left join events as cuts
     on all_rows.underlying = cuts.underlying and all_rows.date = cuts.date and cuts.event = 'strike_cut'

@@ -6,8 +6,8 @@ with chains as (
         date,
         underlying,
         expiry,
-        median(notional_volume / nullif(volume * (strike + price), 0)) as rough_size,
-        list_reduce(list(open_shares) filter (where open_shares > 0), lambda a, b: gcd(a, b)) as common_shares,
+        median(nullif(notional_volume, 0) / nullif(volume * (strike + price), 0)) as rough_size,
+        list(open_shares) filter (where open_shares > 0) as amounts,
     from raw_quotes
     where notional_volume is not null
     group by date, underlying, expiry
@@ -16,14 +16,16 @@ with chains as (
 divided as (
     select
         *,
+        list_reduce(amounts, lambda a, b: gcd(a, b)) as common_shares,  -- noqa: PRS
         common_shares / greatest(round(common_shares / rough_size), 1) as exact_size,
+        round(if(abs(exact_size / rough_size - 1) < 0.05, exact_size, rough_size)) as own_size,
     from chains
-    where rough_size > 0
 )
 
+-- An expiry without trades has the size of the stock's last one with some.
 select
     date,
     underlying,
     expiry,
-    round(if(abs(exact_size / rough_size - 1) < 0.05, exact_size, rough_size)) as traded_size,
+    coalesce(own_size, arg_max(own_size, expiry) over (partition by date, underlying)) as traded_size,
 from divided

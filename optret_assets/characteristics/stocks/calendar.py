@@ -11,7 +11,7 @@ CALENDAR = pa.schema({"date": pa.date32(), "day_number": pa.int32(), "friday": p
 
 
 def provide_calendar(task: Task, first: date, last: date) -> None:
-    """Make the table `calendar`: the trading days of a span, each with its number and the Friday of its week."""
+    """Make the table `calendar`: the trading days of a span, each with its number and the Friday that ends its week."""
     days = task.calendar.between(first, last)
-    fridays = [day + timedelta(days=FRIDAY - day.weekday()) for day in days]
+    fridays = [day + timedelta(days=(FRIDAY - day.weekday()) % 7) for day in days]
     task.provide("calendar", pa.table([days, list(range(len(days))), fridays], schema=CALENDAR))

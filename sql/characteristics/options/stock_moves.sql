@@ -13,4 +13,4 @@ inner join days on later.date = days.date
 inner join priced_days as earlier on later.underlying = earlier.underlying and days.previous_date = earlier.date
 anti join undeclared_splits as splits
     on later.underlying = splits.underlying and later.date = splits.date and later.date = splits.shown_on
-where later.close > 0 and earlier.close > 0 and not later.changes_terms and later.strike_cut is null
+where later.close > 0 and earlier.close > 0 and not later.changes_terms and coalesce(later.strike_cut, 0) = 0
