@@ -76,17 +76,17 @@ def simulate_market(
     noise: float,
     prices: Prices = "quotes",
     rate: float = 0.0,
-    borrow_fees: bool = True,
+    borrow_fees: bool | None = None,
     on_progress: Progress | None = None,
 ) -> None:
     """Like `simulate`, for any shape. More months extend a market and leave its earlier rows unchanged.
 
-    With `borrow_fees=False`, no stock is costly to borrow.
+    Unless `borrow_fees` says otherwise, some stocks are costly to borrow if there is any noise.
     """
     _check_arguments(seed, premium, noise, prices, rate)
     needed_bytes = shape.stocks * shape.months * (BYTES_PER_STOCK_MONTH + BYTES_PER_STRIKE_MONTH * shape.strikes)
     with staged_project(folder, needed_bytes) as staging, closing(TableFiles(staging)) as files:
-        market = _Market(shape, seed, premium, noise, prices, rate, borrow_fees)
+        market = _Market(shape, seed, premium, noise, prices, rate, noise > 0 if borrow_fees is None else borrow_fees)
         for done, stocks in enumerate(market.stock_months, start=1):
             for file, table in market.month_tables(stocks):
                 files.append(file.format(year=stocks.month.start.year), table)
