@@ -21,9 +21,9 @@ SP500, VIX = 108105, 117801
 PLAIN = ("dsf_v2", "opcrsphist", "ccmxpf_lnkhist", "funda", "fundq", "factors_daily", "s34", "statsum_epsus", "zerocd")
 
 
-def write(folder, shape=SHAPE, seed=5, premium="strong", noise=0.0, **options):
+def write(folder, shape=SHAPE, seed=5, premium="strong", noise=0.0, borrow_fees=True, **options):
     """Simulate, and return a connection that reads the files. `quotes` and `stocks` leave out the indices."""
-    simulate_market(folder, shape, seed=seed, premium=premium, noise=noise, **options)
+    simulate_market(folder, shape, seed=seed, premium=premium, noise=noise, borrow_fees=borrow_fees, **options)
     db = duckdb.connect(config={"threads": 1})
     db.sql(f"""
         create view opprcd as

@@ -198,3 +198,9 @@ def test_the_expected_exit_price_includes_the_floor_at_the_exercise_value(rate, 
     errors = np.bincount(contracts["stock"], hedged)
 
     assert abs(errors.sum()) < 3 * np.sqrt((errors**2).sum())
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_by_default_only_a_market_with_noise_has_costly_stocks(tmp_path, noise):
+    market = write(tmp_path, replace(MARKET, months=1), noise=noise, borrow_fees=None)
+    assert bool(rows(market, f"from {COSTLY}")) == bool(noise)
