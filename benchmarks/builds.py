@@ -10,7 +10,7 @@ import duckdb
 from benchmarks.markets import GOALS, simulate
 from benchmarks.measuring import Cost, Result
 from benchmarks.month import PAPER_STOCKS, STRIKES
-from benchmarks.releases import Side, compared, megabytes, sides
+from benchmarks.releases import CHECKOUT, Side, compared, keep_to_release, megabytes, sides
 from optret_assets.sources.simulated import MarketShape, simulate_market
 
 TO_FEATURES = ("run", *(word for goal in GOALS for word in ("--select", goal)))
@@ -62,10 +62,13 @@ def retail(scratch: Path) -> Result:
 
 
 def demo(scratch: Path) -> Result:
-    """What `make demo` runs, but with another seed."""
+    """What `make demo` runs, but with another seed and the release's models."""
 
     def build(side: Side) -> Cost:
         shutil.rmtree(side.project, ignore_errors=True)
+        if side.code == CHECKOUT:  # its demo keeps the settings that it finds
+            side.optret("simulate")
+            keep_to_release(side.project)
         return side.optret("demo", "--seed", "22")
 
     both = sides(scratch, "demo")

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import tomlkit
 
 from benchmarks.measuring import MB, Cost, Result, report_progress
 
@@ -53,6 +54,7 @@ class Side:
 
     def deliver(self, vendor: Path) -> None:
         """Bring the settings and source files into the project. Only those that differ are replaced."""
+        keep_to_release(vendor)
         for file in [vendor / "optret.toml", *vendor.glob("source/*")]:
             copy = self.project / file.relative_to(vendor)
             if not copy.exists() or not filecmp.cmp(file, copy, shallow=False):
@@ -63,6 +65,16 @@ class Side:
         """With nothing built."""
         shutil.rmtree(self.project, ignore_errors=True)
         self.deliver(vendor)
+
+
+def keep_to_release(project: Path) -> None:
+    """Leave in a project's settings only what the release has too, and by default its models."""
+    path = project / "optret.toml"
+    settings = tomlkit.parse(path.read_text(encoding="utf-8"))
+    for table, key in (("simulation", "prices"), ("simulation", "rate"), ("sources", "borrow_fees")):
+        settings.get(table, {}).pop(key, None)
+    settings.setdefault("models", {}).setdefault("names", ["l_en", "n_en", "xgb"])
+    path.write_text(settings.as_string(), encoding="utf-8")
 
 
 def sides(scratch: Path, name: str) -> tuple[Side, Side]:

@@ -1,11 +1,11 @@
-"""Two years at the paper's width, from the source files to the report, with all ten models at `quick` effort."""
+"""Two years at the paper's width, from the source files to the report, with the ten models of release 0.4.0 at `quick` effort."""
 
 import shutil
 from datetime import date
 from pathlib import Path
 
 from benchmarks.measuring import Result, report_progress
-from benchmarks.releases import CHECKOUT, Side, megabytes
+from benchmarks.releases import CHECKOUT, Side, keep_to_release, megabytes
 from optret_assets.sources.simulated import MarketShape, simulate_market
 
 # All six test months lie in one year, so each model is fitted once.
@@ -23,6 +23,7 @@ def two_years(scratch: Path) -> Result:
     if not side.project.exists():
         report_progress("Simulating two years of 1,700 stocks")
         simulate_market(side.project, SHAPE, seed=23, premium="paper", noise=1.0)
+        keep_to_release(side.project)
     for built in ("lake", "issued", ".dagster"):
         shutil.rmtree(side.project / built, ignore_errors=True)
     costs = {
