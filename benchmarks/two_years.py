@@ -1,4 +1,4 @@
-"""Two years at the paper's width, from the source files to the report, with the ten models of release 0.4.0 at `quick` effort."""
+"""Two years at the paper's width, from the source files to the report, with the release's models at `quick` effort."""
 
 import shutil
 from datetime import date
