@@ -39,6 +39,11 @@ def finding(evidence: Evidence) -> list[Finding]:
         f"{G_EN} allows for the noise that a stock's contracts share, and the paper's models do not. On the plain "
         f"returns its R² is {percent(own['r2_os'])}, against {against}."
     )
+    late = (
+        f"{percent(evidence.value('audit_scores', 'r2_os', model=name, variant='late_entry'))} for {name}"
+        for name in rows["model"]
+    )
+    text += f" Part of any such lead may be noise in the prices. Entered a day late, the R² is {', '.join(late)}."
     return [Finding("Is it better than the paper's models?", text)]
 
 
