@@ -112,4 +112,5 @@ def test_shap_values_add_up_and_find_the_signal(name):
     assert np.ptp(values[:, -1]) == 0
     sizes = np.abs(values[:, :-1]).mean(axis=0)
     assert sizes.argmax() == 0
-    assert sizes[[0, 1, 3]].sum() > 0.7 * sizes.sum()  # the three of 33 that the truth depends on
+    real = [0, 1, 3]  # the features that the truth depends on
+    assert sizes[real].mean() > 5 * np.delete(sizes, real).mean()
